@@ -1,0 +1,1 @@
+"""The one term language: what was written, before anything is simplified."""

@@ -1,0 +1,293 @@
+"""Constructors that work out a term's shape and refuse a clash of sorts.
+
+A scalar where a matrix must stand is refused here. Whether two dimensions are equal may depend on
+the hypotheses, so that is a condition of definedness, left to the kernel and the evaluator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from symcheck.terms.nodes import App, Bind, Num, Ref, Shape, Sym, Term
+from symcheck.terms.operators import RELATIONS, SCALAR_FUNCTIONS, STATEMENTS
+
+ZERO, ONE, TWO = Num(0), Num(1), Num(2)
+PI, OO = App("pi", ()), App("oo", ())
+TRUE, FALSE = App("and", ()), App("or", ())
+
+
+class ShapeError(ValueError):
+    """Terms were put together in a way that has no value, whatever the sizes."""
+
+
+def number(value: Fraction | int) -> Term:
+    """A rational as one would write it: with any minus sign and fraction bar as operators."""
+    if value < 0:
+        return neg(number(-value))
+    whole = Num(value.numerator)
+    return whole if value.denominator == 1 else div(whole, Num(value.denominator))
+
+
+def decimal(digits: str) -> Num:
+    return Num(Fraction(digits), digits)
+
+
+def unfolded(term: Term) -> Term:
+    """The term without any names at its root."""
+    while isinstance(term, Ref):
+        term = term.body
+    return term
+
+
+def is_statement(term: Term) -> bool:
+    term = unfolded(term)
+    return isinstance(term, App | Bind) and term.op in STATEMENTS
+
+
+def is_space(dimension: Term) -> bool:
+    return isinstance(dimension, Sym) and dimension.domain == "space"
+
+
+def scalar(term: Term) -> Term:
+    """The term as a scalar, for which a 1 x 1 matrix may stand."""
+    if not _value(term).shape:
+        return term
+    if term.shape != (ONE, ONE):
+        raise ShapeError(f"{term} is {_sort(term)}, but a scalar is needed here")
+    return App("scalar", (term,))
+
+
+def add(*terms: Term) -> Term:
+    return apply("add", *terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def mul(*terms: Term) -> Term:
+    return apply("mul", *terms) if len(terms) > 1 else terms[0] if terms else ONE
+
+
+def neg(term: Term) -> Term:
+    return apply("neg", term)
+
+
+def sub(left: Term, right: Term) -> Term:
+    return add(left, neg(right))
+
+
+def div(numerator: Term, denominator: Term) -> Term:
+    return apply("div", numerator, denominator)
+
+
+def power(base: Term, exponent: Term) -> Term:
+    return apply("pow", base, exponent)
+
+
+def transpose(matrix: Term) -> Term:
+    return apply("transpose", matrix)
+
+
+def conjunction(statements: Sequence[Term]) -> Term:
+    return statements[0] if len(statements) == 1 else apply("and", *statements)
+
+
+def apply(op: str, *args: Term) -> App:
+    """Apply an operator, function, relation or predicate of `operators.py`."""
+    if op in SCALAR_FUNCTIONS:
+        wanted = SCALAR_FUNCTIONS[op]
+        if len(args) < 2 if wanted is None else len(args) != wanted:
+            raise TypeError(f"{op} takes {wanted or 'two or more'} argument(s), not {len(args)}")
+        return App(op, _scalars(args))
+    match op:
+        case "pi" | "oo" | "group" | "independent" | "normal" | "row" | "defined":
+            return App(op, args)
+        case "add":
+            args = _alike(args, "add")
+            return App(op, args, args[0].shape)
+        case "neg":
+            return App(op, args, _value(args[0]).shape)
+        case "mul":
+            return _product(args)
+        case "div" | "pow":
+            first = _value(args[0])
+            if op == "pow" and first.shape == (ONE, ONE):
+                first = scalar(first)
+            return App(op, (first, scalar(args[1])), first.shape)
+        case "eq" | "ne":
+            return App(op, _alike(args, "compare"))
+        case _ if op in RELATIONS:
+            return App(op, _scalars(args))
+        case "and" | "or" | "not" | "implies" | "indicator":
+            return App(op, tuple(map(_statement, args)))
+        case "item" | "call":
+            return _element(op, args[0], args[1:])
+        case "E":
+            return App(op, args, _value(args[0]).shape)
+        case "var":
+            return App(op, _scalars(args))
+        case "cov":
+            return _covariance(args)
+        case "grid":
+            return _grid(args)
+    return _matrix_operator(op, args)
+
+
+def bind(op: str, variables: Sym | tuple[Sym, ...], body: Term, *args: Term) -> Bind:
+    """Apply a binder of `operators.py`."""
+    variables = variables if isinstance(variables, tuple) else (variables,)
+    _check_bindable(op, variables, body)
+    shape: Shape = ()
+    if op not in ("diff", "grad", "minimiser"):
+        args = _scalars(args)
+    if op in ("forall", "order"):
+        body = _statement(body)
+    elif op in ("sum", "diff", "limit"):
+        shape = _value(body).shape
+    else:
+        body = scalar(body)
+    if op in ("diag", "column"):
+        if args[0] != ONE:
+            raise ShapeError(f"the index of {op} starts at 1, not at {args[0]}")
+        shape = (args[1], args[1] if op == "diag" else ONE)
+    elif op == "grad":
+        shape = variables[0].shape
+    return Bind(op, variables, body, args, shape)
+
+
+def _check_bindable(op: str, variables: tuple[Sym, ...], body: Term) -> None:
+    for variable in variables:
+        if not isinstance(variable, Sym) or variable.arity or variable.is_random:
+            raise ShapeError(f"{op} needs a non-random symbol as its variable, not {variable}")
+        compound = variable.shape or variable.lengths
+        if compound and op not in ("diff", "grad", "forall", "minimiser"):
+            raise ShapeError(f"{op} needs a scalar variable, and {variable} is not one")
+        sized = [s for s in body.free if any(variable in d.free for d in (*s.shape, *s.lengths))]
+        if sized or any(variable in dimension.free for dimension in body.shape):
+            what = min(s.name for s in sized) if sized else body
+            raise ShapeError(f"{op} cannot vary {variable}, which is a size of {what}")
+
+
+def _sort(term: Term) -> str:
+    return f"a {term.shape[0]} × {term.shape[1]} matrix" if term.shape else "a scalar"
+
+
+def _value(term: Term) -> Term:
+    if isinstance(term, Sym):
+        if term.lengths:
+            raise ShapeError(f"{term} is a sequence: write one of its elements, such as {term}[1]")
+        if term.arity:
+            raise ShapeError(f"{term} is a function: give it its arguments")
+        if term.domain in ("space", "subspace"):
+            raise ShapeError(f"{term} is a {term.domain}, not a number or a matrix")
+    elif not isinstance(term, Num) and is_statement(term):
+        raise ShapeError(f"{term} is a statement, but a value is needed here")
+    return term
+
+
+def _statement(term: Term) -> Term:
+    if not is_statement(term):
+        raise ShapeError(f"{term} is a value, but a statement is needed here")
+    return term
+
+
+def _scalars(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(map(scalar, terms))
+
+
+def _matrix(term: Term, op: str) -> Shape:
+    if not _value(term).shape:
+        raise ShapeError(f"{op} needs a matrix, and {term} is a scalar")
+    return term.shape
+
+
+def _alike(terms: tuple[Term, ...], verb: str) -> tuple[Term, ...]:
+    matrices = [term for term in terms if _value(term).shape]
+    if len(matrices) in (0, len(terms)):
+        return terms
+    for matrix in matrices:
+        if matrix.shape != (ONE, ONE):
+            lone = next(term for term in terms if not term.shape)
+            raise ShapeError(f"cannot {verb} the scalar {lone} and {matrix}, {_sort(matrix)}")
+    return _scalars(terms)
+
+
+def _product(factors: tuple[Term, ...]) -> App:
+    done: list[Term] = []
+    shape: Shape = ()
+    for factor in factors:
+        if shape and _value(factor).shape and shape[1] != factor.shape[0]:
+            if factor.shape == (ONE, ONE):
+                factor = scalar(factor)
+            elif shape == (ONE, ONE):
+                done, shape = [scalar(mul(*done))], ()
+        if _value(factor).shape:
+            shape = (shape[0], factor.shape[1]) if shape else factor.shape
+        done.append(factor)
+    return App("mul", tuple(done), shape)
+
+
+def _element(op: str, head: Term, args: tuple[Term, ...]) -> App:
+    wanted = (len(head.lengths) if op == "item" else head.arity) if isinstance(head, Sym) else 0
+    if len(args) != wanted or not wanted:
+        what = "indices" if op == "item" else "arguments"
+        raise ShapeError(f"{head} takes {wanted} {what}, not {len(args)}")
+    args = _scalars(args) if op == "item" else tuple(map(_value, args))
+    return App(op, (head, *args), head.shape)
+
+
+def _covariance(args: tuple[Term, ...]) -> App:
+    args = _alike(args, "take the covariance of")
+    return App("cov", args, (args[0].shape[0], args[-1].shape[0]) if args[0].shape else ())
+
+
+def _grid(rows: tuple[Term, ...]) -> App:
+    cells = [row.args for row in rows if isinstance(row, App)]
+    if not cells or not cells[0] or any(len(row) != len(cells[0]) for row in cells):
+        raise ShapeError("the rows of a matrix must have one length, and not be empty")
+    flat = [_value(cell) for row in cells for cell in row]
+    if all(cell.shape for cell in flat):
+        height, width = (
+            add(*(row[0].shape[0] for row in cells)),
+            add(*(c.shape[1] for c in cells[0])),
+        )
+        if any(is_space(dimension) for cell in flat for dimension in cell.shape):
+            raise ShapeError("a block matrix needs finite dimensions")
+        return App("grid", rows, (height, width))
+    rows = tuple(App("row", _scalars(row)) for row in cells)
+    return App("grid", rows, (Num(len(cells)), Num(len(cells[0]))))
+
+
+def _finite(op: str, *dimensions: Term) -> None:
+    for dimension in dimensions:
+        if is_space(dimension):
+            raise ShapeError(f"{op} needs finite dimensions, and {dimension} may be infinite")
+
+
+def _matrix_operator(op: str, args: tuple[Term, ...]) -> App:
+    match op:
+        case "identity" | "zeros" | "ones":
+            args = tuple(arg if is_space(arg) else scalar(arg) for arg in args)
+            if op == "ones":
+                _finite(op, *args)
+            return App(op, args, (args[0], ONE if op == "ones" else args[-1]))
+        case "transpose" | "inv":
+            return App(op, args, _matrix(args[0], op)[::-1])
+        case "scalar":
+            _matrix(args[0], op)
+            return App(op, args)
+        case "invertible" | "psd" | "pd":
+            _matrix(args[0], op)
+            return App(op, args)
+        case "tr" | "det" | "entry":
+            _finite(op, *_matrix(args[0], op))
+            return App(op, (args[0], *_scalars(args[1:])))
+        case "dot" | "norm2":
+            for arg in args:
+                _finite(op, _matrix(arg, op)[1])
+            return App(op, args)
+        case "project" | "member":
+            subspace, element = args if op == "project" else args[::-1]
+            if not (isinstance(subspace, Sym) and subspace.domain == "subspace"):
+                raise ShapeError(f"{subspace} is not a subspace")
+            shape = _matrix(element, op)
+            return App(op, args, shape if op == "project" else ())
+    raise ValueError(f"unknown operator {op!r}")

@@ -1,0 +1,124 @@
+"""Terms as plain text for messages, close to the Python that an author writes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.operators import RELATIONS
+from symcheck.terms.precedence import Level, level
+
+_SPELLING = {
+    "var": "Var",
+    "cov": "Cov",
+    "identity": "I",
+    "abs": "Abs",
+    "sum": "Sum",
+    "product": "Product",
+    "integral": "Integral",
+    "group": "",
+}
+
+
+def text(term: Term) -> str:
+    match term:
+        case Num(value, digits):
+            return digits or str(value)
+        case Sym(name):
+            return plain_name(name)
+        case Ref():
+            return _name(term)
+        case Bind():
+            return _binder(term)
+    assert isinstance(term, App)
+    return _application(term)
+
+
+def plain_name(name: str) -> str:
+    r"""A LaTeX name without its markup: \hat\beta gives hat_beta."""
+    name = re.sub(r"(?<=[A-Za-z])(?=\\[A-Za-z])|(?<=[A-Za-z])(?: +|\{)(?=[\\\w])", "_", name)
+    return re.sub(r"[\\{} ]", "", name)
+
+
+def _within(term: Term, loosest: Level) -> str:
+    return text(term) if level(term) >= loosest else f"({text(term)})"
+
+
+def _listed(terms: Iterable[Term]) -> str:
+    return ", ".join(map(text, terms))
+
+
+def _name(ref: Ref) -> str:
+    if "#" in ref.name:
+        stem = re.split(r"[_^(]?\{?\(?#", ref.name)[0]
+        return f"{plain_name(stem)}({_listed(ref.args)})"
+    below, after = ref.args[: ref.subscripts], ref.args[ref.subscripts :]
+    indexed = plain_name(ref.name) + (f"[{_listed(below)}]" if below else "")
+    return indexed + (f"({_listed(after)})" if after else "")
+
+
+def _application(term: App) -> str:
+    match term.op, term.args:
+        case "add", (first, *rest):
+            return _within(first, Level.SUM) + "".join(map(_signed, rest))
+        case "neg", (inner,):
+            return "-" + _within(inner, Level.PRODUCT)
+        case "mul", (first, *rest):
+            later = (_within(factor, Level.POWER) for factor in rest)
+            return "*".join((_within(first, Level.PRODUCT), *later))
+        case "div", (top, bottom):
+            return f"{_within(top, Level.PRODUCT)}/{_within(bottom, Level.POWER)}"
+        case "pow", (base, exponent):
+            return f"{_within(base, Level.ATOM)}**{_within(exponent, Level.ATOM)}"
+        case "transpose", (inner,):
+            return _within(inner, Level.ATOM) + ".T"
+        case "scalar", (inner,):
+            return text(inner)
+        case "item" | "entry", (head, *indices):
+            return f"{_within(head, Level.ATOM)}[{_listed(indices)}]"
+        case "call", (head, *arguments):
+            return f"{text(head)}({_listed(arguments)})"
+        case "grid" | "row", cells:
+            return f"[{_listed(cells)}]"
+        case "E", (inner, first, *rest):
+            return f"E({text(inner)} | {_listed((first, *rest))})"
+        case "and" | "or", ():
+            return str(term.op == "and")
+        case "and" | "or" | "implies", parts:
+            return f" {term.op} ".join(_within(part, Level.RELATION) for part in parts)
+        case op, (left, right) if op in RELATIONS:
+            return f"{text(left)} {RELATIONS[op]} {text(right)}"
+        case op, ():
+            return op
+    return f"{_SPELLING.get(term.op, term.op)}({_listed(term.args)})"
+
+
+def _signed(term: Term) -> str:
+    if isinstance(term, App) and term.op == "neg":
+        return " - " + _within(term.args[0], Level.PRODUCT)
+    return " + " + _within(term, Level.PRODUCT)
+
+
+def _binder(term: Bind) -> str:
+    name, body, variables = (
+        _SPELLING.get(term.op, term.op),
+        text(term.body),
+        _listed(term.variables),
+    )
+    match term.op, term.args:
+        case "forall", (low, high):
+            return f"{body} for {variables} = {text(low)}..{text(high)}"
+        case "forall", ():
+            return f"{body} for all {variables}"
+        case "order", ():
+            return f"{body} for large {variables}"
+        case "minimiser", (point,):
+            return f"{variables} = {text(point)} minimises {body}"
+        case "diff" | "grad", (point, *indices):
+            element = f"[{_listed(indices)}]" if indices else ""
+            where = "" if point == term.variables[0] else f", at={text(point)}"
+            return f"{name}({body}, {variables}{element}{where})"
+        case _, (low, high):
+            return f"{name}({body}, ({variables}, {text(low)}, {text(high)}))"
+    return f"{name}({_listed((term.body, *term.variables, *term.args))})"

@@ -1,0 +1,126 @@
+"""Walking terms, and substitution that never captures a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from symcheck.terms.build import ONE, ShapeError, apply, bind
+from symcheck.terms.nodes import App, Bind, Domain, Ref, Sym, Term
+
+
+class Lambda(NamedTuple):
+    """What may replace a sequence or an unknown function."""
+
+    parameters: tuple[Sym, ...]
+    body: Term
+
+    @property
+    def free(self) -> frozenset[Sym]:
+        return self.body.free.difference(self.parameters)
+
+    def at(self, arguments: Iterable[Term]) -> Term:
+        return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
+
+
+Substitution = Mapping[Sym, Term | Lambda]
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    """The parts that give a term its meaning; of a name, only its body."""
+    if isinstance(term, App):
+        return term.args
+    if isinstance(term, Bind):
+        return (*term.args, term.body)
+    return (term.body,) if isinstance(term, Ref) else ()
+
+
+def walk(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, parents first, left to right, seeing through names."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(children(term)))
+
+
+def symbols(*terms: Term) -> list[Sym]:
+    """The free symbols in order of appearance, each after the sizes that its dimensions need."""
+    free = frozenset[Sym]().union(*(term.free for term in terms))
+    found: dict[Sym, None] = {}
+    for term in walk(*terms):
+        if isinstance(term, Sym) and term in free:
+            found.update(dict.fromkeys(symbols(*term.lengths, *term.shape)))
+            found[term] = None
+    return list(found)
+
+
+def renamed(variable: Sym, avoid: Iterable[Sym], domain: Domain | None = None) -> Sym:
+    """A symbol like `variable`, with primes added until no symbol in `avoid` has its name."""
+    taken, name = {symbol.name for symbol in avoid}, variable.name
+    while name in taken:
+        name += "'"
+    return Sym(name, domain or variable.domain, variable.shape, variable.lengths)
+
+
+def substitute(term: Term, mapping: Substitution) -> Term:
+    """Replace free symbols, all at once. The dimensions of other symbols stay as they are.
+
+    A name whose body changes other than through its arguments is unfolded, since it would
+    otherwise print as something that it no longer is.
+    """
+    done: dict[Term, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if node.free.isdisjoint(mapping):
+            return node
+        if node not in done:
+            done[node] = rebuild(node)
+        return done[node]
+
+    def rebuild(node: Term) -> Term:
+        match node:
+            case Sym():
+                return _whole(node, mapping[node])
+            case App("item" | "call", (Sym() as head, *args)) if isinstance(
+                rule := mapping.get(head), Lambda
+            ):
+                return rule.at(map(visit, args))
+            case App(op, args):
+                return apply(op, *map(visit, args))
+            case Bind(op, variables, body, args):
+                variables, body = _under_binder(variables, body, mapping)
+                return bind(op, variables, body, *map(visit, args))
+        assert isinstance(node, Ref)
+        if node.captures.isdisjoint(mapping):
+            arguments = tuple(map(visit, node.args))
+            return Ref(node.name, arguments, visit(node.body), node.subscripts, node.captures)
+        return visit(node.body)
+
+    return visit(term)
+
+
+def _whole(symbol: Sym, replacement: Term | Lambda) -> Term:
+    if not isinstance(replacement, Lambda):
+        return replacement
+    if len(symbol.lengths) != 1:
+        raise ShapeError(f"{symbol} stands whole here, so only a symbol can replace it")
+    return bind("column", replacement.parameters, replacement.body, ONE, symbol.lengths[0])
+
+
+def _under_binder(
+    variables: tuple[Sym, ...], body: Term, mapping: Substitution
+) -> tuple[tuple[Sym, ...], Term]:
+    inner = {s: value for s, value in mapping.items() if s in body.free and s not in variables}
+    incoming = frozenset[Sym]().union(*(value.free for value in inner.values()))
+    kept: list[Sym] = []
+    for variable in variables:
+        if any(symbol.name == variable.name for symbol in incoming):
+            fresh = renamed(variable, (*incoming, *body.free, *variables, *kept))
+            inner[variable] = fresh
+            variable = fresh
+        kept.append(variable)
+    return tuple(kept), substitute(body, inner)

@@ -1,0 +1,47 @@
+"""What the prover says of steps and theorems. Plain data, so that it can cross processes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from symcheck.terms.derivation import Place
+
+Verdict = Literal["error", "vacuous", "undefined", "refuted", "open", "conditional", "proved"]
+WORST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The verdict on one statement."""
+
+    verdict: Verdict
+    message: str
+    """One line: why it holds, or what is wrong."""
+    details: tuple[tuple[str, str], ...] = ()
+    """Labelled lines for a failure: the two sides, an instance, what remains, what would help."""
+    trusts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StepResult:
+    place: Place
+    outcome: Outcome
+    position: tuple[int, int] | None = None
+    """The index in `Derivation.items` and of the link within it; None for the whole theorem."""
+
+
+@dataclass(frozen=True)
+class TheoremResult:
+    name: str
+    place: Place
+    steps: tuple[StepResult, ...]
+    seconds: float
+
+    @property
+    def verdict(self) -> Verdict:
+        return min((step.outcome.verdict for step in self.steps), key=WORST_FIRST.index)
+
+    @property
+    def trusts(self) -> tuple[str, ...]:
+        return tuple(sorted({name for step in self.steps for name in step.outcome.trusts}))
