@@ -1,0 +1,296 @@
+"""Derivatives, from term to term, before any hypothesis can be used on them.
+
+The rules are written so that wherever a term and its derivative's term are both defined, the term
+is differentiable there: √u gives u′/(2√u), and |u| gives u′u/|u|. A gradient is the transpose of
+the linear map that the same rules give. Infinite sums, integrals, steps and unknown functions of
+the variable are refused, as is a mean that is no polynomial in what varies.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from symcheck.terms.build import (
+    ONE,
+    OO,
+    PI,
+    TWO,
+    ZERO,
+    add,
+    apply,
+    bind,
+    div,
+    mul,
+    neg,
+    number,
+    power,
+    scalar,
+    sub,
+    transpose,
+    unfolded,
+)
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.traverse import children, renamed, substitute, walk
+
+
+class NoDerivative(ValueError):
+    """No rule differentiates this term."""
+
+
+def _gaussian(exponent: Term) -> Term:
+    return apply("exp", neg(exponent))
+
+
+def _cosine_of_arcsine(u: Term) -> Term:
+    return apply("sqrt", sub(ONE, power(u, TWO)))
+
+
+SLOPES: dict[str, Callable[[Term], Term]] = {
+    "sqrt": lambda u: div(ONE, mul(TWO, apply("sqrt", u))),
+    "exp": lambda u: apply("exp", u),
+    "log": lambda u: div(ONE, u),
+    "abs": lambda u: div(u, apply("abs", u)),
+    "sin": lambda u: apply("cos", u),
+    "cos": lambda u: neg(apply("sin", u)),
+    "tan": lambda u: div(ONE, power(apply("cos", u), TWO)),
+    "asin": lambda u: div(ONE, _cosine_of_arcsine(u)),
+    "acos": lambda u: neg(div(ONE, _cosine_of_arcsine(u))),
+    "atan": lambda u: div(ONE, add(ONE, power(u, TWO))),
+    "sinh": lambda u: apply("cosh", u),
+    "cosh": lambda u: apply("sinh", u),
+    "tanh": lambda u: sub(ONE, power(apply("tanh", u), TWO)),
+    "erf": lambda u: div(mul(TWO, _gaussian(power(u, TWO))), apply("sqrt", PI)),
+    "Phi": lambda u: div(_gaussian(div(power(u, TWO), TWO)), apply("sqrt", mul(TWO, PI))),
+}
+_LINEAR = ("neg", "transpose", "tr", "scalar")
+_POLYNOMIAL = (*_LINEAR, "add", "mul", "dot", "norm2", "entry", "sum", "column", "diag", "E")
+
+
+def derivative(term: Bind) -> Term:
+    """What a `diff` or `grad` equals, written without that binder."""
+    variable, body = term.variables[0], term.body
+    point, *indices = term.args
+    if variable not in body.free:
+        return _zero(term)
+    used = [part for part in walk(term) if isinstance(part, Sym)] + [variable]
+    if term.op == "grad":
+        direction = renamed(variable, used, "real")
+        change = _Tangent(variable, lambda _: direction).of(body)
+        return substitute(_transposed(change, direction, ONE), {variable: point})
+    # Stand-ins, so that no binder in the body captures an index of the element that varies.
+    marks = [renamed(Sym(f"k{n}", "integer"), used) for n in range(len(indices))]
+    if len(marks) != len(variable.lengths) + len(variable.shape):
+        raise NoDerivative(f"say which element of {variable} varies")
+
+    def seed(at: tuple[Term, ...]) -> Term:
+        deltas = [apply("delta", here, mark) for here, mark in zip(at, marks, strict=False)]
+        return mul(*deltas, *([_unit(variable, *marks[-2:])] if variable.shape else []))
+
+    change = _Tangent(variable, seed).of(body)
+    return substitute(change, {variable: point, **dict(zip(marks, indices, strict=True))})
+
+
+def is_plain_integer(term: Term) -> bool:
+    """Whether a term is an integer by its form alone."""
+    match unfolded(term):
+        case Num(value):
+            return value.denominator == 1
+        case Sym(_, domain):
+            return domain in ("integer", "size")
+        case App("add" | "neg" | "mul", args):
+            return all(map(is_plain_integer, args))
+    return False
+
+
+def _zero(like: Term) -> Term:
+    return apply("zeros", *like.shape) if like.shape else ZERO
+
+
+def _basis(size: Term, position: Term) -> Term:
+    index = renamed(Sym("i", "integer"), position.free | size.free)
+    return bind("column", index, apply("delta", index, position), ONE, size)
+
+
+def _unit(like: Term, row: Term, column: Term) -> Term:
+    left = _basis(like.shape[0], row)
+    return left if like.shape[1] == ONE else mul(left, transpose(_basis(like.shape[1], column)))
+
+
+def _times(*factors: Term) -> Term:
+    return mul(*(factor for factor in factors if factor != ONE))
+
+
+class _Tangent:
+    """The change in a term when `variable` moves as `seed` says, given an element's indices."""
+
+    def __init__(self, variable: Sym, seed: Callable[[tuple[Term, ...]], Term]) -> None:
+        self.variable, self.seed = variable, seed
+        self.done: dict[Term, Term] = {}
+
+    def varies(self, *terms: Term) -> bool:
+        return any(self.variable in term.free for term in terms)
+
+    def of(self, term: Term) -> Term:
+        if not self.varies(term):
+            return _zero(term)
+        if term not in self.done:
+            if isinstance(term, Ref):
+                self.done[term] = self.of(term.body)
+            elif isinstance(term, App):
+                self.done[term] = self._application(term)
+            else:
+                self.done[term] = self._binder(term) if isinstance(term, Bind) else self.seed(())
+        return self.done[term]
+
+    def _each(self, args: tuple[Term, ...], build: Callable[..., Term]) -> Term:
+        """The product rule, for an operator that is linear in each argument."""
+        moving = [k for k, arg in enumerate(args) if self.varies(arg)]
+        return add(*(build(*args[:k], self.of(args[k]), *args[k + 1 :]) for k in moving))
+
+    def _application(self, term: App) -> Term:
+        op, args = term.op, term.args
+        first, rest = args[0], args[1:]
+        if op in SLOPES:
+            return _times(SLOPES[op](first), self.of(first))
+        match op:
+            case "add":
+                return add(*(self.of(arg) for arg in args if self.varies(arg)))
+            case _ if op in _LINEAR:
+                return apply(op, self.of(first))
+            case "row" | "grid":
+                return apply(op, *(self._cell(arg) for arg in args))
+            case "mul":
+                return self._each(args, _times)
+            case "dot":
+                return self._each(args, lambda u, v: apply("dot", u, v))
+            case "norm2":
+                return mul(TWO, apply("dot", first, self.of(first)))
+            case "div":
+                changes = [div(self.of(first), rest[0])] if self.varies(first) else []
+                if self.varies(*rest):
+                    changes.append(neg(div(_times(self.of(rest[0]), first), power(rest[0], TWO))))
+                return add(*changes)
+            case "pow":
+                return self._power(term, *args)
+            case "max" | "min":
+                other = rest[0] if len(rest) == 1 else apply(op, *rest)
+                gap = apply("abs", sub(first, other))
+                return self.of(div(add(first, other, gap if op == "max" else neg(gap)), TWO))
+            case "inv":
+                return neg(mul(term, self.of(first), term))
+            case "det":
+                return mul(term, apply("tr", mul(apply("inv", first), self.of(first))))
+            case "project" if not self.varies(first):
+                return apply(op, first, self.of(rest[0]))
+            case "item" if not self.varies(*rest):
+                return self.seed(rest)
+            case "entry" if not self.varies(*rest):
+                return apply(op, self.of(first), *rest)
+            case "E" if not self.varies(*rest) and self._is_polynomial(first):
+                return apply(op, self.of(first), *rest)
+            case "var" | "cov" if all(map(self._is_polynomial, args)):
+                return self._each((first, args[-1]), lambda x, y: apply("cov", x, y))
+        raise NoDerivative(f"no rule differentiates {term} in {self.variable}")
+
+    def _cell(self, cell: Term) -> Term:
+        return (
+            self._application(cell) if isinstance(cell, App) and cell.op == "row" else self.of(cell)
+        )
+
+    def _power(self, term: Term, base: Term, exponent: Term) -> Term:
+        count = unfolded(exponent)
+        if isinstance(count, Num) and count.value.denominator == 1 and count.value >= 1:
+            if base.shape and count.value <= 16:
+                return self.of(mul(*[base] * int(count.value)))
+            lower = base if count.value == 2 else power(base, number(count.value - 1))
+        else:
+            lower = power(base, sub(exponent, ONE)) if is_plain_integer(count) else div(term, base)
+        if base.shape:
+            raise NoDerivative(f"no rule differentiates the matrix power {term}")
+        if self.varies(exponent):
+            return mul(term, self.of(mul(exponent, apply("log", base))))
+        return _times(exponent, lower, self.of(base))
+
+    def _binder(self, term: Bind) -> Term:
+        if term.op in ("diff", "grad"):
+            change = self.of(derivative(term))
+            if self.variable not in term.body.free - set(term.variables):
+                return change
+            # The inner derivative may have dropped a part that is not smooth in this variable.
+            whole = self.of(substitute(term.body, {term.variables[0]: term.args[0]}))
+            return mul(add(ONE, mul(ZERO, apply("norm2", whole) if whole.shape else whole)), change)
+        is_finite = not self.varies(*term.args) and OO not in map(unfolded, term.args)
+        if is_finite and term.op in ("sum", "diag", "column"):
+            return bind(term.op, term.variables, self.of(term.body), *term.args)
+        if is_finite and term.op == "product":
+            relative = div(self.of(term.body), term.body)
+            return mul(term, bind("sum", term.variables, relative, *term.args))
+        raise NoDerivative(f"no rule differentiates {term} in {self.variable}")
+
+    def _is_polynomial(self, term: Term) -> bool:
+        """Whether what varies enters only through the coefficients of a random polynomial."""
+        if not (term.is_random and self.varies(term)):
+            return True
+        match unfolded(term):
+            case App("pow", (base, exponent)):
+                count = unfolded(exponent)
+                is_whole = isinstance(count, Num) and is_plain_integer(count) and count.value >= 0
+                return is_whole and self._is_polynomial(base)
+            case App("div", (top, bottom)):
+                is_mixed = bottom.is_random and self.varies(bottom)
+                return not is_mixed and self._is_polynomial(top)
+            case App(op) | Bind(op) as inner if op in _POLYNOMIAL:
+                return all(map(self._is_polynomial, children(inner)))
+        return False
+
+
+def _transposed(change: Term, direction: Sym, weight: Term) -> Term:
+    """The G with <weight, change> = <G, direction>, for a `change` linear in `direction`."""
+
+    def back(inner: Term, inner_weight: Term) -> Term:
+        return _transposed(inner, direction, inner_weight)
+
+    def pairing(u: Term, v: Term) -> Term:
+        return apply("dot", u, v) if u.shape else _times(u, v)
+
+    if direction not in change.free:
+        return _zero(direction)
+    args = change.args if isinstance(change, App) else ()
+    at = next((k for k, arg in enumerate(args) if direction in arg.free), 0)
+    match change:
+        case Sym():
+            return weight
+        case App("add"):
+            return add(*(back(arg, weight) for arg in args))
+        case App("neg" | "transpose" as op, (inner,)):
+            return back(inner, apply(op, weight))
+        case App("div", (top, bottom)):
+            return back(top, div(weight, bottom))
+        case App("tr" | "scalar", (inner,)):
+            return back(inner, _times(weight, apply("identity", inner.shape[0])))
+        case App("dot"):
+            return back(args[at], _times(weight, args[1 - at]))
+        case App("entry", (inner, row, column)):
+            return back(inner, _times(weight, _unit(inner, row, column)))
+        case App("project", (subspace, inner)):
+            return back(inner, apply("project", subspace, weight))
+        case App("mul") if not args[at].shape:
+            return back(args[at], pairing(weight, mul(*args[:at], *args[at + 1 :])))
+        case App("mul"):
+            before = [transpose(f) if f.shape else f for f in reversed(args[:at])]
+            after = [transpose(f) if f.shape else f for f in reversed(args[at + 1 :])]
+            return back(args[at], _times(*before, weight, *after))
+        case App("E", (inner,)) if not weight.is_random:
+            return apply("E", back(inner, weight))
+        case App("cov", (x, y)) if not weight.is_random:
+            product = mul(x, transpose(y)) if x.shape else mul(x, y)
+            mean = apply("E", y if at == 0 else x)
+            centring = (x, mean) if at == 0 else (mean, y)
+            centred = mul(centring[0], transpose(centring[1]) if x.shape else centring[1])
+            return back(apply("E", sub(product, centred)), weight)
+        case Bind("sum" | "diag" | "column" as op, (bound,), body, bounds):
+            index = renamed(bound, weight.free | change.free, "integer")
+            if op != "sum":
+                weight = scalar(apply("entry", weight, index, index if op == "diag" else ONE))
+            return bind("sum", index, back(substitute(body, {bound: index}), weight), *bounds)
+    raise NoDerivative(f"no rule takes the gradient through {change}")

@@ -1,0 +1,259 @@
+"""Scalar normal forms: sums of monomials over ℚ, with rational exponents, in interned atoms.
+
+A denominator or radicand such as λ + α is itself an atom, of kind `base`, and occurs only to
+negative or fractional powers. A normal form says something only where its atoms are defined.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from math import floor
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from flint import fmpq
+
+if TYPE_CHECKING:
+    from symcheck.terms.nodes import Sym
+
+MAX_PRODUCT = 400_000
+"""The most pairs of monomials that one multiplication may form."""
+
+
+class Exhausted(Exception):
+    """The work has outgrown its budget."""
+
+
+class Atom(int):
+    """A scalar that normal forms do not look into, or a letter of a matrix word.
+
+    As an integer it is its serial number in its table, which makes monomials quick to sort.
+    """
+
+    kind: str
+    args: tuple[Any, ...]
+    parts: frozenset[Atom]
+    """Itself and every atom inside it, except those that mention a variable that it binds."""
+    indices: frozenset[Atom]
+    """The parts of kind `index`."""
+    sources: frozenset[Sym]
+    """The random symbols that it is a function of."""
+    is_integer: bool
+    rows: Poly
+    columns: Poly
+    flipped: Atom
+    """A letter's transpose."""
+
+    def __repr__(self) -> str:
+        return f"{self.kind}{self.args}"
+
+
+Exponent: TypeAlias = int | Fraction
+Monomial: TypeAlias = tuple[tuple[Atom, Exponent], ...]
+_REDUCIBLE = frozenset(("base", "step", "delta", "alternating"))
+
+
+class Poly:
+    __slots__ = ("_hash", "_parts", "terms")
+
+    def __init__(self, terms: dict[Monomial, fmpq]) -> None:
+        self.terms = terms
+        self._hash: int | None = None
+        self._parts: frozenset[Atom] | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __repr__(self) -> str:
+        return " + ".join(f"{c}*{m}" for m, c in self.terms.items()) or "0"
+
+    def __add__(self, other: Poly | int) -> Poly:
+        return total((self, other if isinstance(other, Poly) else constant(other)))
+
+    def __neg__(self) -> Poly:
+        return Poly({m: -c for m, c in self.terms.items()})
+
+    def __sub__(self, other: Poly | int) -> Poly:
+        return self + -other
+
+    def __mul__(self, other: Poly) -> Poly:
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        if len(self.terms) * len(other.terms) > MAX_PRODUCT:
+            raise Exhausted("a product has too many terms")
+        terms: dict[Monomial, fmpq] = {}
+        for left, a in self.terms.items():
+            for right, b in other.terms.items():
+                merged, is_reducible = _merge(left, right)
+                if is_reducible:
+                    for m, c in monomial(merged).terms.items():
+                        terms[m] = terms.get(m, 0) + a * b * c
+                else:
+                    terms[merged] = terms[merged] + a * b if merged in terms else a * b
+        return Poly({m: c for m, c in terms.items() if c})
+
+    def __pow__(self, count: int) -> Poly:
+        assert count >= 0
+        if count < 2:
+            return self if count else ONE
+        if count > 100_000 or any(c.height_bits() * count > 2**22 for c in self.terms.values()):
+            raise Exhausted("a power is too large")
+        half = self ** (count // 2)
+        return half * half * self if count % 2 else half * half
+
+    def scaled(self, factor: fmpq | int) -> Poly:
+        return Poly({m: c * factor for m, c in self.terms.items()}) if factor else ZERO
+
+    @property
+    def number(self) -> fmpq | None:
+        """The value, if this is a rational constant."""
+        if not self.terms:
+            return fmpq(0)
+        return self.terms.get(()) if len(self.terms) == 1 else None
+
+    @property
+    def whole(self) -> int | None:
+        value = self.number
+        return int(value.p) if value is not None and value.q == 1 else None
+
+    @property
+    def offset(self) -> fmpq:
+        """The constant term."""
+        return self.terms.get((), fmpq(0))
+
+    @property
+    def lone(self) -> Atom | None:
+        """The atom, if this is nothing but one."""
+        if len(self.terms) == 1:
+            ((factors, c),) = self.terms.items()
+            if len(factors) == 1 and factors[0][1] == 1 and c == 1:
+                return factors[0][0]
+        return None
+
+    @property
+    def lead(self) -> fmpq:
+        """The coefficient by which p is told from -p."""
+        return self.terms[max(self.terms, key=lambda m: m[::-1])]
+
+    @property
+    def atoms(self) -> list[Atom]:
+        return sorted({atom for m in self.terms for atom, _ in m})
+
+    @property
+    def parts(self) -> frozenset[Atom]:
+        if self._parts is None:
+            self._parts = frozenset[Atom]().union(*(a.parts for m in self.terms for a, _ in m))
+        return self._parts
+
+    @property
+    def indices(self) -> frozenset[Atom]:
+        return frozenset[Atom]().union(*(a.indices for m in self.terms for a, _ in m))
+
+    @property
+    def sources(self) -> frozenset[Sym]:
+        return frozenset().union(*(a.sources for m in self.terms for a, _ in m))
+
+    @property
+    def is_integer(self) -> bool:
+        """Whether every value is an integer, by its form alone."""
+        return all(
+            c.q == 1 and all(a.is_integer and isinstance(e, int) and e > 0 for a, e in m)
+            for m, c in self.terms.items()
+        )
+
+    def summands(self) -> Iterator[Poly]:
+        return (Poly({m: c}) for m, c in self.terms.items())
+
+    def collect(self, is_inner: Callable[[Atom], bool]) -> dict[Monomial, Poly]:
+        """Monomials in the atoms chosen, each with its coefficient in the others."""
+        groups: dict[Monomial, dict[Monomial, fmpq]] = {}
+        for m, c in self.terms.items():
+            inner = tuple(factor for factor in m if is_inner(factor[0]))
+            outer = tuple(factor for factor in m if factor not in inner) if inner else m
+            groups.setdefault(inner, {})[outer] = c
+        return {inner: Poly(terms) for inner, terms in groups.items()}
+
+    def linear_in(self, atom: Atom) -> tuple[Poly, Poly] | None:
+        """The a and b, both free of `atom`, for which this is a·atom + b."""
+        groups = self.collect(lambda other: atom in other.parts)
+        slope, rest = groups.pop(((atom, 1),), None), groups.pop((), ZERO)
+        return None if groups or slope is None else (slope, rest)
+
+
+ZERO, ONE = Poly({}), Poly({(): fmpq(1)})
+
+
+def rational(value: Exponent) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def exponent_of(value: fmpq | Fraction) -> Exponent:
+    top, bottom = int(value.numerator), int(value.denominator)
+    return top if bottom == 1 else Fraction(top, bottom)
+
+
+def constant(value: fmpq | Exponent) -> Poly:
+    return Poly({(): rational(value)}) if value else ZERO
+
+
+def single(atom: Atom) -> Poly:
+    return Poly({((atom, 1),): fmpq(1)})
+
+
+def total(polys: Iterable[Poly]) -> Poly:
+    terms: dict[Monomial, fmpq] = {}
+    for poly in polys:
+        for m, c in poly.terms.items():
+            terms[m] = terms[m] + c if m in terms else c
+    return Poly({m: c for m, c in terms.items() if c})
+
+
+def product(polys: Iterable[Poly]) -> Poly:
+    result = ONE
+    for poly in polys:
+        result = result * poly
+    return result
+
+
+def monomial(factors: Iterable[tuple[Atom, Exponent]]) -> Poly:
+    """The product of powers of distinct atoms, with whole powers of a `base` multiplied out."""
+    kept, rest = [], ONE
+    for atom, power in sorted(factors):
+        if atom.kind == "base":
+            whole, value = floor(power), atom.args[0].number
+            if value is not None:
+                rest, power = rest.scaled(value**whole), power - whole
+            elif whole > 0:
+                rest, power = rest * atom.args[0] ** whole, power - whole
+        elif atom.kind in ("step", "delta") and power:
+            power = 1
+        elif atom.kind == "alternating":
+            power %= 2
+        if power:
+            kept.append((atom, power.numerator if power.denominator == 1 else power))
+    return Poly({tuple(kept): fmpq(1)}) * rest
+
+
+def _merge(left: Monomial, right: Monomial) -> tuple[Monomial, bool]:
+    """The product, and whether it may need `monomial` to reduce it."""
+    if not left or not right:
+        return left or right, False
+    powers, is_reducible = dict(left), False
+    for atom, power in right:
+        if atom in powers:
+            power += powers.pop(atom)
+            is_reducible = is_reducible or atom.kind in _REDUCIBLE
+            if not power:
+                continue
+            if power.denominator == 1:
+                power = power.numerator
+        powers[atom] = power
+    return tuple(sorted(powers.items())), is_reducible
