@@ -1,0 +1,162 @@
+"""Prove derivations written in SymPy, export them, and check the mathematics in documents.
+
+Names load on first use, since checking a document needs none of SymPy.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from symcheck.authoring.declarations import (
+        element,
+        function,
+        index,
+        integer,
+        matrix,
+        nonnegative,
+        positive,
+        random,
+        real,
+        size,
+        space,
+        subspace,
+    )
+    from symcheck.authoring.names import let
+    from symcheck.authoring.steps import (
+        admit,
+        assume,
+        balance,
+        cases,
+        conclude,
+        example,
+        induction,
+        instance,
+        lemma,
+        show,
+    )
+    from symcheck.authoring.theorems import NotProved, Theorem, definition, model, theorem, use
+    from symcheck.authoring.vocabulary import (
+        Cov,
+        E,
+        I,
+        Phi,
+        Var,
+        argmin,
+        asymp,
+        block,
+        column,
+        converges,
+        defined,
+        delta,
+        det,
+        diag,
+        diff,
+        dot,
+        forall,
+        grad,
+        implies,
+        independent,
+        indicator,
+        infimum,
+        inv,
+        invertible,
+        lesssim,
+        member,
+        minimises,
+        norm2,
+        normal,
+        ones,
+        pd,
+        project,
+        psd,
+        rate,
+        rounded,
+        tr,
+        zeros,
+    )
+    from symcheck.numeric.lambdify import lambdify
+
+__all__ = [
+    "Cov",
+    "E",
+    "I",
+    "NotProved",
+    "Phi",
+    "Theorem",
+    "Var",
+    "admit",
+    "argmin",
+    "assume",
+    "asymp",
+    "balance",
+    "block",
+    "cases",
+    "column",
+    "conclude",
+    "converges",
+    "defined",
+    "definition",
+    "delta",
+    "det",
+    "diag",
+    "diff",
+    "dot",
+    "element",
+    "example",
+    "forall",
+    "function",
+    "grad",
+    "implies",
+    "independent",
+    "index",
+    "indicator",
+    "induction",
+    "infimum",
+    "instance",
+    "integer",
+    "inv",
+    "invertible",
+    "lambdify",
+    "lemma",
+    "lesssim",
+    "let",
+    "matrix",
+    "member",
+    "minimises",
+    "model",
+    "nonnegative",
+    "norm2",
+    "normal",
+    "ones",
+    "pd",
+    "positive",
+    "project",
+    "psd",
+    "random",
+    "rate",
+    "real",
+    "rounded",
+    "show",
+    "size",
+    "space",
+    "subspace",
+    "theorem",
+    "tr",
+    "use",
+    "zeros",
+]  # fmt: skip
+
+_AUTHORING = ("declarations", "vocabulary", "names", "steps", "theorems")
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'symcheck' has no attribute {name!r}")
+    homes = ["numeric.lambdify"] if name == "lambdify" else [f"authoring.{m}" for m in _AUTHORING]
+    modules = (import_module(f"symcheck.{home}") for home in homes)
+    globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

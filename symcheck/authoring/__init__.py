@@ -1,0 +1,1 @@
+"""From Python and SymPy to terms: declarations, vocabulary and `@theorem`."""

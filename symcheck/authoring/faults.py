@@ -1,0 +1,29 @@
+"""An exception in an author's code, as a message at the author's line."""
+
+from __future__ import annotations
+
+import os
+import traceback
+
+from symcheck.authoring.scope import AuthoringError, place
+from symcheck.terms.build import ShapeError
+from symcheck.terms.derivation import Fault
+from symcheck.terms.nodes import TooDeep
+
+
+def fault(error: BaseException, filename: str, line: int) -> Fault:
+    """The fault at the innermost line of `filename` that was running, or else at `line`."""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_filename == filename:
+            line = number or line
+    message = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, SyntaxError):
+        message = f"syntax error: {error.msg}"
+        if error.filename == filename:
+            line = error.lineno or line
+        elif error.filename:
+            message += f" (in {os.path.basename(error.filename)}, line {error.lineno})"
+    elif isinstance(error, AuthoringError | ShapeError | TooDeep):
+        message = str(error)
+    is_clash = isinstance(error, ShapeError)
+    return Fault("undefined" if is_clash else "error", message, place(filename, line))

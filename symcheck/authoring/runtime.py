@@ -1,0 +1,184 @@
+"""What rewritten code calls in place of Python's operators.
+
+Each function builds a term when an operand is mathematical, and otherwise does what Python does.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from itertools import pairwise
+from types import SimpleNamespace
+from typing import Any
+
+import sympy
+from sympy.core.function import UndefinedFunction
+
+from symcheck.authoring.convert import Written, sequence, to_term
+from symcheck.authoring.formula import COMPARISONS, Formula, Rounded, applied, combine, relation
+from symcheck.authoring.intercepts import DECLARATIONS, INTERCEPTS, is_symbolic
+from symcheck.authoring.scope import AuthoringError, here
+from symcheck.authoring.symbols import read_symbol
+from symcheck.terms import build
+from symcheck.terms.derivation import Link, Place
+from symcheck.terms.nodes import Term
+
+_LARGEST_PLAIN_POWER = 100_000  # bits; a larger power stays a term, and so costs nothing here
+_MATH_CONSTANTS = {"pi": sympy.pi, "e": sympy.E}
+
+
+class Worked(int, Written):
+    """Arithmetic on integer literals: an `int` to Python, and as written to a formula."""
+
+    term: Term
+
+    def as_term(self) -> Term:
+        return self.term
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float | Fraction)
+
+
+def _is_formula(value: object) -> bool:
+    return is_symbolic(value) and not isinstance(value, int)
+
+
+def decimal(digits: str) -> Formula:
+    return Formula(build.decimal(digits))
+
+
+def binary(op: str, left: Any, right: Any, literal: bool = False) -> Any:
+    if _stays_written(op, left, right):
+        return combine(op, left, right)
+    value = getattr(operator, f"__{op}__")(left, right)
+    if literal:
+        value = Worked(value)
+        value.term = combine(op, left, right).term
+    return value
+
+
+def in_place(op: str, left: Any, right: Any) -> Any:
+    if _stays_written(op, left, right):
+        return combine(op, left, right)
+    return getattr(operator, f"__i{op}__")(left, right)
+
+
+def _stays_written(op: str, left: Any, right: Any) -> bool:
+    if isinstance(left, str | list | tuple) or isinstance(right, str | list | tuple):
+        return False
+    if _is_formula(left) or _is_formula(right):
+        return True
+    if not (_is_number(left) and _is_number(right)):
+        return False
+    if op == "truediv" or isinstance(left, float) or isinstance(right, float):
+        return True
+    if op != "pow":
+        return False
+    if not (isinstance(left, int) and isinstance(right, int)):
+        return True
+    return not 0 <= right * max(left.bit_length(), 1) <= _LARGEST_PLAIN_POWER
+
+
+def unary(op: str, operand: Any) -> Any:
+    if op == "not":
+        return applied("not", operand) if _is_statement(operand) else not operand
+    if isinstance(operand, Worked) and op == "neg":
+        value = Worked(-operand)
+        value.term = build.neg(operand.term)
+        return value
+    return getattr(operator, op)(Formula(to_term(operand)) if _is_formula(operand) else operand)
+
+
+def compare(ops: tuple[str, ...], lines: tuple[int, ...], stated: bool, *members: Any) -> Any:
+    """A chain. Between plain integers it is a `bool`, unless it is `stated` in a step."""
+    written = [_is_formula(m) or isinstance(m, Rounded) for m in members]
+    mathematical = all(own or _is_number(m) for own, m in zip(written, members, strict=True))
+    pairs = list(zip(ops, pairwise(members), strict=True))
+    if mathematical and (stated or any(written)):
+        path = here().path
+        links = tuple(
+            Link(relation(op, left, right), Place(path, line))
+            for (op, (left, right)), line in zip(pairs, lines, strict=True)
+        )
+        return Formula(build.conjunction([link.statement for link in links]), links)
+    if stated and any(written):
+        for member in members:
+            to_term(member)  # raises, naming the member that is no formula
+    outcome = True
+    for number, (op, (left, right)) in enumerate(pairs, 1):
+        assert op in COMPARISONS
+        outcome = getattr(operator, op)(left, right)
+        if number < len(pairs) and not outcome:
+            break
+    return outcome
+
+
+def _is_statement(value: object) -> bool:
+    if isinstance(value, Formula):
+        return build.is_statement(value.term)
+    return isinstance(value, sympy.Rel | sympy.logic.boolalg.BooleanFunction)
+
+
+def connect(op: str, *operands: Callable[[], Any]) -> Any:
+    """`and` or `or`: it joins statements, and short-circuits on anything that comes before one."""
+    for number, operand in enumerate(operands, 1):
+        value = operand()
+        if number == len(operands):
+            break
+        if _is_statement(value):
+            return applied(op, value, *(later() for later in operands[number:]))
+        if bool(value) == (op == "or"):
+            break
+    return value
+
+
+def attribute(owner: Any, name: str) -> Any:
+    if owner is math and name in _MATH_CONSTANTS:
+        return _MATH_CONSTANTS[name]
+    if isinstance(owner, sympy.Basic | sympy.MatrixBase):
+        if name in ("name", "lhs", "rhs") or name.startswith("is_"):
+            return getattr(owner, name)
+        owner = Formula(to_term(owner))
+    if isinstance(owner, Formula) and not hasattr(owner, name):
+        raise AuthoringError(f".{name} is not supported in a theorem; show the result as a step")
+    return getattr(owner, name)
+
+
+def item(owner: Any, key: Any) -> Any:
+    if isinstance(owner, sympy.IndexedBase):
+        return Formula(sequence(owner, len(key) if isinstance(key, tuple) else 1))[key]
+    if isinstance(owner, sympy.Basic | sympy.MatrixBase):
+        return Formula(to_term(owner))[key]
+    return owner[key]
+
+
+def callee(function: Any) -> Any:
+    """What to call in place of `function`."""
+    if isinstance(function, Written) or not isinstance(function, Hashable):
+        return function
+    if isinstance(function, UndefinedFunction):
+        return lambda *args: applied("call", read_symbol(function, arity=len(args)), *args)
+    if isinstance(function, sympy.Lambda):
+        names, body = function.variables, Formula(to_term(function.expr))
+        return lambda *args: body.subs(dict(zip(names, args, strict=True)))
+    if function is sympy.I or function is sympy.E:
+        raise AuthoringError(f"this {function} is SymPy's constant; import it from symcheck")
+    if isinstance(function, sympy.Basic):
+        return Formula(to_term(function))
+    if function in INTERCEPTS:
+        return INTERCEPTS[function]
+    package = (getattr(function, "__module__", None) or "").partition(".")[0]
+    if isinstance(function, sympy.FunctionClass) or package in ("sympy", "math"):
+        if function in DECLARATIONS or function in (math.gcd, math.lcm, math.isqrt, math.perm):
+            return function
+        name = getattr(function, "__name__", function)
+        raise AuthoringError(f"the function {name} is not supported in a theorem")
+    return function
+
+
+def names(variables: dict[str, Any]) -> SimpleNamespace:
+    """What a model gives back when it has no `return` of its own."""
+    return SimpleNamespace(**{k: v for k, v in variables.items() if not k.startswith("_")})

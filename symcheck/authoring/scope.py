@@ -1,0 +1,79 @@
+"""What is known of the code being read: its symbols, and the line that it has reached."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from types import FrameType
+from typing import Any
+
+from symcheck.terms.derivation import Place
+from symcheck.terms.nodes import Sym
+
+
+class AuthoringError(ValueError):
+    """Something was written that symcheck cannot give a meaning."""
+
+
+class Scope:
+    """Remembers the object that each symbol came from, so that results are handed back in it."""
+
+    def __init__(self) -> None:
+        self.origins: dict[Sym, Any] = {}
+        self.sizes: set[Any] = set()
+        """SymPy symbols that are sizes only because they stand as a dimension."""
+
+    def note(self, symbol: Sym, origin: Any) -> None:
+        self.origins[symbol] = origin
+
+    def note_dimension(self, origin: Any) -> None:
+        """Outside a theorem nothing is quantified, so a dimension's domain does not matter."""
+
+
+_OUTSIDE_THEOREMS = Scope()
+SCOPE: ContextVar[Scope] = ContextVar("scope", default=_OUTSIDE_THEOREMS)
+
+
+@contextmanager
+def within(scope: Scope) -> Iterator[None]:
+    token = SCOPE.set(scope)
+    try:
+        yield
+    finally:
+        SCOPE.reset(token)
+
+
+def aside() -> AbstractContextManager[None]:
+    """Read symbols without making them part of the current theorem."""
+    scope = Scope()
+    scope.sizes = SCOPE.get().sizes
+    return within(scope)
+
+
+def author_frame() -> FrameType:
+    """The innermost frame that is not symcheck's own."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("symcheck."):
+        frame = frame.f_back
+    return frame
+
+
+def here() -> Place:
+    frame = author_frame()
+    return place(frame.f_code.co_filename, frame.f_lineno)
+
+
+def place(filename: str, line: int) -> Place:
+    return Place(_relative(filename, os.getcwd()), line)
+
+
+@lru_cache(maxsize=256)
+def _relative(filename: str, folder: str) -> str:
+    try:
+        return os.path.relpath(filename, folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return filename

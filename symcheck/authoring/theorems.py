@@ -1,0 +1,247 @@
+"""The decorators `@theorem`, `@model` and `@definition`, and `use`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, partial, wraps
+from typing import TYPE_CHECKING, Any, overload
+
+from symcheck.authoring.convert import to_sympy, to_term, variable
+from symcheck.authoring.faults import fault
+from symcheck.authoring.formula import Formula
+from symcheck.authoring.names import is_function, to_lambda
+from symcheck.authoring.recorder import Recorder, free_symbols, recorder
+from symcheck.authoring.rewrite import Body
+from symcheck.authoring.scope import AuthoringError, Scope, aside, here, place, within
+from symcheck.terms.derivation import Derivation, Fault, Item, Place, Show, Use
+from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.operators import RELATIONS
+from symcheck.terms.text import plain_name
+from symcheck.terms.traverse import Lambda
+
+if TYPE_CHECKING:
+    from symcheck.prover import Prover
+    from symcheck.verdicts import TheoremResult, Verdict
+
+KINDS = ("theorem", "proposition", "lemma", "corollary", "example", "exercise")
+REGISTRY = "__symcheck_theorems__"
+"""The global in which a module lists the theorems that it defines, in order."""
+
+
+class NotProved(RuntimeError):
+    """A result was asked of a theorem that is not proved."""
+
+
+@cache
+def shared_prover() -> Prover:
+    from symcheck.prover import Prover
+
+    return Prover()
+
+
+def title_and_prose(docstring: str | None) -> tuple[str, str]:
+    title, _, prose = inspect.cleandoc(docstring or "").partition("\n")
+    return title.strip().removesuffix("."), prose.strip()
+
+
+class Theorem:
+    """A derivation. Its body is run, and then proved, only when something is asked of it."""
+
+    def __init__(self, function: Callable[[], object], kind: str, name: str | None) -> None:
+        self._body = Body(function, frozen=True)
+        self.name, self.kind, self.__doc__ = name or function.__name__, kind, function.__doc__
+        self._scope = Scope()
+        self._running = False
+        self._body.function.__globals__.setdefault(REGISTRY, []).append(self)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"
+
+    @cached_property
+    def place(self) -> Place:
+        """The line of its `def`."""
+        code, lines = self._body.function.__code__, self._body.source.lines
+        numbers = range(code.co_firstlineno, len(lines) + 1)
+        starts = (n for n in numbers if lines[n - 1].lstrip().startswith("def "))
+        return place(code.co_filename, next(starts, code.co_firstlineno))
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        if self._running:
+            raise AuthoringError(f"{self.name} is used in its own proof")
+        self._running = True
+        try:
+            return self.described(self._read())
+        except (Exception, SystemExit) as error:
+            filename = self._body.function.__code__.co_filename
+            return self.described((), fault(error, filename, self.place.line))
+        finally:
+            self._running = False
+
+    def described(self, items: tuple[Item, ...], fault: Fault | None = None) -> Derivation:
+        title, prose = title_and_prose(self.__doc__)
+        return Derivation(self.name, self.place, items, title, prose, self.kind, fault)
+
+    def _read(self) -> tuple[Item, ...]:
+        if self.kind not in KINDS:
+            raise AuthoringError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        theorem = self._run(set())
+        if theorem.late_sizes:
+            theorem = self._run(theorem.late_sizes)
+        self._scope = theorem
+        return theorem.finish(self.place)
+
+    def _run(self, sizes: set[Any]) -> Recorder:
+        theorem = Recorder(sizes)
+        with within(theorem):
+            self._body()
+        return theorem
+
+    @cached_property
+    def report(self) -> TheoremResult:
+        """The verdict on each step."""
+        return shared_prover().prove(self.derivation)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.report.verdict
+
+    @property
+    def symbols(self) -> dict[str, Any]:
+        r"""Its symbols by plain name ("alpha" for \alpha), as they were declared."""
+        self._raise_if_unread()
+        return {
+            plain_name(symbol.name): Formula(origin) if isinstance(origin, Sym) else origin
+            for symbol, origin in self._scope.origins.items()
+        }
+
+    @property
+    def result(self) -> Any:
+        """What its last conclusion ends in, as a SymPy expression."""
+        return to_sympy(self._proved(None), self._scope.origins)
+
+    def __getitem__(self, name: str) -> Any:
+        """What the step of that name ends in, as a SymPy expression."""
+        return to_sympy(self._proved(name), self._scope.origins)
+
+    def formula(self, name: str | None = None) -> Formula:
+        """A result as it was written, for `lambdify` or another theorem."""
+        with within(self._scope):
+            return Formula(self._proved(name))
+
+    def _raise_if_unread(self) -> None:
+        if problem := self.derivation.fault:
+            raise NotProved(f"{problem.place.path}:{problem.place.line}: {problem.message}")
+
+    def _proved(self, name: str | None) -> Term:
+        self._raise_if_unread()
+        step = self._step(name)
+        if self.verdict != "proved":
+            worst = next(s for s in self.report.steps if s.outcome.verdict == self.verdict)
+            raise NotProved(
+                f"{self.name} is {self.verdict}, so it has no result to give: "
+                f"{worst.place.path}:{worst.place.line}: {worst.outcome.message}"
+            )
+        last = step.links[-1].statement
+        return last.args[1] if isinstance(last, App) and last.op in RELATIONS else last
+
+    def _step(self, name: str | None) -> Show:
+        steps = self.derivation.steps
+        if name is None:
+            return [step for step in steps if step.is_conclusion][-1]
+        named = {step.name: step for step in steps if step.name}
+        if name not in named:
+            raise KeyError(f"{self.name} has no step named {name!r}; it has {sorted(named)}")
+        return named[name]
+
+
+@overload
+def theorem(function: Callable[[], object], /) -> Theorem: ...
+@overload
+def theorem(
+    *, kind: str = ..., name: str | None = ...
+) -> Callable[[Callable[[], object]], Theorem]: ...
+def theorem(function: Any = None, /, *, kind: str = "theorem", name: str | None = None) -> Any:
+    """Mark a derivation. Its docstring's first line is the title, and the rest is prose."""
+    if function is None:
+        return partial(Theorem, kind=kind, name=name)
+    return Theorem(function, kind, name)
+
+
+def definition(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a helper, so that its formulas are kept as written, like a theorem's."""
+    body = Body(function, frozen=False)
+
+    @wraps(function)
+    def defined(*args: Any, **options: Any) -> Any:
+        return body(*args, **options)
+
+    return defined
+
+
+def model(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark symbols, hypotheses and names that several theorems share.
+
+    Calling it in a theorem replays them. It gives back what it returns, or else its variables as
+    attributes.
+    """
+    body = Body(function, frozen=True, returns_names=True)
+    title = title_and_prose(function.__doc__)[0] or function.__name__.replace("_", " ")
+
+    @wraps(function)
+    def replay(*args: Any, **options: Any) -> Any:
+        theorem = recorder(f"the model {function.__name__}")
+        if not (args or options) and body in theorem.replayed:
+            return theorem.replayed[body]
+        outer, theorem.model = theorem.model, title
+        try:
+            names = body(*args, **options)
+        finally:
+            theorem.model = outer
+        if not (args or options):
+            theorem.replayed[body] = names
+        return names
+
+    return replay
+
+
+def use(earlier: Theorem, mapping: Mapping[Any, Any] | None = None, *, note: str = "") -> None:
+    """Appeal to a theorem, whose hypotheses must then be proved here.
+
+    `mapping` gives a term, or for a sequence or function a lambda, for any of its symbols. The
+    others stand for the symbols here that have their names.
+    """
+    current = recorder("use")
+    if not isinstance(earlier, Theorem):
+        raise AuthoringError(f"use takes a function marked @theorem, not {earlier!r}")
+    if not isinstance(mapping, Mapping | None):
+        raise AuthoringError("use takes a dictionary from the theorem's symbols to their values")
+    derivation = earlier.derivation
+    if problem := derivation.fault:
+        raise AuthoringError(f"{earlier.name} cannot be used: {problem.message}")
+    theirs = {plain_name(symbol.name): symbol for symbol in free_symbols(derivation.items)}
+    pairs = []
+    for key, value in (mapping or {}).items():
+        with aside():
+            name = plain_name(key if isinstance(key, str) else variable(key).name)
+        if name not in theirs:
+            raise AuthoringError(f"{earlier.name} has no symbol {name}; it has {', '.join(theirs)}")
+        replacement = _replacement(theirs[name], value)
+        if spans := current.spans(*replacement.free):
+            raise AuthoringError(f"the index {spans[0].index} cannot be left free in use")
+        pairs.append((theirs[name], replacement))
+    current.items.append(Use(derivation, tuple(pairs), here(), note))
+
+
+def _replacement(symbol: Sym, value: Any) -> Term | Lambda:
+    wanted = len(symbol.lengths) or symbol.arity
+    replacement = to_lambda(value) if is_function(value) else to_term(value)
+    if isinstance(replacement, Lambda):
+        given = len(replacement.parameters)
+    else:
+        given = len(replacement.lengths) or replacement.arity if isinstance(replacement, Sym) else 0
+    if given != wanted:
+        needs = f"a lambda of {wanted} argument(s), or a symbol like it" if wanted else "a value"
+        raise AuthoringError(f"{symbol} must be replaced by {needs}")
+    return replacement

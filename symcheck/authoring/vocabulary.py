@@ -1,0 +1,256 @@
+"""The functions and predicates that formulas are written with, inside a theorem or outside."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from symcheck.authoring.convert import dimension, grid, to_term, variable
+from symcheck.authoring.formula import Formula, Rounded, applied
+from symcheck.authoring.scope import SCOPE, AuthoringError
+from symcheck.authoring.symbols import Index, sign_beyond_domain
+from symcheck.terms.build import apply, bind
+from symcheck.terms.nodes import App, Num, Sym, Term
+from symcheck.terms.traverse import substitute
+
+
+def inv(matrix: Any) -> Formula:
+    """The inverse of a square matrix."""
+    return applied("inv", matrix)
+
+
+def tr(matrix: Any) -> Formula:
+    """The trace."""
+    return applied("tr", matrix)
+
+
+def det(matrix: Any) -> Formula:
+    """The determinant."""
+    return applied("det", matrix)
+
+
+def I(size: Any) -> Formula:
+    """The identity matrix."""
+    return applied("identity", dimension(size))
+
+
+def zeros(rows: Any, columns: Any) -> Formula:
+    """The zero matrix."""
+    return applied("zeros", dimension(rows), dimension(columns))
+
+
+def ones(rows: Any) -> Formula:
+    """A column of ones."""
+    return applied("ones", dimension(rows))
+
+
+def diag(entry: Any, limits: Any) -> Formula:
+    """The diagonal matrix `diag(d[j], (j, 1, m))`."""
+    return ranged("diag", entry, limits)
+
+
+def column(entry: Any, limits: Any) -> Formula:
+    """The column `column(x[j], (j, 1, m))`."""
+    return ranged("column", entry, limits)
+
+
+def block(rows: Any) -> Formula:
+    """A matrix written out, of scalars or of blocks: `block([[A, B], [C, D]])`."""
+    if not isinstance(rows, list | tuple):
+        raise AuthoringError("a matrix is written as a list of rows, as in [[a, b], [c, d]]")
+    return Formula(grid(rows))
+
+
+def dot(u: Any, v: Any) -> Formula:
+    """The inner product tr(uᵀv)."""
+    return applied("dot", u, v)
+
+
+def norm2(v: Any) -> Formula:
+    """The squared norm tr(vᵀv)."""
+    return applied("norm2", v)
+
+
+def project(subspace: Any, element: Any) -> Formula:
+    """The orthogonal projection of an element onto a closed subspace."""
+    return applied("project", subspace, element)
+
+
+def delta(i: Any, j: Any) -> Formula:
+    """1 if i = j, else 0."""
+    return applied("delta", i, j)
+
+
+def indicator(statement: Any) -> Formula:
+    """1 if the statement holds, else 0."""
+    return applied("indicator", statement)
+
+
+def Phi(x: Any) -> Formula:
+    """The standard normal distribution function."""
+    return applied("Phi", x)
+
+
+def diff(f: Any, *targets: Any) -> Formula:
+    """A derivative: `diff(f, x)`, `diff(f, x, 2)`, `diff(f, x[k])` or `diff(f, A[i, j])`."""
+    return Formula(to_term(f)).diff(*targets)
+
+
+def grad(f: Any, v: Any) -> Formula:
+    """The gradient of a scalar, shaped like `v`, whose entries vary independently."""
+    target = variable(v)
+    if target.lengths:
+        raise AuthoringError(f"{target} is a sequence; write diff(f, {target}[k])")
+    return Formula(bind("grad" if target.shape else "diff", target, to_term(f), target))
+
+
+def E(value: Any, given: Any = ()) -> Formula:
+    """The mean, entry by entry; conditional on `given`, one random object or a tuple of them."""
+    return applied("E", value, *(given if isinstance(given, tuple | list) else (given,)))
+
+
+def Var(value: Any) -> Formula:
+    """The variance of a scalar."""
+    return applied("var", value)
+
+
+def Cov(x: Any, y: Any = None) -> Formula:
+    """The covariance of two scalars or two columns. `Cov(x)` is `Cov(x, x)`."""
+    return applied("cov", x) if y is None else applied("cov", x, y)
+
+
+def independent(first: Any, *others: Any) -> Formula:
+    """Mutual independence of the arguments (a tuple is taken jointly), or of one's elements."""
+    objects = (first, *others)
+    groups = (applied("group", *x) if isinstance(x, tuple | list) else x for x in objects)
+    return applied("independent", *groups)
+
+
+def normal(first: Any, *others: Any) -> Formula:
+    """All entries of all arguments are jointly Gaussian, possibly degenerate."""
+    return applied("normal", first, *others)
+
+
+def invertible(matrix: Any) -> Formula:
+    """The matrix is square and invertible."""
+    return applied("invertible", matrix)
+
+
+def psd(matrix: Any) -> Formula:
+    """The matrix is symmetric and positive semidefinite."""
+    return applied("psd", matrix)
+
+
+def pd(matrix: Any) -> Formula:
+    """The matrix is symmetric and positive definite."""
+    return applied("pd", matrix)
+
+
+def member(element: Any, subspace: Any) -> Formula:
+    """The element lies in the subspace."""
+    return applied("member", element, subspace)
+
+
+def defined(term: Any) -> Formula:
+    """The term has a value."""
+    return applied("defined", term)
+
+
+def converges(series: Any) -> Formula:
+    """The series has a finite sum."""
+    return defined(series)
+
+
+def implies(condition: Any, conclusion: Any) -> Formula:
+    """The conclusion is defined and true wherever the condition holds."""
+    return applied("implies", condition, conclusion)
+
+
+def forall(name: Any, *rest: Any) -> Formula:
+    """`forall(j, (a, b), P)` over integers, or `forall(x, P)` over the declared domain of x."""
+    match rest:
+        case ((low, high), statement):
+            return ranged("forall", statement, (name, low, high))
+        case (statement,) if isinstance(name, Index) and name.bounds:
+            return ranged("forall", statement, (name, *name.bounds))
+        case (statement,):
+            return Formula(bind("forall", _over_domain(name), to_term(statement)))
+    raise AuthoringError("write forall(j, (low, high), statement) or forall(x, statement)")
+
+
+def minimises(point: Any, f: Any, x: Any) -> Formula:
+    """`point` lies in the domain of x, and f is nowhere less than there."""
+    return Formula(bind("minimiser", _over_domain(x), to_term(f), to_term(point)))
+
+
+def argmin(f: Any, x: Any) -> Formula:
+    """The one point at which f is least: in the domain of x, or within `(x, low, high)`."""
+    if isinstance(x, tuple):
+        return ranged("argmin", f, x)
+    return Formula(bind("argmin", _over_domain(x), to_term(f)))
+
+
+def infimum(f: Any, x: Any) -> Formula:
+    """The infimum of f over the domain of x."""
+    return Formula(bind("inf", _over_domain(x), to_term(f)))
+
+
+def lesssim(f: Any, g: Any, n: Any, *others: Any) -> Formula:
+    """f ≲ g: for some constant C, f <= C g once n and the other variables are large."""
+    return _order("lesssim", f, g, (n, *others))
+
+
+def asymp(f: Any, g: Any, n: Any, *others: Any) -> Formula:
+    """f ≍ g: both f ≲ g and g ≲ f."""
+    return _order("asymp", f, g, (n, *others))
+
+
+def rate(f: Any, k: Any, n: Any, order: Any) -> Formula:
+    """The infimum of f over real k > 0 is ≍ `order` as n grows."""
+    declared = variable(k)
+    knob = Sym(declared.name, "positive", declared.shape, declared.lengths)
+    body = to_term(f) if knob == declared else substitute(to_term(f), {declared: knob})
+    return asymp(bind("inf", knob, body), order, n)
+
+
+def rounded(digits: Any) -> Rounded:
+    """Printed digits: `x == rounded(0.117)` says that x is within half a unit of the last."""
+    text = digits.strip() if isinstance(digits, str) else _digits(to_term(digits))
+    try:
+        if "/" not in text:
+            return Rounded(Num(Fraction(text), text))
+    except ValueError:
+        pass
+    raise AuthoringError(f"rounded takes digits such as 0.117, not {digits}")
+
+
+def _digits(term: Term) -> str:
+    match term:
+        case App("neg", (Num() as number,)):
+            return f"-{number}"
+        case Num():
+            return repr(term)
+    return ""
+
+
+def ranged(op: str, body: Any, limits: Any) -> Formula:
+    """A binder over `(variable, low, high)`. An index with a range may stand alone."""
+    if isinstance(limits, Index) and limits.bounds:
+        limits = (limits, *limits.bounds)
+    if not isinstance(limits, tuple | list) or len(limits) != 3:
+        raise AuthoringError(f"{op} needs a range (variable, low, high), not {limits}")
+    name, low, high = limits
+    return Formula(bind(op, variable(name), to_term(body), to_term(low), to_term(high)))
+
+
+def _order(op: str, f: Any, g: Any, names: tuple[Any, ...]) -> Formula:
+    body = apply(op, to_term(f), to_term(g))
+    return Formula(bind("order", tuple(map(variable, names)), body))
+
+
+def _over_domain(name: Any) -> Sym:
+    symbol = variable(name)
+    origin = SCOPE.get().origins.get(symbol)
+    if sign_beyond_domain(symbol, origin) or (isinstance(origin, Index) and origin.bounds):
+        raise AuthoringError(f"{symbol} must be declared real, positive, nonnegative or an integer")
+    return symbol

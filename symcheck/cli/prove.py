@@ -1,0 +1,76 @@
+"""`symcheck prove`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from symcheck.cli import report
+
+if TYPE_CHECKING:
+    from symcheck.cli.proving import ProvedChapter
+
+INTERRUPTED = 130
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option(
+    "--format",
+    type=click.Choice([*report.FORMATS, "json"]),
+    default="full",
+    show_default=True,
+    help="How to report.",
+)
+@click.option("--strict", is_flag=True, help="Fail on theorems that rest on an admitted step.")
+@click.option(
+    "-k",
+    "select",
+    multiple=True,
+    metavar="TEXT",
+    help="Prove only theorems whose name contains TEXT; * is a wildcard. May be repeated.",
+)
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]")
+@click.option("-v", "--verbose", is_flag=True, help="List every theorem and what it trusts.")
+def prove(
+    paths: tuple[str, ...],
+    format: str,
+    strict: bool,
+    select: tuple[str, ...],
+    jobs: int | None,
+    verbose: bool,
+) -> None:
+    """Prove the derivations in Python files and folders (default: derivations/).
+
+    The files are run, as tests are. Exit status: 0 all is well, 1 findings, 2 could not run.
+    """
+    try:
+        from symcheck.cli import verdict_report
+        from symcheck.cli.proving import prove_paths
+
+        chapters = prove_paths(paths, select, jobs)
+    except KeyboardInterrupt:
+        click.echo("Interrupted.", err=True)
+        sys.exit(INTERRUPTED)
+    if not any(chapter.results or chapter.faults for chapter in chapters):
+        raise click.UsageError(f"no theorem's name matches {' or '.join(select)}")
+    if format == "json":
+        report.write(json.dumps(verdict_report.as_json(chapters), indent=2))
+    else:
+        report.emit(verdict_report.findings(chapters, strict), format)
+    if format in ("full", "concise"):
+        listing = _listing(chapters) if verbose else ()
+        report.write("\n".join((*listing, verdict_report.summary(chapters))))
+    sys.exit(verdict_report.exit_status(chapters, strict))
+
+
+def _listing(chapters: Sequence[ProvedChapter]) -> Iterator[str]:
+    for chapter in chapters:
+        for theorem in chapter.results:
+            trusts = f"  (trusts {'; '.join(theorem.trusts)})" if theorem.trusts else ""
+            where = f"{theorem.place.path}:{theorem.place.line}"
+            yield report.inert(f"{theorem.verdict:<11} {where} {theorem.name}{trusts}")
