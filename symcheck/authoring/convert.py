@@ -33,7 +33,7 @@ _OPERATORS = {
     for table in (symbols.FUNCTIONS, symbols.RELATIONS, symbols.CONNECTIVES)
     for op, kind in table.items()
 } | {kind: op for op, kind in symbols.MATRIX_OPERATORS.items()}
-_CONSTANTS = {sympy.pi: build.PI, sympy.E: apply("exp", ONE), sympy.oo: OO}
+_CONSTANTS: dict[Any, Term] = {sympy.pi: build.PI, sympy.E: apply("exp", ONE), sympy.oo: OO}
 _CONSTANTS[-sympy.oo] = build.neg(OO)
 
 

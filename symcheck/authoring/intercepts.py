@@ -185,10 +185,7 @@ def _or_plain(plain: Callable[..., Any], written: Callable[..., Any]) -> Callabl
 INTERCEPTS: dict[Any, Callable[..., Any]] = {
     **{kind: _ignoring_evaluate(builder) for kind, builder in _SYMPY.items()},
     # Floating point would turn a true statement into a false one.
-    **{
-        getattr(math, name): _SYMPY[getattr(sympy, name)]
-        for name in ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "erf", "gamma"]
-    },
+    **{getattr(math, name): _SYMPY[getattr(sympy, name)] for name in (*symbols.ANALYTIC, "sqrt")},
     sum: _total("add", sum, 0),
     math.prod: _total("mul", math.prod, 1),
     max: _choice("max", max),

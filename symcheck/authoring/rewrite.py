@@ -42,7 +42,7 @@ class Source:
     def definition(self, code: CodeType) -> ast.FunctionDef:
         if self._functions is None:
             self._functions = {
-                min(part.lineno for part in (node, *node.decorator_list)): node
+                min([node.lineno, *(part.lineno for part in node.decorator_list)]): node
                 for node in _definitions(ast.parse("".join(self.lines), self.filename))
             }
         node = self._functions.get(code.co_firstlineno)

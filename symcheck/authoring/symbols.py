@@ -113,12 +113,13 @@ def write_symbol(symbol: Sym, shape: Sequence[Any], lengths: Sequence[Any]) -> A
     return sympy.IndexedBase(scalar, shape=tuple(lengths)) if lengths else scalar
 
 
+ANALYTIC = (
+    "exp", "log", "gamma", "erf", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
+    "tanh",
+)  # fmt: skip
 # Scalar functions that mean the same in both languages.
 FUNCTIONS: dict[str, Any] = {
-    **{
-        name: getattr(sympy, name)
-        for name in ["exp", "log", "floor", "factorial", "binomial", "gamma", "erf", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
-    },
+    **{name: getattr(sympy, name) for name in (*ANALYTIC, "floor", "factorial", "binomial")},
     "abs": sympy.Abs,
     "ceil": sympy.ceiling,
     "max": sympy.Max,

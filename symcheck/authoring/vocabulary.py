@@ -29,7 +29,7 @@ def det(matrix: Any) -> Formula:
     return applied("det", matrix)
 
 
-def I(size: Any) -> Formula:
+def I(size: Any) -> Formula:  # noqa: E743
     """The identity matrix."""
     return applied("identity", dimension(size))
 
