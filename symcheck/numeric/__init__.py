@@ -1,0 +1,1 @@
+"""Terms to NumPy: `lambdify` gives a function, and `module` the source of a file of them."""

@@ -1,0 +1,114 @@
+"""From a formula as written to a finite one: no names, derivatives, means or infinite sums."""
+
+from __future__ import annotations
+
+from symcheck.kernel.derivative import NoDerivative, derivative
+from symcheck.terms.build import ONE, OO, ZERO, add, apply, bind, mul, neg, unfolded
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.traverse import substitute
+
+_REASONS = {
+    **dict.fromkeys(
+        ("E", "var", "cov", "independent", "normal", "group"), "it depends on a distribution"
+    ),
+    "integral": "it is an integral",
+    "limit": "it is a limit",
+    **dict.fromkeys(("inf", "argmin", "minimiser"), "it is an optimisation"),
+    **dict.fromkeys(("order", "lesssim", "asymp"), "it is an order of growth"),
+    **dict.fromkeys(("defined", "rounds"), "it is a statement for the prover"),
+    "oo": "it is infinite",
+}
+
+
+class UnsupportedFormula(ValueError):
+    """A formula cannot be computed in finitely many steps from the arguments given."""
+
+
+def _refusal(term: Term, reason: str) -> UnsupportedFormula:
+    return UnsupportedFormula(
+        f"cannot compute {term}: {reason}. Prove a closed form for it, and use that"
+    )
+
+
+def projector(subspace: Term) -> Sym:
+    """The matrix that stands for a subspace."""
+    assert isinstance(subspace, Sym)
+    return Sym(subspace.name, "real", subspace.shape)
+
+
+def length(sequence: Sym) -> Sym:
+    """How many terms of an infinite sequence its array holds."""
+    return Sym(f"length of {sequence.name}", "size")
+
+
+def finite(term: Term) -> Term:
+    """An equal term that is computed in finitely many steps, or `UnsupportedFormula`."""
+    done: dict[Term, Term] = {}
+
+    def visit(node: Term) -> Term:
+        if node not in done:
+            done[node] = rebuild(node)
+        return done[node]
+
+    def rebuild(node: Term) -> Term:
+        match node:
+            case Ref():
+                return visit(node.body)
+            case App("E", (inner, *_)) if not inner.is_random:
+                return visit(inner)
+            case App("project", (subspace, element)):
+                return mul(projector(subspace), visit(element))
+            case App("member", (element, subspace)):
+                return visit(apply("eq", apply("project", subspace, element), element))
+            case App(op) | Bind(op) if op in _REASONS:
+                raise _refusal(node, _REASONS[op])
+            case App(op, args):
+                return apply(op, *map(visit, args))
+            case Bind("diff" | "grad"):
+                return visit(_derivative(node))
+            case Bind("sum", (index,), body, (low, high)) if unfolded(high) == OO:
+                last = _last_nonzero(visit(body), index)
+                if last is None:
+                    raise _refusal(node, "it has infinitely many terms")
+                return bind("sum", index, visit(body), visit(low), last)
+            case Bind(op, variables, body, args):
+                if not args or any(unfolded(bound) in (OO, neg(OO)) for bound in args):
+                    raise _refusal(node, "its range is infinite")
+                return bind(op, variables, visit(body), *map(visit, args))
+        return node
+
+    return visit(term)
+
+
+def _derivative(term: Bind) -> Term:
+    """The derivative's term holds only where the function has a value, so both are computed."""
+    try:
+        slope = derivative(term)
+    except NoDerivative as error:
+        raise _refusal(term, str(error)) from None
+    value = substitute(term.body, {term.variables[0]: term.args[0]})
+    return mul(add(ONE, mul(ZERO, apply("norm2", value) if value.shape else value)), slope)
+
+
+def _last_nonzero(term: Term, index: Sym) -> Term | None:
+    """An index after which a summand is 0. An array is an infinite sequence with zeros after it."""
+    match term:
+        case App("item", (Sym(_, "real" | "nonnegative") as head, at)) if at == index:
+            return length(head) if head.lengths == (OO,) else None
+        case (
+            App("indicator", (App("le" | "lt" | "eq", (at, bound)),))
+            | App("indicator", (App("ge" | "gt", (bound, at)),))
+            | App("delta", (at, bound))
+        ) if at == index and index not in bound.free:
+            return apply("floor", bound)
+        case App("neg" | "div" | "abs" | "sqrt", (inner, *_)):
+            return _last_nonzero(inner, index)
+        case App("pow", (base, Num(exponent))) if exponent > 0:
+            return _last_nonzero(base, index)
+        case App("add" | "mul" as op, parts):
+            found = [_last_nonzero(part, index) for part in parts]
+            known = list(dict.fromkeys(last for last in found if last is not None))
+            if not known or (op == "add" and None in found):
+                return None
+            return known[0] if len(known) == 1 else apply("max" if op == "add" else "min", *known)
+    return ZERO if term == ZERO else None

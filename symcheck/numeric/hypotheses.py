@@ -1,0 +1,53 @@
+"""Hypotheses as tests that rounded data can pass: U.T U = I holds only to within rounding."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from symcheck.numeric.runtime.scalars import SLACK
+from symcheck.numeric.scalar_rules import is_exact, is_integer
+from symcheck.terms.build import ONE, ZERO, add, apply, bind, div, mul, sub
+from symcheck.terms.nodes import App, Bind, Num, Term
+
+
+def tolerant(statement: Term) -> Term:
+    """Equations and weak inequalities may miss by a tiny part of the size of their terms."""
+    match statement:
+        case App("and" | "or" as op, parts):
+            return apply(op, *map(tolerant, parts))
+        case App("implies", (condition, conclusion)):
+            return apply("implies", condition, tolerant(conclusion))
+        case Bind("forall", index, body, bounds):
+            return bind("forall", index, tolerant(body), *bounds)
+        case App("eq", (left, right)) if not (is_integer(left) and is_integer(right)):
+            return _within_slack(_norm(sub(left, right)), left, right)
+        case App("le", (left, right)) | App("ge", (right, left)):
+            if not (is_exact(left) and is_exact(right)):
+                return _within_slack(sub(left, right), left, right)
+    return statement
+
+
+def _within_slack(excess: Term, left: Term, right: Term) -> Term:
+    return apply("le", excess, mul(Num(Fraction(SLACK)), add(_magnitude(left), _magnitude(right))))
+
+
+def _norm(term: Term) -> Term:
+    return apply("sqrt", apply("norm2", term)) if term.shape else apply("abs", term)
+
+
+def _magnitude(term: Term) -> Term:
+    """How large the term would be if nothing in it cancelled, which bounds its rounding error."""
+    match term:
+        case App("add", parts):
+            return add(*map(_magnitude, parts))
+        case App("mul" | "dot", parts):
+            return mul(*map(_magnitude, parts))
+        case App("neg" | "transpose" | "scalar" | "tr", (inner,)):
+            return _magnitude(inner)
+        case App("div", (top, bottom)):
+            return div(_magnitude(top), _norm(bottom))
+        case App("identity" | "zeros" as op):
+            return ONE if op == "identity" else ZERO
+        case Bind("sum", index, body, bounds):
+            return bind("sum", index, _magnitude(body), *bounds)
+    return _norm(term)

@@ -1,0 +1,111 @@
+"""Formulas as NumPy functions."""
+
+from __future__ import annotations
+
+import hashlib
+import linecache
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from symcheck.authoring.convert import to_term
+from symcheck.authoring.scope import Scope, within
+from symcheck.authoring.symbols import sign_beyond_domain
+from symcheck.authoring.theorems import Theorem
+from symcheck.numeric.conclusions import hypotheses_of
+from symcheck.numeric.finite import UnsupportedFormula
+from symcheck.numeric.function import Function, function_source
+from symcheck.numeric.names import identifier
+from symcheck.numeric.runtime.errors import DimensionError, HypothesisError, UndefinedError
+from symcheck.numeric.support import namespace
+from symcheck.terms.nodes import Sym, Term
+from symcheck.terms.text import plain_name
+from symcheck.terms.traverse import symbols
+
+__all__ = ["DimensionError", "HypothesisError", "UndefinedError", "UnsupportedFormula", "lambdify"]
+
+
+def lambdify(
+    args: Any, expr: Any, *, step: str | None = None, given: Any = None
+) -> Callable[..., Any]:
+    """A NumPy function of `args` (symbols, or their names) that computes `expr`.
+
+    `expr` is a formula, a SymPy expression, a list or tuple of them, or a proved theorem. A
+    theorem stands for its last conclusion, or for the `step` of that name, and brings its
+    hypotheses, which are checked on each call; `given=()` turns that off. For any other `expr`,
+    `given` is a theorem, a statement or a list of them to check.
+
+    Sizes come from the arrays' shapes; one that no array gives is passed by keyword. `x[1]` is an
+    array's first element. A scalar argument may be a grid, which becomes the result's first axis.
+    """
+    container = list if isinstance(expr, list) else tuple if isinstance(expr, tuple) else None
+    expressions = list(expr) if container else [expr]
+    if step is not None and not any(isinstance(each, Theorem) for each in expressions):
+        raise TypeError("step names a step of a theorem, so expr must be a theorem")
+    scope = Scope()
+    with within(scope):
+        results, hypotheses = _results(expressions, step)
+        if given is not None:
+            hypotheses = [statement for each in _listed(given) for statement in _statements(each)]
+        known = symbols(*results, *hypotheses)
+        arguments = tuple(_argument(each, known) for each in _listed(args))
+    signs = (sign_beyond_domain(symbol, origin) for symbol, origin in scope.origins.items())
+    hypotheses += [sign for sign in signs if sign is not None]
+    summary = (f"Computes {', '.join(map(str, results))}.",)
+    return _compiled(
+        Function("formula", summary, arguments, tuple(results), tuple(hypotheses), container)
+    )
+
+
+def _listed(obj: Any) -> list[Any]:
+    if isinstance(obj, set | frozenset):
+        raise TypeError("a set has no order; give a list")
+    return list(obj) if isinstance(obj, list | tuple) else [obj]
+
+
+def _results(expressions: Iterable[Any], name: str | None) -> tuple[list[Term], list[Term]]:
+    results, hypotheses = [], list[Term]()
+    for expression in expressions:
+        if isinstance(expression, Theorem):
+            results.append(to_term(expression.formula(name)))
+            theorem = expression.derivation
+            steps = [s for s in theorem.steps if (s.name == name if name else s.is_conclusion)]
+            hypotheses += hypotheses_of(theorem, steps[-1])
+        else:
+            results.append(to_term(expression))
+    return results, hypotheses
+
+
+def _statements(given: Any) -> Sequence[Term]:
+    if not isinstance(given, Theorem):
+        return [to_term(given)]
+    if fault := given.derivation.fault:
+        raise ValueError(f"{given.name} cannot be read: {fault.message}")
+    return given.derivation.hypotheses
+
+
+def _argument(given: Any, known: Sequence[Sym]) -> Sym:
+    """As in SymPy, an argument stands for the symbol of its name."""
+    symbol = Sym(given) if isinstance(given, str) else to_term(given)
+    if not isinstance(symbol, Sym):
+        raise TypeError(f"an argument must be a whole symbol, not {symbol}")
+    namesakes = [other for other in known if other.name == symbol.name] or [
+        other
+        for other in known
+        if isinstance(given, str) and given in (plain_name(other.name), identifier(other.name))
+    ]
+    if len(namesakes) > 1:
+        raise UnsupportedFormula(f"{symbol} is the name of two symbols with different declarations")
+    if isinstance(given, str) and not namesakes:
+        raise ValueError(f"no symbol is named {given!r}; there are {', '.join(map(str, known))}")
+    return namesakes[0] if namesakes else symbol
+
+
+def _compiled(function: Function) -> Callable[..., Any]:
+    source = function_source(function)
+    # Registered so that tracebacks and inspect.getsource show the code.
+    filename = f"<symcheck-{hashlib.sha256(source.encode()).hexdigest()[:12]}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    scope = {**namespace(), "__name__": __name__}
+    exec(compile(source, filename, "exec"), scope)
+    compiled: Callable[..., Any] = scope[function.name]
+    return compiled

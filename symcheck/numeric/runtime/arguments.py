@@ -1,0 +1,102 @@
+"""Checking what goes into a formula, and shaping what comes out."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from symcheck.numeric.runtime.errors import (
+    DimensionError,
+    HypothesisError,
+    Result,
+    UndefinedError,
+    Value,
+)
+
+
+def _is_finite(array: Value) -> bool:
+    # A sum of squares is the quickest pass over a large array; it is finite only if all terms are.
+    if array.size > 1000 and array.flags.forc:
+        flat = array.ravel(order="K")
+        with np.errstate(all="ignore"):
+            if np.isfinite(flat @ flat):
+                return True
+    return bool(np.isfinite(array).all())
+
+
+def numbers(name: str, given: ArrayLike, domain: str = "real") -> Value:
+    """An argument in floating point, each of whose elements lies in the declared domain."""
+    try:
+        array = np.asarray(given)
+        if array.dtype.kind not in "biufO" or given is None or np.ma.is_masked(given):
+            raise TypeError
+        array = array.astype(float, copy=False)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a real number or a full array of them") from None
+    if not array.size:
+        raise DimensionError(f"{name} is empty")
+    if not _is_finite(array):
+        raise HypothesisError(f"{name} must be finite, but holds an infinity or a NaN")
+    if domain in ("integer", "size") and (broken := array[array != np.rint(array)]).size:
+        raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
+    if domain in ("positive", "nonnegative", "size"):
+        least = array.min()
+        if least < 0 or (least == 0 and domain != "nonnegative"):
+            wanted = "at least 1" if domain == "size" else domain
+            raise HypothesisError(f"{name} must be {wanted}, not {least:g}")
+    return array[()]
+
+
+def array_of(name: str, given: ArrayLike, axes: int, domain: str = "real") -> Value:
+    array = numbers(name, given, domain)
+    if array.ndim != axes:
+        raise DimensionError(f"{name} must be a {axes}-D array, but has shape {array.shape}")
+    return array
+
+
+def column_of(name: str, given: ArrayLike, axes: int, domain: str = "real") -> Value:
+    """An array whose last axis has length 1, and so may be left out."""
+    array = numbers(name, given, domain)
+    if array.ndim not in (axes - 1, axes):
+        raise DimensionError(f"{name} must be a column, but has shape {array.shape}")
+    return array if array.ndim == axes else array[..., None]
+
+
+def size_of(name: str, value: Value) -> Value:
+    """A size that an array's shape depends on, and which therefore cannot be a grid."""
+    if np.ndim(value) or value < 1 or value != int(value):
+        raise DimensionError(f"the size {name} must be one integer of at least 1, not {value}")
+    return np.float64(value)
+
+
+def expect_shape(name: str, array: Value, declared: str, *shape: Value) -> None:
+    """An axis whose size is None may have any length."""
+    shape = tuple(found if n is None else n for n, found in zip(shape, array.shape, strict=True))
+    if array.shape != shape:
+        wanted, found = (" × ".join(f"{n:.15g}" for n in s) for s in (shape, array.shape))
+        raise DimensionError(f"{name} must have size {declared}, here {wanted}, but has {found}")
+
+
+def same_size(first: Value, second: Value, names: str) -> None:
+    if np.any(first != second):
+        raise DimensionError(f"the sizes {names} must be equal, but are {first} and {second}")
+
+
+def grid_of(*scalars: Value) -> tuple[int, ...]:
+    """The shape of the grid that the scalar arguments make together."""
+    shapes = [scalar.shape for scalar in scalars]
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise DimensionError(f"grids of shapes {shapes} do not broadcast together") from None
+
+
+def result(value: Value, grid: tuple[int, ...], axes: int = 0, flat: bool = False) -> Result:
+    """The value, with the grid's axes first. A `flat` column loses its last axis."""
+    array = np.asarray(value)
+    if not _is_finite(array):
+        raise UndefinedError("the result overflows floating point")
+    shape = grid + array.shape[array.ndim - axes :]
+    if array.shape != shape:
+        array = np.broadcast_to(array, shape).copy()
+    return array[..., 0] if flat else array[()]

@@ -1,0 +1,174 @@
+"""Code for scalar arithmetic, functions, elements and statements."""
+
+from __future__ import annotations
+
+import functools
+
+from symcheck.numeric.compiler import Compiler, Rule, label
+from symcheck.terms.build import apply, conjunction
+from symcheck.terms.nodes import App, Num, Sym, Term
+from symcheck.terms.traverse import children
+
+_FUNCTIONS = {
+    **{name: f"np.{name}" for name in ("sqrt", "exp", "log", "abs", "sin", "cos", "tan")},
+    **{name: f"np.{name}" for name in ("sinh", "cosh", "tanh")},
+    **{f"a{name}": f"np.arc{name}" for name in ("sin", "cos", "tan")},
+    **{name: name for name in ("factorial", "binomial")},
+    "gamma": "gamma_function",
+    "erf": "scipy.special.erf",
+    "Phi": "scipy.special.ndtr",
+    "not": "np.logical_not",
+}
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
+
+def is_integer(term: Term) -> bool:
+    match term:
+        case Num(value):
+            return value.denominator == 1
+        case Sym(_, domain) | App("item", (Sym(_, domain), *_)):
+            return domain in ("integer", "size")
+        case App("add" | "mul" | "neg" | "max" | "min" | "abs", args):
+            return all(map(is_integer, args))
+    return isinstance(term, App) and term.op in ("floor", "ceil", "delta", "indicator")
+
+
+def is_exact(term: Term) -> bool:
+    """Whether the term is data or an integer, so that computing it rounds nothing."""
+    match term:
+        case Num() | Sym() | App("item" | "entry", (Sym(), *_)):
+            return True
+    return is_integer(term)
+
+
+def joined(compiler: Compiler, template: str, operands: list[str]) -> str:
+    """A binary operation, applied from the left."""
+    return functools.reduce(lambda a, b: compiler.named(template.format(a, b)), operands)
+
+
+def summed(compiler: Compiler, term: App) -> str:
+    total = compiler.value(term.args[0])
+    for addend in term.args[1:]:
+        match addend:
+            case App("neg", (inner,)):
+                total = compiler.named(f"{total} - {compiler.value(inner)}")
+            case _:
+                total = compiler.named(f"{total} + {compiler.value(addend)}")
+    return total
+
+
+def _folding(template: str) -> Rule:
+    return lambda compiler, term: joined(compiler, template, list(map(compiler.value, term.args)))
+
+
+def _formatting(template: str) -> Rule:
+    return lambda compiler, term: template.format(*map(compiler.value, term.args))
+
+
+def _function(compiler: Compiler, term: App) -> str:
+    return f"{_FUNCTIONS[term.op]}({compiler.values(*term.args)})"
+
+
+def _power(compiler: Compiler, term: App) -> str:
+    base = compiler.value(term.args[0])
+    match term.args[1]:
+        case Num(k) if k in (-1, -2, -3):
+            return f"reciprocal_power({base}, {-k})"
+        case Num(k) if k == 3:
+            return f"{base} * {base} * {base}"
+        case Num(k) if k.denominator == 1:
+            return f"{base} ** {k}"
+    # Python's own ** would turn a negative base into a complex number.
+    return f"np.power({base}, {compiler.value(term.args[1])})"
+
+
+def _rounding(compiler: Compiler, term: App) -> str:
+    value = compiler.value(term.args[0])
+    return f"np.{term.op}({value if is_exact(term.args[0]) else f'snapped({value})'})"
+
+
+def _comparison(compiler: Compiler, term: App) -> str:
+    (left, right), operator = map(compiler.value, term.args), _COMPARISONS[term.op]
+    if all(map(is_exact, term.args)) or Num(0) in term.args:
+        code = f"{left} {operator} {right}"
+    else:
+        code = f"gap({left}, {right}) {operator} 0"
+    if term.args[0].shape:
+        return f"np.{'all' if term.op == 'eq' else 'any'}({code}, axis=(-2, -1))"
+    return code
+
+
+def _can_fail(term: Term) -> bool:
+    if isinstance(term, App) and term.op in (*_COMPARISONS, "and", "or", "not", "add", "neg"):
+        return any(map(_can_fail, term.args))
+    return bool(children(term))
+
+
+def _conjunction(compiler: Compiler, term: App) -> str:
+    if not term.args:
+        return "np.True_"
+    first = compiler.value(term.args[0])
+    if len(term.args) == 1:
+        return first
+    rest = conjunction(term.args[1:])
+    if _can_fail(rest):
+        return f"provided({first}, {compiler.function(rest, varies=True, is_guard=True)})"
+    return f"{first} & {compiler.value(rest)}"
+
+
+def _disjunction(compiler: Compiler, term: App) -> str:
+    return joined(compiler, "{} | {}", list(map(compiler.value, term.args)) or ["np.False_"])
+
+
+def _implication(compiler: Compiler, term: App) -> str:
+    condition, conclusion = term.args
+    return compiler.value(apply("not", apply("and", condition, apply("not", conclusion))))
+
+
+def position(compiler: Compiler, index: Term) -> str:
+    """An index as a block where it is one, so that elements are sliced and not gathered."""
+    match index:
+        case Sym() if block := compiler.variable(index).block:
+            return block
+        case App("add", (Sym() as start, Num(offset))) | App("add", (Num(offset), Sym() as start)):
+            if (block := compiler.variable(start).block) and offset.denominator == 1:
+                return f"{block}.shifted({offset})"
+    return compiler.value(index)
+
+
+def item(compiler: Compiler, term: App) -> str:
+    sequence, *indices = term.args
+    positions = ", ".join(position(compiler, index) for index in indices)
+    return f"at({label(sequence)}, {compiler.value(sequence)}, {positions})"
+
+
+def call(compiler: Compiler, term: App) -> str:
+    if compiler.varying(term):
+        return compiler.pointwise(term)
+    function, *arguments = term.args
+    shape = f"({compiler.values(*term.shape)})"
+    return f"called({label(function)}, {shape}, {compiler.values(function, *arguments)})"
+
+
+RULES: dict[str, Rule] = {
+    **dict.fromkeys(_FUNCTIONS, _function),
+    **dict.fromkeys(_COMPARISONS, _comparison),
+    "pi": _formatting("np.pi"),
+    "add": summed,
+    "neg": _formatting("-{}"),
+    "mul": _folding("{} * {}"),
+    "div": _formatting("{} / {}"),
+    "pow": _power,
+    "max": _folding("np.maximum({}, {})"),
+    "min": _folding("np.minimum({}, {})"),
+    "floor": _rounding,
+    "ceil": _rounding,
+    "indicator": _formatting("1.0 * {}"),
+    "delta": lambda compiler, term: compiler.value(apply("indicator", apply("eq", *term.args))),
+    "scalar": _formatting("{}[..., 0, 0]"),
+    "item": item,
+    "call": call,
+    "and": _conjunction,
+    "or": _disjunction,
+    "implies": _implication,
+}

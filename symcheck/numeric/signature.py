@@ -1,0 +1,140 @@
+"""A generated function's parameters, and the code that checks them and reads off the sizes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from symcheck.numeric.compiler import Compiler, Variable, label
+from symcheck.numeric.finite import UnsupportedFormula, length, projector
+from symcheck.numeric.names import identifier, unused
+from symcheck.terms.build import ONE, OO, add, apply, mul, transpose, unfolded
+from symcheck.terms.nodes import App, Num, Sym, Term
+from symcheck.terms.traverse import symbols
+
+
+def axes(symbol: Sym) -> tuple[Term, ...]:
+    """The dimensions of the array that holds a symbol's value."""
+    if symbol.arity:
+        return ()
+    if symbol.lengths == (OO,):
+        return (length(symbol), *symbol.shape)
+    return (*symbol.lengths, *symbol.shape)
+
+
+def _solved(dimension: Term, known: set[Sym]) -> tuple[Sym, list[tuple[str, Term]]] | None:
+    """The one unknown size in a dimension such as 2*n + 1, and the steps that undo the rest."""
+    match dimension := unfolded(dimension):
+        case Sym() if dimension not in known:
+            return dimension, []
+        case App("add" | "mul" as op, parts):
+            unknown = [part for part in parts if not part.free <= known]
+            if len(unknown) == 1 and (found := _solved(unknown[0], known)):
+                rest = [part for part in parts if part.free <= known]
+                step = ("-", add(*rest)) if op == "add" else ("/", mul(*rest))
+                return found[0], [step, *found[1]]
+    return None
+
+
+def _readings(given: Sequence[Sym]) -> Iterator[tuple[Sym, int, Sym, list[tuple[str, Term]]]]:
+    """Each size that the shapes reveal: the array, its axis, the size, and how to solve for it."""
+    known, count = set(given), 0
+    while count < (count := len(known)):
+        for array in given:
+            for axis, dimension in enumerate(axes(array)):
+                if found := _solved(dimension, known):
+                    known.add(found[0])
+                    yield array, axis, *found
+
+
+def available(given: Sequence[Sym]) -> set[Sym]:
+    """The symbols whose values follow from those of the given ones."""
+    projectors = (projector(symbol) for symbol in given if symbol.domain == "subspace")
+    return {*given, *projectors, *(size for _, _, size, _ in _readings(given))}
+
+
+class Signature:
+    """`arguments` in order, then by keyword each size that is needed and that no array gives."""
+
+    def __init__(self, arguments: Sequence[Sym], results: Sequence[Term]) -> None:
+        if repeated := [s for place, s in enumerate(arguments) if s in arguments[:place]]:
+            raise ValueError(f"{repeated[0]} is listed twice among the arguments")
+        self.arguments = tuple(arguments)
+        self.keywords: tuple[Sym, ...] = ()
+        needed = symbols(*results, *arguments)
+        self.sizes = {s for owner in needed for n in (*axes(owner), *owner.shape) for s in n.free}
+        for symbol in needed:
+            is_size = symbol in self.sizes or symbol.domain in ("size", "space")
+            if is_size and symbol not in available(self.parameters):
+                self.keywords += (symbol,)
+        self.available = available(self.parameters)
+        if missing := [symbol for symbol in needed if symbol not in self.available]:
+            raise UnsupportedFormula(_describe_missing(missing, arguments))
+
+    @property
+    def parameters(self) -> tuple[Sym, ...]:
+        return self.arguments + self.keywords
+
+    @property
+    def grids(self) -> list[Sym]:
+        return [s for s in self.parameters if not (axes(s) or s.arity or s in self.sizes)]
+
+    @property
+    def columns(self) -> list[Sym]:
+        return [s for s in self.parameters if s.shape[1:] == (ONE,) and not s.arity]
+
+    @property
+    def conditions(self) -> Iterator[Term]:
+        """What a declaration asks beyond a shape and a domain."""
+        for symbol in self.parameters:
+            if symbol.domain == "subspace":
+                matrix = projector(symbol)
+                yield apply("eq", mul(transpose(matrix), matrix), matrix)
+
+    def write(self, compiler: Compiler, names: dict[Sym, str]) -> None:
+        for symbol, name in names.items():
+            compiler.define(symbol, Variable(name, varies=symbol in self.grids))
+            if symbol.domain == "subspace":
+                compiler.define(projector(symbol), Variable(name))
+            if not symbol.arity:
+                compiler.write(f"{name} = {self._conversion(symbol, name)}")
+        read: set[tuple[Sym, int]] = set()
+        for array, axis, size, steps in _readings(self.parameters):
+            code = f"{names[array]}.shape[{axis}]"
+            for operator, operand in steps:
+                code = f"({code} {operator} {compiler.value(operand)})"
+            name = unused(identifier(size.name.replace(" ", "_")), compiler.taken)
+            compiler.write(f"{name} = size_of({label(size)}, {code})")
+            compiler.define(size, Variable(name))
+            read.add((array, axis))
+        compiler.fixed_sizes = self.sizes & self.available
+        for array in self.parameters:
+            dimensions = axes(array)
+            if any((array, axis) not in read for axis in range(len(dimensions))):
+                declared = repr(" × ".join(map(str, dimensions)))
+                wanted = ", ".join(_wanted(compiler, dimension) for dimension in dimensions)
+                compiler.write(
+                    f"expect_shape({label(array)}, {names[array]}, {declared}, {wanted})"
+                )
+
+    def _conversion(self, symbol: Sym, name: str) -> str:
+        if symbol in self.sizes or symbol.domain == "space":
+            return f"size_of({label(symbol)}, numbers({label(symbol)}, {name}))"
+        arguments = [label(symbol), name, *[str(len(axes(symbol)))] * bool(axes(symbol))]
+        if symbol.domain not in ("real", "subspace"):
+            arguments.append(repr(symbol.domain))
+        kind = "column_of" if symbol in self.columns else "array_of" if axes(symbol) else "numbers"
+        return f"{kind}({', '.join(arguments)})"
+
+
+def _wanted(compiler: Compiler, dimension: Term) -> str:
+    if dimension == OO:
+        return "None"
+    return str(dimension.value) if isinstance(dimension, Num) else compiler.value(dimension)
+
+
+def _describe_missing(missing: Sequence[Sym], arguments: Sequence[Sym]) -> str:
+    message = f"the formula depends on {', '.join(map(str, missing))}: add to the arguments"
+    for symbol in missing:
+        if any(symbol.name == argument.name for argument in arguments):
+            return f"{message}. The argument {symbol} has that name, but is declared differently"
+    return message
