@@ -1,0 +1,124 @@
+"""Sums, integrals, derivatives, limits and the other binders that have a value.
+
+A binder's body runs to the end of the product that it stands in, so a body that is a sum takes
+brackets, and so does a binder that has a factor after it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from symcheck.export.formula import Formula, enclosed, row, within
+from symcheck.terms.build import OO, neg
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.precedence import Level
+
+if TYPE_CHECKING:
+    from symcheck.export.printer import Printer
+
+_LARGE = {"sum": r"\sum", "product": r"\prod"}
+_EXTREMA = {"inf": r"\inf", "argmin": r"\operatorname*{arg\,min}"}
+_SETS = {
+    "real": r"\mathbb{R}",
+    "positive": r"\mathbb{R}_{>0}",
+    "nonnegative": r"\mathbb{R}_{\ge 0}",
+    "integer": r"\mathbb{Z}",
+    "size": r"\mathbb{Z}_{\ge 1}",
+}
+_SIGNS = {"positive": " > 0", "nonnegative": r" \ge 0"}
+
+
+def binder(printer: Printer, term: Bind) -> Formula:
+    variable = term.variables[0]
+    if term.op in ("diff", "grad"):
+        return _primed(printer, term) or _derivative(printer, term)
+    name, body = printer.script(variable), printer.print(term.body)
+    match term.op, term.args:
+        case "sum" | "product" | "diag" | "column", (low, high):
+            limits = f"_{{{name}={printer.script(low)}}}^{{{printer.script(high)}}}"
+            if term.op in _LARGE:
+                return printer.tall(_prefixed(_LARGE[term.op] + limits, body))
+            head = [r"\operatorname{diag}"] if term.op == "diag" else []
+            return row(*head, enclosed(body), limits, level=Level.POWER)
+        case "integral", (low, high):
+            sign = rf"\int_{{{printer.script(low)}}}^{{{printer.script(high)}}}"
+            whole = row(_prefixed(sign, body), rf" \, \mathrm{{d}}{name}", level=Level.POWER)
+            return printer.tall(replace(whole, is_open=True))
+        case "limit", (point,):
+            return _prefixed(rf"\lim_{{{_approach(printer, variable, point)}}}", body)
+        case _, (low, high):
+            interval = f"{printer.script(low)} < {name} < {printer.script(high)}"
+            return _prefixed(f"{_EXTREMA[term.op]}_{{{interval}}}", body)
+    return _prefixed(f"{_EXTREMA[term.op]}_{{{domain(printer, variable)}}}", body)
+
+
+def domain(printer: Printer, variable: Sym) -> str:
+    """Where a variable lies, as in `α > 0` or `v ∈ ℝ^p`."""
+    if variable.domain in ("space", "subspace"):
+        return printer.script(variable)
+    name = printer.elements(variable).latex if variable.lengths else printer.script(variable)
+    if not variable.shape:
+        return name + _SIGNS.get(variable.domain, rf" \in {_SETS[variable.domain]}")
+    rows, columns = variable.shape
+    if isinstance(rows, Sym) and rows.domain == "space":
+        return rf"{name} \in {printer.shape(rows, columns)}"
+    return rf"{name} \in {_SETS[variable.domain]}^{{{printer.shape(rows, columns)}}}"
+
+
+def _prefixed(sign: str, body: Formula) -> Formula:
+    return replace(row(sign + " ", within(body, Level.PRODUCT)), level=Level.POWER, is_open=True)
+
+
+def _approach(printer: Printer, variable: Sym, point: Term) -> str:
+    name = printer.script(variable)
+    if point not in (OO, neg(OO)):
+        return rf"{name} \to {printer.script(point, Level.ATOM)}^{{+}}"
+    is_integer = variable.domain in ("integer", "size")
+    through = rf",\, {name} \in \mathbb{{Z}}" if is_integer else ""
+    return rf"{name} \to {printer.script(point)}{through}"
+
+
+def _primed(printer: Printer, term: Bind) -> Formula | None:
+    """f'(a), if the variable reaches the function through its one argument and in no other way."""
+    variable, point = term.variables[0], term.args[0]
+    if term.op != "diff" or variable.shape or variable.lengths:
+        return None
+    function, order = term.body, 1
+    while isinstance(function, Bind) and function.op == "diff":
+        if function.variables != (variable,) or function.args != (variable,):
+            return None
+        function, order = function.body, order + 1
+    match function:
+        case App("call", (Sym() as head, only)) if only == variable:
+            name = printer.name(head)
+            if name.level == Level.ATOM:
+                return row(replace(name, primes=order).latex, printer.arguments([point]))
+        case Ref(_, (*others, last)) if last == variable and variable not in function.captures:
+            name, placed = printer.template(function)
+            scripts = placed | set(range(function.subscripts))
+            is_alone = scripts == set(range(len(others)))
+            if (
+                is_alone
+                and name.level == Level.ATOM
+                and all(variable not in o.free for o in others)
+            ):
+                return printer.defined(function, order, point)
+    return None
+
+
+def _derivative(printer: Printer, term: Bind) -> Formula:
+    variable, (point, *indices) = term.variables[0], term.args
+    name, body = printer.script(variable), printer.print(term.body)
+    if term.op == "grad":
+        whole = _prefixed(rf"\nabla_{{{name}}}", within(body, Level.POWER))
+    else:
+        element = printer.name(variable).indexed(list(map(printer.script, indices)))
+        letter = r"\partial" if indices else r"\mathrm{d}"
+        sign = rf"\frac{{{letter}}}{{{letter} {element.whole().latex}}}"
+        whole = printer.tall(replace(_prefixed(sign, within(body, Level.POWER)), start="fraction"))
+    if point == variable:
+        return whole
+    return row(
+        enclosed(whole, "[", "]"), f"_{{{name} = {printer.script(point)}}}", level=Level.POWER
+    )

@@ -1,0 +1,127 @@
+"""What a theorem is made of, in no particular format. Every format renders all of these."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from symcheck.export.formula import Formula
+from symcheck.verdicts import Outcome, Verdict
+
+STANDING: tuple[Verdict, ...] = ("proved", "conditional")
+"""The verdicts under which a result may be set as a theorem."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A pointer to a theorem or a model. Where the target is not included, its title stands in."""
+
+    name: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Words that a reader must not miss: something is admitted, or not proved."""
+
+    text: str
+
+
+Inline: TypeAlias = str | Formula | Reference | Caveat
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: tuple[Inline, ...]
+    continues: bool = False
+    """Whether it runs on from the block before, as text after a display does."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One relation. Within a chain it begins with its sign."""
+
+    formula: Formula
+    outcome: Outcome | None = None
+    mark: str = ""
+    """Set beside it in every format, if it is admitted or not proved."""
+
+
+@dataclass(frozen=True)
+class Display:
+    rows: tuple[Row, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    head: tuple[Formula, ...]
+    body: tuple[tuple[Formula, ...], ...]
+
+
+Block: TypeAlias = Paragraph | Display | Table
+
+
+@dataclass(frozen=True)
+class Model:
+    """Symbols, hypotheses and definitions that several theorems share."""
+
+    reference: Reference
+    statement: tuple[Block, ...]
+    builds_on: tuple[Reference, ...]
+
+
+@dataclass(frozen=True)
+class Outline:
+    reference: Reference
+    """Its kind is `claim` if the theorem does not stand."""
+    verdict: Verdict
+    prose: tuple[Block, ...]
+    models: tuple[Model, ...]
+    statement: tuple[Block, ...]
+    proof_title: str
+    proof: tuple[Block, ...]
+    """Without the steps that would only repeat the statement."""
+    every_step: tuple[Block, ...]
+    uses: tuple[Reference, ...]
+    trusts: tuple[str, ...]
+    numbers: tuple[tuple[str, Formula], ...]
+
+    @property
+    def stands(self) -> bool:
+        return self.verdict in STANDING
+
+
+@dataclass(frozen=True)
+class Section:
+    """One file of derivations."""
+
+    name: str
+    title: tuple[Inline, ...]
+    prose: tuple[Block, ...]
+    entries: tuple[Model | Outline, ...]
+
+
+@dataclass(frozen=True)
+class Book:
+    title: tuple[Inline, ...]
+    conventions: tuple[Block, ...]
+    sections: tuple[Section, ...]
+
+    @property
+    def theorems(self) -> list[Outline]:
+        entries = (entry for section in self.sections for entry in section.entries)
+        return [entry for entry in entries if isinstance(entry, Outline)]
+
+
+def run_together(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks, with each paragraph that continues another joined to it."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        if isinstance(block, Paragraph) and block.continues and isinstance(last, Paragraph):
+            joined[-1] = Paragraph((*last.parts, " ", *block.parts), last.continues)
+        else:
+            joined.append(block)
+    return joined

@@ -1,0 +1,99 @@
+"""Chapters of theorems, with their verdicts, as one book."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from symcheck.export.blocks import Block, Book, Model, Outline, Paragraph, Section
+from symcheck.export.errors import ExportError, located
+from symcheck.export.labels import slug
+from symcheck.export.notation import Notation
+from symcheck.export.outline import Checked, Outliner
+from symcheck.export.prose import inlines, paragraphs
+from symcheck.terms.derivation import Derivation, Place
+from symcheck.terms.nodes import App, Bind
+from symcheck.terms.traverse import walk
+
+RESERVED = ("main", "preamble", "numbers", "trust")
+"""Names of the export's own files, which no chapter may take."""
+
+_ALWAYS = (
+    "Symbols are real and not random unless they are declared otherwise. A hypothesis includes "
+    "that its terms are defined."
+)
+_CONVENTIONS = {
+    "rounds": r"The sign $\approx$ means “rounds to”: the error is at most half a unit of the last "
+    "digit shown.",
+    "order": r"The relation $f \lesssim g$ means that $f \le C g$ for some constant $C > 0$ once the "
+    r"named variables are large enough, and $f \asymp g$ that this holds both ways.",
+    "column": "The column with entries $a_1, \\ldots, a_n$ is written $(a_j)_{j=1}^{n}$.",
+    "indicator": r"The indicator $\mathbf{1}\{\cdot\}$ is 1 if its statement holds, and else 0.",
+    "argmin": r"The notation $\operatorname{arg\,min}$ asserts that there is exactly one minimiser.",
+}
+
+
+class Chapter(NamedTuple):
+    path: str
+    title: str
+    prose: str
+    theorems: Sequence[Checked]
+
+
+def book(
+    chapters: Sequence[Chapter], notation: Notation, title: str
+) -> tuple[Book, list[ExportError]]:
+    """The book, and every fault that was met. It is fit to export only if there are none."""
+    theorems = [pair for chapter in chapters for pair in chapter.theorems]
+    outliner = Outliner(theorems, notation)
+    faults = list(_doubles(chapters))
+    sections, set_out = [], set[Model]()
+    for chapter in chapters:
+        entries: list[Model | Outline] = []
+        for theorem, result in chapter.theorems:
+            try:
+                outline = outliner.outline(theorem, result)
+            except ExportError as error:
+                faults.append(error)
+                continue
+            entries += [*(model for model in outline.models if model not in set_out), outline]
+            set_out.update(outline.models)
+        try:
+            sections.append(_section(chapter, entries))
+        except ExportError as error:
+            faults.append(error)
+    conventions = _conventions([theorem for theorem, _ in theorems])
+    unique = {(fault.message, fault.place): fault for fault in faults}
+    return Book(inlines(title), conventions, tuple(sections)), list(unique.values())
+
+
+def _name(chapter: Chapter) -> str:
+    name = slug(PurePath(chapter.path).stem)
+    return f"{name}-chapter" if name.casefold() in RESERVED else name
+
+
+def _section(chapter: Chapter, entries: list[Model | Outline]) -> Section:
+    title = chapter.title or PurePath(chapter.path).stem.replace("_", " ").capitalize()
+    with located(Place(chapter.path, 1)):
+        return Section(_name(chapter), inlines(title), paragraphs(chapter.prose), tuple(entries))
+
+
+def _doubles(chapters: Sequence[Chapter]) -> Iterator[ExportError]:
+    """Names become labels and file names, on systems that ignore case too."""
+    named = [("chapter", _name(chapter), Place(chapter.path, 1)) for chapter in chapters]
+    named += [("theorem", slug(t.name), t.place) for c in chapters for t, _ in c.theorems]
+    first: dict[tuple[str, str], Place] = {}
+    for what, name, place in named:
+        other = first.setdefault((what, name.casefold()), place)
+        if other is not place:
+            message = f"another {what} is named {name}, at {other.path}:{other.line}; rename one"
+            yield ExportError(message, place)
+
+
+def _conventions(theorems: Sequence[Derivation]) -> tuple[Block, ...]:
+    terms = [link.statement for t in theorems for step in t.steps for link in step.links]
+    terms += [hypothesis for theorem in theorems for hypothesis in theorem.hypotheses]
+    used = {term.op for term in walk(*terms) if isinstance(term, App | Bind)}
+    notes = [_ALWAYS, *(note for op, note in _CONVENTIONS.items() if op in used)]
+    return (Paragraph(inlines(" ".join(notes))),)

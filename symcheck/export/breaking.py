@@ -1,0 +1,98 @@
+"""Breaking displays into lines that fit the page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from symcheck.export.blocks import Display
+from symcheck.export.formula import Formula, Gap
+
+_QUAD = 1.0
+_MARK_WIDTH = 6.0
+_LINE_COST = 6
+_OVERFLOW_COST = 100
+_WIDEST_LEFT = 0.4  # of the line, when right sides have to break beside it
+
+
+class Line(NamedTuple):
+    left: Formula
+    right: Formula
+    """Aligned with the other lines' right parts, after `indent` quads."""
+    indent: int = 0
+    mark: str = ""
+
+
+def lines(display: Display, width: float) -> list[Line]:
+    """Aligned at the relation signs if that fits, and else flush left."""
+    if any(row.mark for row in display.rows):
+        width -= _MARK_WIDTH
+    sides = [row.formula.sides() for row in display.rows]
+    left = max(before.width for before, _ in sides)
+    fits = left + max(after.width for _, after in sides) <= width
+    are_relations = all(after.pieces[0].gap == Gap.RELATION for _, after in sides)
+    aligned = [list(_aligned(before, after, width - left)) for before, after in sides]
+    can_align = fits or (
+        left <= _WIDEST_LEFT * width
+        and all(left + each.indent + each.right.width <= width for row in aligned for each in row)
+    )
+    rows = aligned if are_relations and can_align else _flush(sides, width)
+    return [
+        line._replace(mark=row.mark if line is broken_row[-1] else "")
+        for row, broken_row in zip(display.rows, rows, strict=True)
+        for line in broken_row
+    ]
+
+
+def _aligned(left: Formula, right: Formula, width: float) -> Iterator[Line]:
+    first, *rest = broken(right, width, width - _QUAD)
+    yield Line(left, first)
+    yield from (Line(Formula(), part, 1) for part in rest)
+
+
+def _flush(sides: list[tuple[Formula, Formula]], width: float) -> list[list[Line]]:
+    goes_on = [not left.pieces and right.pieces[0].gap == Gap.RELATION for left, right in sides]
+    rows = []
+    for k, (left, right) in enumerate(sides):
+        whole = Formula(left.pieces + right.pieces)
+        heads_chain = goes_on[k + 1 : k + 2] == [True] and not goes_on[k]
+        parts = [left, right] if heads_chain and left.pieces else [whole]
+        row: list[Line] = []
+        for part in parts:
+            indent = int(goes_on[k] or bool(row))
+            for each in broken(part, width - indent * _QUAD, width - 2 * _QUAD):
+                is_sign = each.pieces[0].gap == Gap.RELATION
+                row.append(Line(Formula(), each, 1 if is_sign else 2 if row else 0))
+        rows.append(row)
+    return rows
+
+
+def broken(formula: Formula, first: float, later: float) -> list[Formula]:
+    """The cheapest breaks that leave lines no wider than `first`, then `later`, if any do."""
+    if formula.width <= first:
+        return [formula]
+    pieces = formula.pieces
+    cuts = [0, *(k for k, piece in enumerate(pieces) if k and piece.gap is not None), len(pieces)]
+    widths = [formula.part(start, end).width for start, end in pairwise(cuts)]
+    best: list[tuple[float, list[int]]] = [(0.0, [0])]
+    for end in range(1, len(cuts)):
+        options, used = [], 0.0
+        for start in reversed(range(end)):
+            used += widths[start]
+            room = later - _QUAD / 2 if start else first
+            if used > room and options:
+                break
+            gap = (pieces[cuts[start]].gap or 0) if start else 0
+            fit = _OVERFLOW_COST * (used - room) if used > room else ((room - used) / room) ** 2
+            options.append((best[start][0] + _LINE_COST + 2 * gap + fit, start))
+        cost, start = min(options)
+        best.append((cost, [*best[start][1], cuts[end]]))
+    return [_line(formula, start, end) for start, end in pairwise(best[-1][1])]
+
+
+def _line(formula: Formula, start: int, end: int) -> Formula:
+    first, *rest = formula.pieces[start:end]
+    if start and first.at_line_start is not None:
+        first = first._replace(text=first.at_line_start)
+    return Formula((first, *rest), height=formula.height)

@@ -1,0 +1,192 @@
+"""One web page that needs no network and no script. The browser breaks its lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+
+from symcheck.export import trust
+from symcheck.export.blocks import (
+    Block,
+    Book,
+    Caveat,
+    Display,
+    Inline,
+    Model,
+    Outline,
+    Paragraph,
+    Reference,
+    Row,
+    Table,
+    run_together,
+)
+from symcheck.export.formats import template
+from symcheck.export.formats.mathml import mathml
+from symcheck.export.formula import Formula, Gap
+from symcheck.export.prose import inlines
+from symcheck.verdicts import Outcome
+
+PAGE = "index.html"
+_PHONE_WIDTH = 14  # ems
+_WIDEST_LEFT = 12
+
+
+def files(book: Book) -> dict[str, str]:
+    numbers = {
+        entry.reference.name: f"{chapter}.{count}"
+        for chapter, section in enumerate(book.sections, 1)
+        for count, entry in enumerate(section.entries, 1)
+    }
+    title = escape("".join(p.latex if isinstance(p, Formula) else str(p) for p in book.title))
+    head = (
+        "<!DOCTYPE html>",
+        '<html lang="en">',
+        '<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta http-equiv="Content-Security-Policy" '
+        "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">",
+        f"<title>{title}</title>",
+        f"<style>\n{template('page.css')}{template('theorem.css')}</style>",
+    )
+    return {PAGE: "\n".join((*head, *Writer(numbers).book(book), "</html>\n"))}
+
+
+def _chunks(formula: Formula) -> Iterator[Formula]:
+    """Parts narrow enough for a phone, cut where a break costs least."""
+    gaps = {k: piece.gap for k, piece in enumerate(formula.pieces) if k and piece.gap is not None}
+    if formula.width <= _PHONE_WIDTH or not gaps:
+        yield formula
+        return
+    cuts = [k for k, gap in gaps.items() if gap == min(gaps.values())]
+    for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+        yield from _chunks(formula.part(start, end))
+
+
+def _maths(formula: Formula, is_display: bool = False) -> str:
+    parts = []
+    for chunk in _chunks(formula):
+        run = ""
+        for is_words, text in chunk.runs():
+            # The empty group makes a leading minus a subtraction.
+            latex = "{}" + text if text.startswith((" - ", " + ")) else text
+            run += escape(text) if is_words else mathml(latex, is_display=is_display)
+        parts.append(run)
+    return "<wbr>".join(parts)
+
+
+class Writer:
+    def __init__(self, numbers: Mapping[str, str]) -> None:
+        """`numbers` has the number of each theorem and model that is on the page."""
+        self._numbers = numbers
+
+    def book(self, book: Book) -> Iterator[str]:
+        yield f'<main class="symcheck">\n<h1>{self.text(book.title)}</h1>'
+        yield from self._contents(book)
+        yield from self._blocks(book.conventions)
+        for count, section in enumerate(book.sections, 1):
+            yield f'<h2 id="sec-{section.name}">{count}&emsp;{self.text(section.title)}</h2>'
+            yield from self._blocks(section.prose)
+            for entry in section.entries:
+                yield from (
+                    self._statement(entry) if isinstance(entry, Model) else self.theorem(entry)
+                )
+        yield f'<h2 id="trust">{trust.TITLE}</h2>'
+        yield from self._blocks(trust.appendix(book))
+        yield "</main>"
+
+    def theorem(self, theorem: Outline) -> Iterator[str]:
+        yield from self._statement(theorem)
+        yield from self._blocks(theorem.prose)
+        if theorem.every_step:
+            yield f'<details class="proof" open>\n<summary>{theorem.proof_title}</summary>'
+            yield from self._blocks(theorem.every_step)
+            if theorem.stands:
+                yield f'<p class="trusts">Trusts: {self.text(trust.trusted(theorem))}</p>'
+            yield "</details>"
+
+    def text(self, parts: Iterable[Inline]) -> str:
+        return "".join(map(self._inline, parts))
+
+    def _contents(self, book: Book) -> Iterator[str]:
+        yield '<nav aria-label="Contents">'
+        for count, section in enumerate(book.sections, 1):
+            yield f'<details><summary><a href="#sec-{section.name}">{count}&emsp;'
+            yield f"{self.text(section.title)}</a></summary><ul>"
+            for entry in section.entries:
+                title = self.text(inlines(entry.reference.title))
+                yield f"<li>{self._inline(entry.reference)} {title}</li>"
+            yield "</ul></details>"
+        yield f'<p><a href="#trust">{trust.TITLE}</a></p>\n</nav>'
+
+    def _statement(self, entry: Model | Outline) -> Iterator[str]:
+        name, kind = entry.reference.name, entry.reference.kind
+        heading = "Unproved claim" if kind == "claim" else kind.title()
+        heading = f"{heading} {self._numbers.get(name, '')}".strip()
+        verdict = entry.verdict if isinstance(entry, Outline) else ""
+        badge = f' <span class="verdict {verdict}">{verdict}</span>' if verdict else ""
+        yield f'<section class="statement {verdict or kind}" id="thm-{name}">'
+        yield f"<h3>{heading} <span>({self.text(inlines(entry.reference.title))})</span>{badge}</h3>"
+        yield from self._blocks(entry.statement)
+        yield "</section>"
+
+    def _inline(self, part: Inline) -> str:
+        match part:
+            case Formula():
+                return _maths(part)
+            case Reference(name, kind, _) if name in self._numbers:
+                return f'<a href="#thm-{name}">{kind.title()}&nbsp;{self._numbers[name]}</a>'
+            case Reference(_, _, title):
+                return f"“{self.text(inlines(title))}”"
+            case Caveat(text):
+                return f'<strong class="caveat">{escape(text)}</strong>'
+        return escape(part)
+
+    def _blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+        for block in run_together(blocks):
+            match block:
+                case Paragraph(parts):
+                    yield f"<p>{self.text(parts)}</p>"
+                case Display():
+                    yield from _display(block)
+                case Table(head, body):
+                    yield f'<div class="table"><table>\n<thead>{_cells("th", head)}</thead>'
+                    yield from (_cells("td", cells) for cells in body)
+                    yield "</table></div>"
+
+
+def _cells(tag: str, cells: Iterable[Formula]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{_maths(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _display(display: Display) -> Iterator[str]:
+    sides = [row.formula.sides() for row in display.rows]
+    is_aligned = all(
+        left.width <= _WIDEST_LEFT and right.pieces[0].gap == Gap.RELATION for left, right in sides
+    )
+    has_verdicts = any(row.outcome for row in display.rows)
+    yield f'<div class="display{" aligned" * is_aligned}{" steps" * has_verdicts}">'
+    for row, (left, right) in zip(display.rows, sides, strict=True):
+        yield (
+            f'<div class="row"><span class="left">{_maths(left, True)}</span><wbr>'
+            f'<span class="right">{_maths(right, True)}</span>{_verdict(row)}</div>'
+        )
+    yield "</div>"
+
+
+def _verdict(row: Row) -> str:
+    if row.outcome is None:
+        return f'<span class="reason"><strong class="caveat">{row.mark}</strong></span>' * bool(
+            row.mark
+        )
+    verdict = row.outcome.verdict
+    badge = f'<span class="verdict {verdict}">{row.mark or verdict}</span>'
+    return (
+        f'<span class="reason">{badge} {escape(row.outcome.message)}{details(row.outcome)}</span>'
+    )
+
+
+def details(outcome: Outcome) -> str:
+    return "".join(
+        f"<br><b>{escape(label)}:</b> <code>{escape(text)}</code>"
+        for label, text in outcome.details
+    )

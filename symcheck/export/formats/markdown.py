@@ -1,0 +1,152 @@
+"""Labelled Markdown for Quarto and for MyST: a fragment for each chapter, theorem and model."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from symcheck.export import trust
+from symcheck.export.blocks import (
+    Block,
+    Book,
+    Caveat,
+    Display,
+    Inline,
+    Model,
+    Outline,
+    Paragraph,
+    Reference,
+    Table,
+    run_together,
+)
+from symcheck.export.breaking import lines
+from symcheck.export.formats.latex import aligned
+from symcheck.export.formula import Formula
+from symcheck.export.prose import inlines
+
+# Punctuation that CommonMark, Pandoc or MyST might read as markup, and what could open a list.
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~^$&@%]|(?<=^)[-+:=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+
+
+def files(book: Book, line_width: float) -> dict[str, str]:
+    known = {entry.reference.name for section in book.sections for entry in section.entries}
+    return {**_Quarto(known, line_width).files(book), **_Myst(known, line_width).files(book)}
+
+
+def _joined(parts: Iterable[str]) -> str:
+    return "\n\n".join(parts)
+
+
+class _Dialect(ABC):
+    def __init__(self, known: set[str], line_width: float) -> None:
+        self._known, self._line_width = known, line_width
+
+    @abstractmethod
+    def path(self, stem: str) -> str: ...
+
+    @abstractmethod
+    def link(self, target: Reference) -> str: ...
+
+    @abstractmethod
+    def statement(self, reference: Reference, title: str, body: str) -> str: ...
+
+    @abstractmethod
+    def proof(self, body: str) -> str: ...
+
+    def files(self, book: Book) -> dict[str, str]:
+        written = {"trust": _joined(self._blocks(trust.appendix(book)))}
+        for section in book.sections:
+            parts = [*self._blocks(section.prose)]
+            for entry in section.entries:
+                parts.append(_joined(self._entry(entry)))
+                written[f"thm-{entry.reference.name}"] = parts[-1]
+            written[f"chapter-{section.name}"] = _joined(parts)
+        return {self.path(stem): text + "\n\n" for stem, text in written.items()}
+
+    def _entry(self, entry: Model | Outline) -> Iterator[str]:
+        title = self._text(inlines(entry.reference.title))
+        if entry.reference.kind == "claim":
+            title = f"Unproved: {title}"
+        yield self.statement(entry.reference, title, _joined(self._blocks(entry.statement)))
+        if isinstance(entry, Model):
+            return
+        yield from self._blocks(entry.prose)
+        if entry.proof:
+            body = _joined(self._blocks(entry.proof))
+            yield self.proof(body) if entry.stands else f"*{entry.proof_title}.* {body}"
+
+    def _text(self, parts: Iterable[Inline]) -> str:
+        return "".join(map(self._inline, parts))
+
+    def _inline(self, part: Inline) -> str:
+        match part:
+            case Formula():
+                return "".join(
+                    text if words else f"${text.strip()}$" for words, text in part.runs()
+                )
+            case Reference(name, _, title):
+                return self.link(part) if name in self._known else f"“{self._text(inlines(title))}”"
+            case Caveat(text):
+                return f"**{text}**"
+        return _MARKUP.sub(r"\\\g<0>", part)
+
+    def _blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+        for block in run_together(blocks):
+            match block:
+                case Paragraph(parts):
+                    yield self._text(parts)
+                case Display():
+                    rows = aligned(lines(block, self._line_width), tags=False)
+                    yield "\n".join(("$$", r"\begin{aligned}", *rows, r"\end{aligned}", "$$"))
+                case Table(head, body):
+                    cells = [[*map(self._inline, each)] for each in (head, *body)]
+                    cells.insert(1, ["---"] * len(head))
+                    yield "\n".join("| " + " | ".join(each) + " |" for each in cells)
+
+
+_QUARTO_PREFIXES = {
+    "theorem": "thm",
+    "proposition": "prp",
+    "lemma": "lem",
+    "corollary": "cor",
+    "example": "exm",
+    "exercise": "exr",
+    "model": "def",
+    "claim": "cnj",
+}
+
+
+class _Quarto(_Dialect):
+    def path(self, stem: str) -> str:
+        return f"quarto/_{stem}.qmd"  # Quarto does not render a file that begins with _ by itself
+
+    def link(self, target: Reference) -> str:
+        return "@" + self._label(target)
+
+    def statement(self, reference: Reference, title: str, body: str) -> str:
+        return f"::: {{#{self._label(reference)}}}\n## {title}\n\n{body}\n:::"
+
+    def proof(self, body: str) -> str:
+        return f"::: {{.proof}}\n{body}\n:::"
+
+    def _label(self, reference: Reference) -> str:
+        return f"{_QUARTO_PREFIXES[reference.kind]}-{reference.name.replace('_', '-').lower()}"
+
+
+_MYST_DIRECTIVES = {"exercise": "example", "model": "assumption", "claim": "conjecture"}
+
+
+class _Myst(_Dialect):
+    def path(self, stem: str) -> str:
+        return f"myst/{stem}.md"
+
+    def link(self, target: Reference) -> str:
+        return f"{{prf:ref}}`thm-{target.name}`"
+
+    def statement(self, reference: Reference, title: str, body: str) -> str:
+        directive = _MYST_DIRECTIVES.get(reference.kind, reference.kind)
+        return f":::{{prf:{directive}}} {title}\n:label: thm-{reference.name}\n\n{body}\n:::"
+
+    def proof(self, body: str) -> str:
+        return f":::{{prf:proof}}\n{body}\n:::"

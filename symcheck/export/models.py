@@ -1,0 +1,86 @@
+"""Models that several theorems share: each is set out once, and the theorems refer to it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+from symcheck.export.blocks import Block, Model, Paragraph, Reference
+from symcheck.export.labels import slug
+from symcheck.export.notation import Notation
+from symcheck.export.prose import inlines, series
+from symcheck.export.setting import Setting
+from symcheck.terms.derivation import Assume, Derivation, Let
+from symcheck.terms.nodes import Ref, Term
+from symcheck.terms.traverse import walk
+
+Premises = list[Assume | Let]
+
+
+def term_of(premise: Assume | Let) -> Term:
+    return premise.statement if isinstance(premise, Assume) else premise.name
+
+
+def opening(models: Sequence[Model]) -> list[Block]:
+    """The sentence that brings in the models' hypotheses."""
+    implied = {base for model in models for base in model.builds_on}
+    named = [[model.reference] for model in models if model.reference not in implied]
+    return [Paragraph(("Assume the setting of ", *series(named), "."))] if named else []
+
+
+def set_out(setting: Setting, premises: Premises) -> list[Block]:
+    return [*setting.introduce(premises), *setting.standing(map(term_of, premises))]
+
+
+class Models:
+    """A model that only one theorem has, or that leans on that theorem's names, stays in it."""
+
+    def __init__(self, theorems: Iterable[Derivation], notation: Notation) -> None:
+        self._notation = notation
+        self._uses = Counter(_key(*model) for each in theorems for model in _grouped(each).items())
+        self._known: dict[tuple[str, tuple[Block, ...]], Model] = {}
+
+    def of(self, theorem: Derivation) -> dict[Model, Premises]:
+        lets = [item for item in theorem.items if isinstance(item, Let)]
+        found: dict[Model, Premises] = {}
+        for title, premises in _grouped(theorem).items():
+            names = {t.name for t in walk(*map(term_of, premises)) if isinstance(t, Ref)}
+            sources = {let.model for let in lets if let.name.name in names} - {title}
+            direct = [model for model in found if model.reference.title in sources]
+            if self._uses[_key(title, premises)] < 2 or len(direct) < len(sources):
+                continue
+            further = {base for model in direct for base in model.builds_on}
+            bases = [model for model in found if model in direct or model.reference in further]
+            setting = Setting(theorem, self._notation)
+            for base in bases:
+                set_out(setting, found[base])
+            statement = (*opening(bases), *set_out(setting, premises))
+            found[self._model(title, statement, bases)] = premises
+        return found
+
+    def _model(self, title: str, statement: tuple[Block, ...], bases: list[Model]) -> Model:
+        """Two theorems share a model only if they would print the very same one."""
+        if (title, statement) not in self._known:
+            inlines(title)  # so that a fault in it is found now, while there is a place to give
+            stem = name = "model-" + slug(title.lower())
+            count = 1
+            while any(model.reference.name == name for model in self._known.values()):
+                count += 1
+                name = f"{stem}-{count}"
+            builds_on = tuple(base.reference for base in bases)
+            self._known[title, statement] = Model(
+                Reference(name, "model", title), statement, builds_on
+            )
+        return self._known[title, statement]
+
+
+def _grouped(theorem: Derivation) -> dict[str, Premises]:
+    groups: dict[str, Premises] = {}
+    for item in theorem.items:
+        if isinstance(item, Assume | Let) and item.model:
+            groups.setdefault(item.model, []).append(item)
+    return groups
+
+
+def _key(title: str, premises: Premises) -> Hashable:
+    return title, *map(term_of, premises)

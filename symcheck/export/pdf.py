@@ -1,0 +1,64 @@
+"""Compiling the export with latexmk, in a scratch folder and without shell escape."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from symcheck.export.errors import ExportError
+
+PDF = "main.pdf"
+_SECONDS = 300
+_ARGUMENTS = "-norc -pdf -no-shell-escape -interaction=nonstopmode -halt-on-error -file-line-error"
+_ENVIRONMENT = {
+    "SOURCE_DATE_EPOCH": "0",  # so that equal sources give equal bytes
+    "openin_any": "p",
+    "openout_any": "p",
+    "max_print_line": "1000",
+}
+_ERROR = re.compile(r"^(?:\./)?(\S+:\d+: .*|! .*)$", re.MULTILINE)
+_WARNING = re.compile(
+    r"^(?:.*\bWarning\b.*|(?:Over|Under)full \\.*|Missing character.*)$", re.MULTILINE
+)
+
+
+class Compiled(NamedTuple):
+    pdf: bytes
+    warnings: list[str]
+
+
+def compile_pdf(files: Mapping[str, bytes], main: str) -> Compiled:
+    if missing := [tool for tool in ("latexmk", "pdflatex") if not shutil.which(tool)]:
+        raise ExportError(
+            f"--pdf needs {' and '.join(missing)}; on Debian or Ubuntu, install latexmk, "
+            "texlive-latex-base and texlive-latex-recommended"
+        )
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for path, content in files.items():
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_bytes(content)
+        try:
+            run = subprocess.run(
+                ["latexmk", *_ARGUMENTS.split(), main],
+                cwd=folder,
+                env=os.environ | _ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise ExportError(f"LaTeX did not finish within {_SECONDS} seconds") from None
+        log_file = (folder / main).with_suffix(".log")
+        log = (log_file.read_bytes() if log_file.exists() else b"").decode(errors="replace")
+        if run.returncode:
+            cause = _ERROR.search(log)
+            said = cause[1] if cause else run.stderr.decode(errors="replace").strip()
+            raise ExportError(f"LaTeX failed: {said}")
+        return Compiled(log_file.with_suffix(".pdf").read_bytes(), _WARNING.findall(log))

@@ -1,0 +1,144 @@
+"""A theorem's steps as the sentences and displays of a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from symcheck.export.blocks import Block, Caveat, Inline, Paragraph, Reference, Row
+from symcheck.export.chains import chains, mark
+from symcheck.export.errors import located
+from symcheck.export.formula import Formula, within
+from symcheck.export.printer import Printer
+from symcheck.export.prose import inlines, sentence, series
+from symcheck.export.setting import Placed, Setting, display
+from symcheck.export.statements import index_range
+from symcheck.terms.build import apply, bind
+from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Use
+from symcheck.terms.nodes import Sym, Term
+from symcheck.terms.precedence import Level
+from symcheck.terms.traverse import Lambda
+from symcheck.verdicts import Outcome
+
+Outcomes = Mapping[int, Sequence[Outcome]]
+"""For the position of each step among a theorem's items, the outcome of each of its links."""
+Refer = Callable[[Derivation], Reference]
+
+
+def terms_of(item: Item) -> list[Placed]:
+    """What a step or an appeal prints, with anything that it leaves free bound."""
+    if isinstance(item, Use):
+        return [(_closed(value), item.place) for _, value in item.mapping]
+    if not isinstance(item, Show):
+        return []
+    terms = [(item.scoped(link.statement), link.place) for link in item.links]
+    hinted = (apply("defined", _closed(arg)) for hint in item.hints for arg in hint.args)
+    return terms + [(item.scoped(term), item.links[0].place) for term in hinted]
+
+
+def _closed(value: Term | Lambda) -> Term:
+    if not isinstance(value, Lambda):
+        return value
+    return bind("forall", value.parameters, apply("defined", value.body))
+
+
+def proof(
+    items: Sequence[tuple[int, Item]], outcomes: Outcomes, setting: Setting, refer: Refer
+) -> list[Block]:
+    blocks: list[Block] = []
+    pending: list[list[Row]] = []
+    previous: Show | None = None
+    for position, item in items:
+        scene = setting.introduce([item] if isinstance(item, Let) else [], terms_of(item))
+        is_step = isinstance(item, Show)
+        runs_on = is_step and not scene and _runs_on(previous, item)
+        if pending and not runs_on and (scene or isinstance(item, Show | Use)):
+            blocks.append(display(pending))
+            pending, previous = [], None
+        blocks += scene
+        if isinstance(item, Use):
+            with located(item.place):
+                blocks.append(Paragraph(tuple(_appeal(setting.printer, item, refer)), True))
+        elif isinstance(item, Show):
+            if not pending:
+                is_first = not any(isinstance(i, Show | Use) for p, i in items if p < position)
+                opening = "We have" if is_first else "Hence" if item.is_conclusion else "Next,"
+                with located(item.links[0].place):
+                    lead = _lead(setting.printer, item, outcomes[position], opening)
+                blocks.append(Paragraph(tuple(lead), True))
+            pending += chains(setting.printer, item, outcomes[position])
+            previous = item
+    return [*blocks, display(pending)] if pending else blocks
+
+
+def is_bare(step: Show) -> bool:
+    """Whether the step comes with no words of its own."""
+    return not (step.note or step.hints) and step.admitted is None
+
+
+def _runs_on(previous: Show | None, item: Item) -> bool:
+    """Whether a step can share the display, and so the opening words, of the one before."""
+    if previous is None or not isinstance(item, Show) or previous.admitted is not None:
+        return False
+    return is_bare(item) and (previous.spans, previous.conditions) == (item.spans, item.conditions)
+
+
+def _lead(printer: Printer, step: Show, outcomes: Sequence[Outcome], opening: str) -> list[Inline]:
+    scope = _scope(printer, step)
+    sentences: list[list[Inline]] = [sentence(step.note, ".")] if step.note.strip() else []
+    sentences += [[*_hint(printer, hint), "."] for hint in step.hints]
+    if step.admitted is not None and any(mark(step, each) == "admitted" for each in outcomes):
+        sentences.append(
+            [Caveat("Admitted without proof"), " (", *inlines(step.admitted), ")", "."]
+        )
+    if scope:
+        sentences.append(scope)
+    elif sentences and sentences[-1][-1] == ".":
+        sentences[-1][-1] = ":"
+    return [part for each in sentences for part in (" ", *each)][1:] or [opening]
+
+
+def _scope(printer: Printer, step: Show) -> list[Inline]:
+    text = replace(printer, style="text")
+    ranges = [[index_range(text, span.index, span.low, span.high)] for span in step.spans]
+    parts: list[Inline] = ["For ", *series(ranges), ","] if ranges else []
+    if step.conditions:
+        conditions = series([[_clause(printer, condition)] for condition in step.conditions])
+        parts += [" if " if ranges else "If ", *conditions, ", then"]
+    return parts
+
+
+def _clause(printer: Printer, statement: Term) -> Formula:
+    return within(printer.text(statement), Level.RELATION)
+
+
+def _hint(printer: Printer, hint: Hint) -> Iterator[Inline]:
+    terms = [[_clause(printer, a.body if isinstance(a, Lambda) else a)] for a in hint.args]
+    if hint.kind == "cases":
+        yield "Take in turn the cases " if len(terms) > 1 else "Take the case "
+    elif hint.kind == "induction":
+        yield "Use induction on "
+    else:
+        yield f"Use the lemma “{hint.name.replace('_', ' ')}”" + (" with " if terms else "")
+    yield from series(terms)
+
+
+def _appeal(printer: Printer, use: Use, refer: Refer) -> list[Inline]:
+    changed = (pair for pair in use.mapping if not _is_namesake(*pair))
+    swaps = [_swap(printer, symbol, value) for symbol, value in changed]
+    note = [*sentence(use.note, "."), " "] if use.note.strip() else []
+    mapping: list[Inline] = [" with ", *series(swaps)] if swaps else []
+    return [*note, "Apply ", refer(use.theorem), *mapping, "."]
+
+
+def _is_namesake(symbol: Sym, value: Term | Lambda) -> bool:
+    return isinstance(value, Sym) and value.name == symbol.name
+
+
+def _swap(printer: Printer, symbol: Sym, value: Term | Lambda) -> list[Inline]:
+    theirs: Term = symbol
+    if isinstance(value, Lambda):
+        theirs = apply("item" if symbol.lengths else "call", symbol, *value.parameters)
+        value = value.body
+    # The other theorem's symbols may well look like this one's.
+    return [printer.text(value), " in place of ", replace(printer, watch=None).text(theirs)]

@@ -1,0 +1,200 @@
+"""Setting the scene: every symbol is declared and every name defined before it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import groupby
+
+from symcheck.export.alike import Appearances, meaning, written
+from symcheck.export.blocks import Block, Display, Inline, Paragraph, Row
+from symcheck.export.declarations import declaration
+from symcheck.export.errors import ExportError, located
+from symcheck.export.formula import Formula, Height, enclosed, relation, row
+from symcheck.export.notation import Notation
+from symcheck.export.printer import Printer
+from symcheck.export.prose import series
+from symcheck.export.statements import ranged
+from symcheck.terms.build import ShapeError, is_statement
+from symcheck.terms.derivation import Assume, Derivation, Let, Place
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.precedence import Level
+from symcheck.terms.traverse import substitute, symbols, walk
+
+Placed = tuple[Term, Place]
+_WIDEST_INLINE = 13  # ems
+
+
+class Setting:
+    """What the reader of one theorem has been told so far."""
+
+    def __init__(self, theorem: Derivation, notation: Notation) -> None:
+        self._appearances = Appearances(notation)
+        self.printer: Printer = self._appearances.printer
+        self._lets = [item for item in theorem.items if isinstance(item, Let)]
+        self._defined: list[Let] = []
+        self._declared: set[Sym] = set()
+        self._said_finite = self._said_surely = False
+
+    def fork(self) -> Setting:
+        """For another telling of the same proof."""
+        twin = copy(self)
+        twin._defined, twin._declared = list(self._defined), set(self._declared)
+        return twin
+
+    def introduce(
+        self, items: Sequence[Assume | Let] = (), ahead: Sequence[Placed] = ()
+    ) -> list[Block]:
+        """Set out the items, with all that they and the terms `ahead` need and that is new."""
+        entries: list[Assume | Let] = []
+        for item in items:
+            if isinstance(item, Assume):
+                entries += [*self._needed(item.statement, item.place), item]
+            elif item not in self._defined:
+                entries += self._defining(item)
+        for term, place in ahead:
+            entries += self._needed(term, place)
+        blocks = self._declarations([*map(_symbols_of, entries), *_free(ahead)])
+        for verb, group in groupby(entries, key=_verb):
+            blocks += self._listing(verb, list(group))
+        return blocks
+
+    def standing(self, terms: Iterable[Term]) -> list[Block]:
+        """The hypotheses that are always made of random values, where they first matter."""
+        parts = list(walk(*terms))
+        has_moments = any(isinstance(t, App) and t.op in ("E", "var", "cov") for t in parts)
+        clauses = []
+        if has_moments and not self._said_finite:
+            self._said_finite = True
+            clauses.append("all moments and expectations are assumed finite")
+        if any(part.is_random for part in parts) and not self._said_surely:
+            self._said_surely = True
+            clauses.append("statements about random values hold almost surely")
+        return [Paragraph((", and ".join(clauses).capitalize() + ".",), True)] if clauses else []
+
+    def _declarations(self, mentions: Iterable[tuple[list[Sym], Place]]) -> list[Block]:
+        new = []
+        for mentioned, place in mentions:
+            for symbol in mentioned:
+                if symbol not in self._declared:
+                    self._declared.add(symbol)
+                    new.append(symbol)
+                    with located(place):
+                        self._appearances.introduce(symbol)
+        return [Paragraph(tuple(declaration(self.printer, new)), True)] if new else []
+
+    def _needed(self, term: Term, place: Place) -> Iterator[Let]:
+        """Definitions for the term's names. One that came from another theorem has no `Let`."""
+        for part in written(term):
+            if isinstance(part, Ref) and not any(_covers(let, part) for let in self._defined):
+                own = (let for let in self._lets if _covers(let, part))
+                yield from self._defining(next(own, Let(part, place)))
+
+    def _defining(self, let: Let) -> list[Let]:
+        inside = (*let.name.args, let.name.body, *_bounds(let))
+        earlier = [needed for term in inside for needed in self._needed(term, let.place)]
+        for other in self._defined:
+            if _contradicts(other, let.name) or _contradicts(let, other.name):
+                raise ExportError(
+                    f'the name "{let.name.name}" stands both for {other.name.body} and for '
+                    f"{let.name.body}; rename one of them",
+                    let.place,
+                )
+        self._defined.append(let)
+        return [*earlier, let]
+
+    def _listing(self, verb: str, entries: list[Assume | Let]) -> list[Block]:
+        inline = [self._formula(entry, replace(self.printer, style="text")) for entry in entries]
+        displayed = [self._formula(entry, self.printer) for entry in entries]
+        is_plain = len(entries) == 1 or all(each.level >= Level.RELATION for each in inline)
+        is_short = all(each.width <= _WIDEST_INLINE for each in inline)
+        is_flat = all(each.height < Height.TALL for each in displayed)
+        if is_plain and is_short and (is_flat or verb == "Take"):
+            parts: list[Inline] = [verb + " ", *series([[each] for each in inline]), "."]
+            return [Paragraph(tuple(parts), True)]
+        return [Paragraph((verb,), True), display([[Row(each)] for each in displayed])]
+
+    def _formula(self, entry: Assume | Let, printer: Printer) -> Formula:
+        with located(entry.place):
+            if isinstance(entry, Assume):
+                return printer.print(entry.statement)
+            name = entry.name
+            self._appearances.introduce(name)
+            self._appearances.check_binding(_parameters(name), name.body)
+            sign, body = ":=", printer.print(name.body)
+            if is_statement(name):
+                sign, body = r":\Leftrightarrow", enclosed(body)
+            formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
+            for span in reversed(entry.spans):
+                formula = ranged(printer, formula, span.index, span.low, span.high)
+            return formula
+
+
+def display(chains: Sequence[Sequence[Row]]) -> Display:
+    """Chains one under another, punctuated as the end of a sentence."""
+    rows: list[Row] = []
+    for position, (*others, last) in enumerate(chains, 1):
+        stop = "." if position == len(chains) else ","
+        rows += [*others, replace(last, formula=row(last.formula, stop))]
+    return Display(tuple(rows))
+
+
+def _verb(entry: Assume | Let) -> str:
+    return "Define" if isinstance(entry, Let) else "Take" if entry.is_value else "Assume that"
+
+
+def _bounds(let: Let) -> list[Term]:
+    return [bound for span in let.spans for bound in (span.low, span.high)]
+
+
+def _parameters(name: Ref) -> tuple[Sym, ...]:
+    """The name's arguments, if they are mere placeholders."""
+    free = tuple(
+        a for a in dict.fromkeys(name.args) if isinstance(a, Sym) and a not in name.captures
+    )
+    return free if len(free) == len(name.args) else ()
+
+
+def _expected(let: Let, use: Ref) -> Term | None:
+    """What a reader gets who applies the definition to this use, if it applies."""
+    name = let.name
+    if (name.name, name.subscripts, len(name.args)) != (use.name, use.subscripts, len(use.args)):
+        return None
+    if name.args == use.args:
+        return name.body
+    if not (parameters := _parameters(name)):
+        return None
+    try:
+        return substitute(name.body, dict(zip(parameters, use.args, strict=True)))
+    except ShapeError:
+        return None
+
+
+def _covers(let: Let, use: Ref) -> bool:
+    expected = _expected(let, use)
+    return expected is not None and (expected == use.body or meaning(expected) == meaning(use.body))
+
+
+def _contradicts(let: Let, use: Ref) -> bool:
+    return _expected(let, use) is not None and not _covers(let, use)
+
+
+def _mentioned(term: Term, leaving: Iterable[Sym] = ()) -> list[Sym]:
+    """The free symbols, with the sizes that they and any bound matrices need."""
+    bound = [v for part in walk(term) if isinstance(part, Bind) for v in part.variables]
+    sizes = [size for variable in bound for size in (*variable.shape, *variable.lengths)]
+    left = set(leaving)
+    return [s for s in symbols(term, *sizes, *sorted(term.free, key=repr)) if s not in left]
+
+
+def _symbols_of(entry: Assume | Let) -> tuple[list[Sym], Place]:
+    if isinstance(entry, Assume):
+        return _mentioned(entry.statement), entry.place
+    own = (*_parameters(entry.name), *(span.index for span in entry.spans))
+    terms = (entry.name, *_bounds(entry))
+    return [symbol for term in terms for symbol in _mentioned(term, own)], entry.place
+
+
+def _free(terms: Iterable[Placed]) -> Iterator[tuple[list[Sym], Place]]:
+    return ((_mentioned(term), place) for term, place in terms)

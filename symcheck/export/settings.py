@@ -1,0 +1,67 @@
+"""The export's settings: `[export]` in symcheck.toml, or `[tool.symcheck.export]` in pyproject.toml."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from symcheck.export.errors import ExportError
+from symcheck.export.names import parse_name
+from symcheck.export.notation import EXPECTATIONS, TRANSPOSES, VECTORS, Notation
+from symcheck.export.prose import inlines
+
+_CHOICES: dict[str, Collection[str]] = {
+    "transpose": TRANSPOSES,
+    "expectation": EXPECTATIONS,
+    "vectors": VECTORS,
+}
+_KEYS = ("title", *_CHOICES, "line-width", "symbols")
+_NARROWEST_LINE, _WIDEST_LINE = 15, 100
+
+
+@dataclass(frozen=True)
+class Settings:
+    title: str = "Derivations"
+    notation: Notation = field(default_factory=Notation)
+
+
+def load_settings(start: Path) -> Settings:
+    """From the nearest file, in this folder or above it, that has settings for symcheck."""
+    for folder in (start, *start.parents):
+        for file in (folder / "symcheck.toml", folder / "pyproject.toml"):
+            try:
+                table = tomllib.loads(file.read_text("utf-8")) if file.is_file() else None
+                if table is not None and file.name == "pyproject.toml":
+                    table = table.get("tool", {}).get("symcheck")
+                if table is not None:
+                    return parse_settings(table.get("export", {}))
+            except ValueError as error:
+                raise ExportError(f"{file}: {error}") from error
+    return Settings()
+
+
+def parse_settings(table: Any) -> Settings:
+    if not isinstance(table, Mapping):
+        raise ExportError("export must be a table of settings")
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise ExportError(f"export has no setting {key!r}; it has {', '.join(_KEYS)}")
+        if key in _CHOICES and value not in list(_CHOICES[key]):
+            raise ExportError(f"{key} must be one of {', '.join(_CHOICES[key])}, not {value!r}")
+    title, symbols = table.get("title", Settings.title), table.get("symbols", {})
+    width = table.get("line-width", Notation.line_width)
+    if not isinstance(title, str):
+        raise ExportError("title must be a string")
+    if not isinstance(width, int | float) or not _NARROWEST_LINE <= width <= _WIDEST_LINE:
+        raise ExportError(f"line-width must be a number from {_NARROWEST_LINE} to {_WIDEST_LINE}")
+    if not isinstance(symbols, Mapping) or not all(isinstance(s, str) for s in symbols.values()):
+        raise ExportError("symbols must be a table from names to strings of LaTeX")
+    # Read now, so that a fault in them is laid to the settings and not to a theorem.
+    inlines(title)
+    for spelling in symbols.values():
+        parse_name(spelling)
+    styles = {key: table[key] for key in _CHOICES if key in table}
+    return Settings(title, Notation(**styles, symbols=symbols, line_width=width))
