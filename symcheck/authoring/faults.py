@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import traceback
 
 from symcheck.authoring.scope import AuthoringError, place
@@ -24,6 +25,6 @@ def fault(error: BaseException, filename: str, line: int) -> Fault:
         elif error.filename:
             message += f" (in {os.path.basename(error.filename)}, line {error.lineno})"
     elif isinstance(error, AuthoringError | ShapeError | TooDeep):
-        message = str(error)
+        message = re.sub(r"(?<=\S)#\d+", "", str(error))  # a parameter's placeholder is a#7
     is_clash = isinstance(error, ShapeError)
     return Fault("undefined" if is_clash else "error", message, place(filename, line))

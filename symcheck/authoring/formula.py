@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import operator
+import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from typing import Any
+
+from sympy import SympifyError
 
 from symcheck.authoring.convert import Written, derivative, rational, to_sympy, to_term, variable
 from symcheck.authoring.scope import SCOPE, AuthoringError
@@ -35,6 +41,13 @@ def _joined(op: str, left: Term, right: Term) -> Term:
     return apply(op, left, right)
 
 
+def _scaled(op: str, left: Term, right: Term) -> Term:
+    """Python reads -a/b as (-a)/b, and a reader as -(a/b)."""
+    if isinstance(left, App) and left.op == "neg":
+        return build.neg(_scaled(op, left.args[0], right))
+    return _joined(op, left, right) if op == "mul" else apply(op, left, right)
+
+
 def _power(base: Term, exponent: Term) -> Term:
     if base == apply("exp", ONE):
         return apply("exp", exponent)
@@ -49,16 +62,16 @@ def _floor_quotient(left: Term, right: Term) -> Term:
 
 
 ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
-    "add": lambda left, right: _joined("add", left, right),
+    "add": partial(_joined, "add"),
     "sub": lambda left, right: _joined("add", left, build.neg(right)),
-    "mul": lambda left, right: _joined("mul", left, right),
-    "matmul": lambda left, right: _joined("mul", left, right),
-    "truediv": build.div,
+    "mul": partial(_scaled, "mul"),
+    "matmul": partial(_scaled, "mul"),
+    "truediv": partial(_scaled, "div"),
     "pow": _power,
     "floordiv": _floor_quotient,
     "mod": lambda left, right: build.sub(left, build.mul(right, _floor_quotient(left, right))),
-    "and": lambda left, right: _joined("and", left, right),
-    "or": lambda left, right: _joined("or", left, right),
+    "and": partial(_joined, "and"),
+    "or": partial(_joined, "or"),
 }
 
 
@@ -111,10 +124,18 @@ class Formula(Written):
         return self.term
 
     def _sympy_(self) -> Any:
+        """SymPy's functions get a SymPy expression. Its matrix operators ignore `_op_priority`
+        and ask for one too; they are refused, so that Python turns to our reflected operator."""
+        callers = islice(traceback.walk_stack(sys._getframe()), 5)
+        if any(frame.f_code.co_name == "__sympifyit_wrapper" for frame, _ in callers):
+            raise SympifyError(self)
         return to_sympy(self.as_term())
 
     def __repr__(self) -> str:
         return repr(self.term)
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else repr(self)
 
     def __hash__(self) -> int:
         return hash(self.term)

@@ -30,6 +30,8 @@ DECLARATIONS = (
 
 
 def is_symbolic(value: object) -> bool:
+    if isinstance(value, int):  # even one that remembers how it was written
+        return False
     return isinstance(value, Written | sympy.Basic | sympy.MatrixBase)
 
 

@@ -18,6 +18,7 @@ from symcheck.authoring.theorems import REGISTRY, Theorem, title_and_prose
 from symcheck.terms.derivation import Fault
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+_SKIPPED_FILES = ("setup.py", "conftest.py", "__main__.py")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _files(path: Path) -> Iterator[Path]:
             and not Path(folder, name, "pyvenv.cfg").exists()
         )
         for name in sorted(names):
-            if name.endswith(".py") and not name.startswith("."):
+            if name.endswith(".py") and not name.startswith(".") and name not in _SKIPPED_FILES:
                 yield Path(folder, name)
 
 

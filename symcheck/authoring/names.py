@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count, takewhile
@@ -38,10 +39,16 @@ def let(name: str, value: Any) -> Any:
     body = to_term(value)
     if isinstance(body, Sym) and (body.lengths or body.arity):
         raise AuthoringError(f"name the elements of {body}, as in lambda j: {body}[j]")
+    _check_outside_lambda(name, body.free)
     ref = Ref(name, (), body)
     if theorem.reserve(name, ref):
         theorem.items.append(Let(ref, here(), theorem.spans(body), theorem.model))
     return Formula(ref)
+
+
+def _check_outside_lambda(name: str, free: frozenset[Sym]) -> None:
+    if any("#" in symbol.name for symbol in free):
+        raise AuthoringError(f"{name} depends on a lambda's parameter; make it a function too")
 
 
 def is_function(value: object) -> bool:
@@ -58,7 +65,8 @@ def to_lambda(function: Any) -> Lambda:
 def _read(function: Callable[..., Any]) -> tuple[Lambda, list[Any]]:
     """The function's rule, and the declared symbol (or None) behind each parameter."""
     declared = [
-        _pattern(parameter) for parameter in inspect.signature(function).parameters.values()
+        _pattern(function, parameter)
+        for parameter in inspect.signature(function).parameters.values()
     ]
     with aside():
         patterns = [variable(pattern) for pattern in declared]
@@ -111,7 +119,7 @@ def _like(pattern: Sym, name: str) -> Sym:
     return Sym(name, pattern.domain, pattern.shape, is_random=pattern.is_random)
 
 
-def _pattern(parameter: inspect.Parameter) -> Any:
+def _pattern(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     if parameter.kind not in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
         raise AuthoringError(f"a function here takes plain parameters, and {parameter} is not one")
     if parameter.default is not parameter.empty:
@@ -119,7 +127,8 @@ def _pattern(parameter: inspect.Parameter) -> Any:
             raise AuthoringError(f"the default of {parameter.name} must be a declared symbol")
         return parameter.default
     frame = author_frame()
-    outer = frame.f_locals.get(parameter.name, frame.f_globals.get(parameter.name))
+    home = getattr(inspect.unwrap(function), "__globals__", {})
+    outer = ChainMap(frame.f_locals, frame.f_globals, home).get(parameter.name)
     return outer if _is_plain_symbol(outer) else Sym(parameter.name)
 
 
@@ -139,6 +148,7 @@ class _Function:
         )
         if not self.rule.parameters:
             raise AuthoringError(f"{name} has no parameters, so give let its value, not a lambda")
+        _check_outside_lambda(name, self.rule.free)
         self.position: int | None = None
         if theorem.reserve(name, self.rule):
             own = [
@@ -168,7 +178,17 @@ class _Function:
             self.position = None
         return Ref(self.name, arguments, self.rule.at(arguments), subscripts, self.rule.free)
 
+    def _averages_over(self, parameter: Sym) -> bool:
+        parts = (part for part in walk(self.rule.body) if parameter in part.free)
+        return any(isinstance(part, App) and part.op in ("E", "var", "cov") for part in parts)
+
     def _fitted(self, parameter: Sym, argument: Term) -> Term:
+        if argument.is_random and not parameter.is_random and self._averages_over(parameter):
+            # With f(a) = E(aX), f(X) could be read as X E(X) or as E(X X).
+            raise AuthoringError(
+                f"{plain_name(self.name)} takes a mean with {parameter} held fixed, and {argument} "
+                "is random; give the parameter a random symbol as its default"
+            )
         if bool(parameter.shape) == bool(argument.shape):
             return argument
         if parameter.shape:

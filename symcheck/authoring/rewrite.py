@@ -103,6 +103,10 @@ class Body:
             self._frozen = {name: outer[name] for name in _names(code) if name in outer}
             self._cells = {name: _copied(cell) for name, cell in self._cells.items()}
 
+    def mentioned(self) -> list[Any]:
+        """The outer objects that a frozen body names."""
+        return list((self._frozen or {}).values())
+
     def __call__(self, *args: Any, **options: Any) -> Any:
         function = self.function
         if _RUNTIME in self._cells:  # defined inside another, and so rewritten with it
@@ -227,6 +231,14 @@ class _Rewriter(ast.NodeTransformer):
         lines = tuple(member.lineno for member in node.comparators)
         members = map(self.visit, (node.left, *node.comparators))
         return _call("compare", node, ops, lines, self.stated, *members)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        if isinstance(node.value, ast.Compare):
+            with self._stating(True):
+                node.value = _call("discarded", node, self.visit(node.value))
+        else:
+            node.value = self.visit(node.value)
+        return node
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         with self._stating(False):

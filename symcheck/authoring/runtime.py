@@ -17,7 +17,7 @@ import sympy
 from sympy.core.function import UndefinedFunction
 
 from symcheck.authoring.convert import Written, sequence, to_term
-from symcheck.authoring.formula import COMPARISONS, Formula, Rounded, applied, combine, relation
+from symcheck.authoring.formula import Formula, Rounded, applied, combine, relation
 from symcheck.authoring.intercepts import DECLARATIONS, INTERCEPTS, is_symbolic
 from symcheck.authoring.scope import AuthoringError, here
 from symcheck.authoring.symbols import read_symbol
@@ -40,10 +40,6 @@ class Worked(int, Written):
 
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float | Fraction)
-
-
-def _is_formula(value: object) -> bool:
-    return is_symbolic(value) and not isinstance(value, int)
 
 
 def decimal(digits: str) -> Formula:
@@ -69,7 +65,7 @@ def in_place(op: str, left: Any, right: Any) -> Any:
 def _stays_written(op: str, left: Any, right: Any) -> bool:
     if isinstance(left, str | list | tuple) or isinstance(right, str | list | tuple):
         return False
-    if _is_formula(left) or _is_formula(right):
+    if is_symbolic(left) or is_symbolic(right):
         return True
     if not (_is_number(left) and _is_number(right)):
         return False
@@ -89,12 +85,12 @@ def unary(op: str, operand: Any) -> Any:
         value = Worked(-operand)
         value.term = build.neg(operand.term)
         return value
-    return getattr(operator, op)(Formula(to_term(operand)) if _is_formula(operand) else operand)
+    return getattr(operator, op)(Formula(to_term(operand)) if is_symbolic(operand) else operand)
 
 
 def compare(ops: tuple[str, ...], lines: tuple[int, ...], stated: bool, *members: Any) -> Any:
     """A chain. Between plain integers it is a `bool`, unless it is `stated` in a step."""
-    written = [_is_formula(m) or isinstance(m, Rounded) for m in members]
+    written = [is_symbolic(m) or isinstance(m, Rounded) for m in members]
     mathematical = all(own or _is_number(m) for own, m in zip(written, members, strict=True))
     pairs = list(zip(ops, pairwise(members), strict=True))
     if mathematical and (stated or any(written)):
@@ -109,11 +105,15 @@ def compare(ops: tuple[str, ...], lines: tuple[int, ...], stated: bool, *members
             to_term(member)  # raises, naming the member that is no formula
     outcome = True
     for number, (op, (left, right)) in enumerate(pairs, 1):
-        assert op in COMPARISONS
         outcome = getattr(operator, op)(left, right)
         if number < len(pairs) and not outcome:
             break
     return outcome
+
+
+def discarded(value: Any) -> None:
+    if isinstance(value, Formula):
+        raise AuthoringError("this statement is never used; put it in show(...) or assume(...)")
 
 
 def _is_statement(value: object) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial, wraps
+from itertools import count
 from typing import TYPE_CHECKING, Any, overload
 
 from symcheck.authoring.convert import to_sympy, to_term, variable
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 KINDS = ("theorem", "proposition", "lemma", "corollary", "example", "exercise")
 REGISTRY = "__symcheck_theorems__"
 """The global in which a module lists the theorems that it defines, in order."""
+_NUMBERS = count()
 
 
 class NotProved(RuntimeError):
@@ -52,7 +54,7 @@ class Theorem:
         self._body = Body(function, frozen=True)
         self.name, self.kind, self.__doc__ = name or function.__name__, kind, function.__doc__
         self._scope = Scope()
-        self._running = False
+        self._running, self._number = False, next(_NUMBERS)
         self._body.function.__globals__.setdefault(REGISTRY, []).append(self)
 
     def __repr__(self) -> str:
@@ -70,6 +72,7 @@ class Theorem:
     def derivation(self) -> Derivation:
         if self._running:
             raise AuthoringError(f"{self.name} is used in its own proof")
+        self._read_earlier()
         self._running = True
         try:
             return self.described(self._read())
@@ -78,6 +81,22 @@ class Theorem:
             return self.described((), fault(error, filename, self.place.line))
         finally:
             self._running = False
+
+    def _read_earlier(self) -> None:
+        """Read the theorems that this one names, oldest first, so that a long line of theorems
+        that each use the last does not overflow the stack."""
+        unread: dict[Theorem, None] = {}
+        stack = [self]
+        while stack:
+            for other in stack.pop()._body.mentioned():
+                if isinstance(other, Theorem) and other not in unread and other._is_unread():
+                    unread[other] = None
+                    stack.append(other)
+        for other in sorted(unread, key=lambda other: other._number):
+            _ = other.derivation
+
+    def _is_unread(self) -> bool:
+        return "derivation" not in vars(self) and not self._running
 
     def described(self, items: tuple[Item, ...], fault: Fault | None = None) -> Derivation:
         title, prose = title_and_prose(self.__doc__)

@@ -70,7 +70,8 @@ def inert(text: str) -> str:
 
 def _headline(finding: Finding, paint: Painter) -> str:
     cell = None if finding.cell is None else f"cell {finding.cell}"
-    parts = (inert(finding.path), cell, finding.line, finding.column)
+    path = re.sub(r"^(?=\s*::)", "./", inert(finding.path))  # "::" starts a command in a CI log
+    parts = (path, cell, finding.line, finding.column)
     where = ":".join(str(part) for part in parts if part is not None)
     code = paint(finding.code, fg=_COLOURS[finding.level], bold=True)
     return f"{paint(where, bold=True)}: {code}  {inert(finding.message)}"
@@ -102,7 +103,7 @@ def _full(finding: Finding, paint: Painter) -> Iterator[str]:
         heading = paint(f"{inert(label) + ':':<{widest + 1}}", bold=True)
         first, *rest = value.split("\n")
         yield f"{' ' * margin} = {heading} {inert(first)}"
-        yield from (" " * (margin + widest + 5) + inert(line) for line in rest)
+        yield from (f"{' ' * margin} = {' ' * (widest + 1)} {inert(line)}" for line in rest)
 
 
 def _split(finding: Finding, line: str, offset: int) -> tuple[str, str, str]:
