@@ -1,0 +1,160 @@
+"""`symcheck check`: the numbers in documents as they stand."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import click
+
+from symcheck.cli import report
+from symcheck.cli.claim_report import ClaimReport
+from symcheck.cli.settings import Settings, SettingsError, load_settings, project_root
+from symcheck.documents.checker import Checker, Placed
+from symcheck.documents.claims import Problem
+from symcheck.documents.document import read_document
+from symcheck.documents.library import Library
+from symcheck.documents.project import Project
+from symcheck.documents.source import SUFFIXES, SYNTAXES, Syntax, UnreadableFile
+
+_STDIN = "<stdin>"
+_SECONDS_BEFORE_PROGRESS = 0.7
+
+
+class _CannotRun(click.ClickException):
+    exit_code = 2
+
+
+@click.command()
+@click.argument(
+    "paths",
+    nargs=-1,
+    required=True,
+    metavar="PATH...",
+    type=click.Path(allow_dash=True, exists=True, readable=False),
+)
+@click.option(
+    "--format",
+    type=click.Choice((*report.FORMATS, "json")),
+    default="full",
+    show_default=True,
+    help="How to report.",
+)
+@click.option("--strict/--no-strict", default=None, help="Fail on doubtful relations too.")
+@click.option(
+    "--show-skipped/--no-show-skipped",
+    default=None,
+    help="List the relations that were skipped, with reasons.",
+)
+@click.option(
+    "--syntax", type=click.Choice(SYNTAXES), help="Read every document as this, whatever its name."
+)
+def check(
+    paths: tuple[str, ...],
+    format: str,
+    strict: bool | None,
+    show_skipped: bool | None,
+    syntax: Syntax | None,
+) -> None:
+    """Check the numbers in LaTeX, Markdown, notebooks and plain text.
+
+    Each PATH is a file, a folder to search, or - for standard input. The exit status is 1 if a
+    relation is wrong or a file cannot be read.
+    """
+    libraries = _libraries(paths, syntax)
+    output, has_failed = ClaimReport(format), False
+    with _progress(libraries, format) as advance:
+        for library, settings in libraries:
+            checker = Checker(library, settings.ignore, advance)
+            is_strict = settings.strict if strict is None else strict
+            shows_skipped = settings.show_skipped if show_skipped is None else show_skipped
+            failing = ("wrong", "doubtful") if is_strict else ("wrong",)
+            reads_stdin = "-" in paths and library.project.root == project_root(Path.cwd())
+            for source, claim in _claims(checker, library.project, reads_stdin, syntax):
+                output.add(source, claim, shows_skipped)
+                has_failed |= claim.ruling.verdict in failing
+            codes = [problem.code for problem in library.project.problems]
+            has_failed |= "unreadable-file" in codes or (is_strict and "bad-comment" in codes)
+            output.files += len(library.targets) + reads_stdin - codes.count("unreadable-file")
+            output.add_problems(library.project.problems)
+    output.finish()
+    sys.exit(2 if output.files <= 0 else int(has_failed))
+
+
+def _libraries(paths: tuple[str, ...], syntax: Syntax | None) -> list[tuple[Library, Settings]]:
+    """The documents to check, by project."""
+    by_root: dict[Path, list[Path]] = {}
+    for name in paths:
+        path = Path.cwd() if name == "-" else Path(os.path.realpath(name))
+        by_root.setdefault(project_root(path), []).extend(() if name == "-" else (path,))
+    libraries, seen = [], set[Path]()
+    for root, named in by_root.items():
+        try:
+            settings = load_settings(root)
+        except SettingsError as error:
+            raise _CannotRun(report.inert(str(error))) from None
+        project = Project(root, settings.exclude)
+        found = [
+            document
+            for path in named
+            for document in (project.documents(path) if os.path.isdir(path) else (path,))
+            if document not in seen
+        ]
+        seen.update(found)
+        libraries.append((Library(project, found, syntax), settings))
+    if not (seen or "-" in paths or any(library.project.problems for library, _ in libraries)):
+        where = report.inert(", ".join(paths))
+        raise _CannotRun(f"no documents in {where}; looked for {', '.join(SUFFIXES)}")
+    return libraries
+
+
+def _claims(
+    checker: Checker, project: Project, reads_stdin: bool, syntax: Syntax | None
+) -> Iterator[Placed]:
+    yield from checker.claims()
+    if reads_stdin:
+        data = sys.stdin.buffer.read()
+        is_latex = b"\\documentclass" in data or b"\\begin{document}" in data
+        try:
+            parts = read_document(_STDIN, data, syntax or ("latex" if is_latex else "markdown"))
+        except UnreadableFile as error:
+            project.problems.append(Problem("unreadable-file", _STDIN, str(error), error.line))
+        else:
+            yield from checker.claims_in(parts, Path.cwd() / _STDIN)
+
+
+@contextmanager
+def _progress(
+    libraries: list[tuple[Library, Settings]], format: str
+) -> Iterator[Callable[[int], None]]:
+    """A bar on the terminal, which appears only once the run has proved long."""
+    if not sys.stderr.isatty() or (format == "json" and sys.stdout.isatty()):
+        yield lambda characters: None
+        return
+    paths = (path for library, _ in libraries for path in library.targets)
+    total = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
+    due, done = time.monotonic() + _SECONDS_BEFORE_PROGRESS, 0
+    update: Callable[[], None] | None = None
+    with ExitStack() as stack:
+
+        def start() -> Callable[[], None]:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            task = stack.enter_context(bar).add_task("Checking", total=total)
+            return lambda: bar.update(task, completed=done)
+
+        def advance(characters: int) -> None:
+            nonlocal done, update
+            done += characters
+            if update:
+                update()
+            elif time.monotonic() > due:
+                update = start()
+
+        yield advance

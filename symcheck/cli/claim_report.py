@@ -1,0 +1,118 @@
+"""The claims of `symcheck check` as findings, as JSON, and in sum."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from typing import Any, Literal
+
+from symcheck.cli import report
+from symcheck.cli.finding import Finding
+from symcheck.documents.claims import Claim, Problem, Span
+from symcheck.documents.source import Source
+
+_LEVELS: dict[str, Literal["error", "warning", "note"]] = {
+    "wrong": "error",
+    "doubtful": "warning",
+    "skipped": "note",
+    "unreadable-file": "error",
+    "bad-comment": "warning",
+    "outside-project": "note",
+}
+
+
+class ClaimReport:
+    """Takes claims one by one. JSON is written as they come, so that none need be kept."""
+
+    def __init__(self, format: str) -> None:
+        self.format = format
+        self.counts: Counter[str] = Counter()
+        self.files = 0
+        self._findings: list[Finding] = []
+        self._problems: list[Problem] = []
+        if format == "json":
+            sys.stdout.write('{"version": 1, "claims": [')
+
+    def add(self, source: Source, claim: Claim, show_skipped: bool) -> None:
+        verdict = claim.ruling.verdict
+        if self.format == "json":
+            separator = ",\n" if self.counts else "\n"
+            sys.stdout.write(separator + json.dumps(_record(source, claim)))
+        elif verdict != "ok" and (show_skipped or verdict != "skipped"):
+            self._findings.append(_finding(source, claim))
+        self.counts[verdict] += 1
+
+    def add_problems(self, problems: list[Problem]) -> None:
+        self._problems += problems
+
+    def finish(self) -> None:
+        if self.format == "json":
+            problems = json.dumps([problem._asdict() for problem in self._problems])
+            sys.stdout.write(f'\n], "problems": {problems}}}\n')
+        else:
+            findings = self._findings + [
+                Finding(p.path, p.line, _LEVELS[p.code], p.code, p.message, cell=p.cell)
+                for p in self._problems
+            ]
+            findings.sort(key=lambda f: (f.path, f.cell or 0, f.line, f.column or 0))
+            report.emit(findings, self.format)
+        is_for_machines = self.format in ("json", "sarif")
+        print(self._summary(), file=sys.stderr if is_for_machines else sys.stdout)
+
+    def _summary(self) -> str:
+        counts = self.counts
+        checked = counts["ok"] + counts["doubtful"] + counts["wrong"]
+        summary = (
+            f"Checked {_counted(checked, 'relation')} in {_counted(self.files, 'file')}: "
+            f"{counts['ok']} ok, {counts['doubtful']} doubtful, {counts['wrong']} wrong; "
+            f"{counts['skipped']} skipped."
+        )
+        unreadable = sum(problem.code == "unreadable-file" for problem in self._problems)
+        return (
+            f"{summary} Could not read {_counted(unreadable, 'file')}." if unreadable else summary
+        )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _region(source: Source, span: Span) -> dict[str, int]:
+    (line, column), (end_line, end_column) = source.position(span.start), source.position(span.end)
+    return {"line": line, "column": column, "end_line": end_line, "end_column": end_column}
+
+
+def _record(source: Source, claim: Claim) -> dict[str, Any]:
+    ruling = claim.ruling
+    record = {
+        "path": source.path,
+        "cell": source.cell,
+        **_region(source, claim.span),
+        "text": source.text[claim.span.start : claim.span.end],
+        "kind": claim.kind,
+        "verdict": ruling.verdict,
+        "code": ruling.code,
+        "message": ruling.message,
+    }
+    if ruling.blame:
+        record |= {"blame": _region(source, ruling.blame), "advice": ruling.advice}
+    return record
+
+
+def _finding(source: Source, claim: Claim) -> Finding:
+    ruling = claim.ruling
+    region = _region(source, ruling.blame or claim.span)
+    return Finding(
+        source.path,
+        region["line"],
+        _LEVELS[ruling.verdict],
+        ruling.code,
+        ruling.message,
+        region["column"],
+        region["end_line"],
+        region["end_column"],
+        source.cell,
+        source.lines(region["line"], region["end_line"]),
+        ruling.advice,
+    )

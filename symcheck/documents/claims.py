@@ -1,0 +1,81 @@
+"""What `check` says of a relation, and the stable code for each reason."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+Verdict = Literal["ok", "doubtful", "wrong", "skipped"]
+Kind = Literal["numeric", "symbolic"]
+
+CODES: dict[str, Verdict] = {
+    "exact": "ok",
+    "rounded": "ok",
+    "wrong-number": "wrong",
+    "wrong-inequality": "wrong",
+    "wrong-congruence": "wrong",
+    "rounded-inputs": "doubtful",
+    "rounded-steps": "doubtful",
+    "truncated": "doubtful",
+    "loose-rounding": "doubtful",
+    "running-total": "doubtful",
+    "percent-as-unit": "doubtful",
+    "symbolic": "skipped",
+    "unread": "skipped",
+    "malformed": "skipped",
+    "incomplete": "skipped",
+    "ambiguous": "skipped",
+    "bare-numbers": "skipped",
+    "estimate": "skipped",
+    "units": "skipped",
+    "not-asserted": "skipped",
+    "other-arithmetic": "skipped",
+    "undefined": "skipped",
+    "limit": "skipped",
+    "ignored": "skipped",
+}
+
+
+class Span(NamedTuple):
+    """Offsets into a source's text; `end` is just past the last character."""
+
+    start: int
+    end: int
+
+
+class Ruling(NamedTuple):
+    code: str
+    message: str
+    advice: str = ""
+    blame: Span | None = None
+    """The part at fault, where that is narrower than the relation."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return CODES[self.code]
+
+
+class Claim(NamedTuple):
+    """One relation between two members of a chain, judged."""
+
+    span: Span
+    kind: Kind
+    ruling: Ruling
+    sign: int
+    """The offset of the relation's own sign."""
+
+
+class Skip(Exception):
+    """Something cannot be read whole or has no value, so no verdict may rest on it."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        self.ruling = Ruling(code, reason)
+
+
+class Problem(NamedTuple):
+    """A fault in a file or in a `symcheck:` comment, rather than in the mathematics."""
+
+    code: Literal["unreadable-file", "bad-comment", "outside-project"]
+    path: str
+    message: str
+    line: int = 1
+    cell: int | None = None

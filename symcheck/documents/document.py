@@ -1,0 +1,44 @@
+"""One file, decoded and with its comments and code set aside."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from symcheck.documents import latex, markdown
+from symcheck.documents.claims import Span
+from symcheck.documents.directives import Ignores, directives
+from symcheck.documents.hiding import hidden
+from symcheck.documents.source import Source, Syntax, sources
+
+_PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:.*?(?=-->)")
+
+
+class Part(NamedTuple):
+    """A whole file, or one cell of a notebook."""
+
+    source: Source
+    visible: str
+    ignores: Ignores
+
+
+def read_document(path: str, data: bytes, syntax: Syntax) -> list[Part]:
+    """Raises `UnreadableFile`."""
+    parts = [_part(source) for source in sources(path, data, syntax)]
+    everywhere = set[str]().union(*(part.ignores.whole_file for part in parts))
+    for part in parts:
+        part.ignores.whole_file = everywhere
+    return parts
+
+
+def _part(source: Source) -> Part:
+    if source.syntax == "text":
+        visible, comments = _plain(source.text)
+    else:
+        visible, comments = (latex if source.syntax == "latex" else markdown).visible(source.text)
+    return Part(source, visible, Ignores(source, visible, directives(source.text, comments)))
+
+
+def _plain(text: str) -> tuple[str, list[Span]]:
+    comments = [Span(*match.span()) for match in _PLAIN_COMMENT.finditer(text)]
+    return _PLAIN_COMMENT.sub(lambda match: hidden(match[0]), text), comments

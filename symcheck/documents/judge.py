@@ -1,0 +1,223 @@
+"""A verdict for each link of a chain.
+
+A link is `ok` if it holds on any standard reading, and `wrong` only if it fails on all of them
+and has no excuse. A member that follows from an earlier one is not blamed for a slip in between.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symcheck.documents.chains import Chain
+from symcheck.documents.claims import Claim, Ruling, Skip
+from symcheck.documents.comparison import compare, congruence, distance, rank
+from symcheck.documents.cursor import Habits
+from symcheck.documents.excuses import Failure, excused
+from symcheck.documents.prose import Prose
+from symcheck.documents.quantities import Quantity, entries
+from symcheck.documents.readings import Reading, readings
+from symcheck.documents.structure import DOUBT, TEXT
+from symcheck.documents.tokens import THIN_SPACE, Token
+from symcheck.documents.units import scaled
+from symcheck.terms.nodes import Num
+
+MAX_LOOK_BACK = 8
+
+_EQUALITIES = ("eq", "approx")
+_UNJUDGED = {
+    "defines": Ruling("symbolic", "this is a definition"),
+    "asks": Ruling("not-asserted", "the relation is in question"),
+    "denies": Ruling("unread", "this negated relation is not judged"),
+}
+_BARE = Ruling("bare-numbers", "there is nothing to calculate, so this may be false on purpose")
+_CONSTANTS = ("e", r"\pi")
+
+
+class _Outcome(NamedTuple):
+    ruling: Ruling
+    left: Reading
+    right: Reading
+
+
+class Judge:
+    def __init__(self, chain: Chain, prose: Prose, habits: Habits) -> None:
+        self.chain, self.prose, self.habits = chain, prose, habits
+        self.members = [self._read(tokens) for tokens in chain.members]
+
+    def _read(self, tokens: list[Token]) -> list[Reading] | Ruling:
+        try:
+            return readings(tokens, self.habits)
+        except Skip as skip:
+            return skip.ruling
+
+    def claims(self) -> Iterator[Claim]:
+        for link, sign in enumerate(self.chain.signs):
+            first = self._left_member(link)
+            try:
+                ruling = self._link(first, link)
+            except Skip as skip:
+                ruling = skip.ruling
+            span = self.chain.span(first, link + 1)
+            yield Claim(
+                span, "symbolic" if ruling.code == "symbolic" else "numeric", ruling, sign.start
+            )
+
+    def _left_member(self, link: int) -> int:
+        """The member to compare with: the last numeric one, across any symbolic equals."""
+        if isinstance(self.members[link + 1], Ruling) or not self._is_bridge(link):
+            return link
+        for index in range(link - 1, max(link - MAX_LOOK_BACK, -1), -1):
+            if self.chain.relation(index) != "eq":
+                break
+            if not isinstance(self.members[index], Ruling):
+                return index
+            if not self._is_bridge(index):
+                break
+        return link
+
+    def _is_bridge(self, index: int) -> bool:
+        """Whether a member is surely one quantity, not the end of one equation and a new start."""
+        member, tokens = self.members[index], self.chain.members[index]
+        return (
+            isinstance(member, Ruling)
+            and member.code == "symbolic"
+            and not any(token.text in (TEXT, DOUBT, ",", ".", ":") for token in tokens[1:])
+            and not any(token.gap >= THIN_SPACE for token in tokens[1:])
+            and not (tokens[0].is_digits or tokens[0].text in (r"\frac", "-", "."))
+        )
+
+    def _link(self, first: int, link: int) -> Ruling:
+        relation = self.chain.relation(link)
+        lefts, rights = self.members[first], self.members[link + 1]
+        if isinstance(lefts, Ruling) or isinstance(rights, Ruling):
+            skips = [member for member in (lefts, rights) if isinstance(member, Ruling)]
+            return max(skips, key=lambda skip: skip.code == "symbolic")
+        if relation in _UNJUDGED:
+            return _UNJUDGED[relation]
+        if self.chain.modulus is not None and relation in ("eq", "equiv", "ne"):
+            return self._congruence(lefts, rights, relation)
+        if relation == "equiv":
+            return Ruling("other-arithmetic", "≡ comes without a modulus")
+        outcome = self._kindest(lefts, rights, link)
+        if outcome.ruling.verdict == "ok":
+            return outcome.ruling
+        for earlier in self._earlier_members(first, link):
+            if self._kindest(earlier, rights, link).ruling.verdict == "ok":
+                return Ruling("rounded", "follows from an earlier member of the chain")
+        if outcome.ruling.verdict == "skipped":
+            return outcome.ruling
+        return self._failed(outcome, first, link)
+
+    def _earlier_members(self, first: int, link: int) -> Iterator[list[Reading]]:
+        """Those that equal the left member; and the first of all, to which a new row may refer."""
+        for index in range(first - 1, max(first - 1 - MAX_LOOK_BACK, -1), -1):
+            member = self.members[index]
+            if self.chain.relation(index) not in _EQUALITIES:
+                break
+            if not isinstance(member, Ruling):
+                yield member
+        head = self.members[0]
+        if first and link in self.chain.row_starts and not isinstance(head, Ruling):
+            yield head
+
+    def _congruence(self, lefts: list[Reading], rights: list[Reading], relation: str) -> Ruling:
+        modulus = readings(self.chain.modulus or [], self.habits)[0]
+        rulings = (congruence(a, b, modulus, relation) for a in lefts for b in rights)
+        ruling = min(rulings, key=rank)
+        if ruling.verdict == "wrong" and self.prose.is_denied:
+            return Ruling("not-asserted", "the text denies, asks or supposes this")
+        return ruling
+
+    def _unit(self, right: Reading, link: int) -> str:
+        if right.units:
+            return right.units[-1]
+        return self.prose.next_words if self._closes_formula(link) else ""
+
+    def _closes_formula(self, link: int) -> bool:
+        return self.prose.ends_at(self.chain.span(link, link + 1).end)
+
+    def _kindest(self, lefts: list[Reading], rights: list[Reading], link: int) -> _Outcome:
+        pairs = [(left, right) for left in lefts for right in rights if left.agrees_with(right)]
+        outcomes = []
+        for left, right in pairs or [(lefts[0], rights[0])]:
+            for outcome in self._outcomes(left, right, link):
+                if outcome.ruling.verdict == "ok":
+                    return outcome
+                outcomes.append(outcome)
+        best = min(rank(outcome.ruling) for outcome in outcomes)
+        tied = [outcome for outcome in outcomes if rank(outcome.ruling) == best]
+        if len(tied) == 1 or tied[0].ruling.verdict == "skipped":
+            return tied[0]
+        return min(tied, key=lambda outcome: distance(outcome.left, outcome.right))
+
+    def _outcomes(self, left: Reading, right: Reading, link: int) -> Iterator[_Outcome]:
+        relation = self.chain.relation(link)
+        ruling = compare(left, right, relation, self.prose.sets)
+        if "unit" in (left.choices.get("per cent"), right.choices.get("per cent")):
+            yield from _percent_as_unit(_Outcome(ruling, left, right))
+            return
+        yield _Outcome(ruling, left, right)
+        if term := scaled(left.term, self._unit(right, link)):
+            left = left._replace(term=term)
+            yield _Outcome(compare(left, right, relation, self.prose.sets), left, right)
+
+    def _failed(self, outcome: _Outcome, first: int, link: int) -> Ruling:
+        ruling, left, right = outcome
+        relation, tokens = self.chain.relation(link), self.chain.members
+        if _is_bare(left, right, relation):
+            return _BARE
+        if any(_is_lone_constant(tokens[index]) for index in (first, link + 1)):
+            is_near = not (left.term.shape or distance(left, right) > fmpq(1, 50))
+            if not is_near or _is_whole(left) or _is_whole(right):
+                return Ruling("symbolic", "a letter that stands alone may be a name")
+        for index in (first, link + 1):
+            member = self.members[index]
+            for reading in () if isinstance(member, Ruling) else member:
+                if reading.caveat:
+                    return Ruling("ambiguous", reading.caveat)
+        failure = Failure(
+            ruling,
+            left,
+            right,
+            relation,
+            self._unit(right, link),
+            opens_formula=self.prose.starts_at(self.chain.span(first, link + 1).start),
+            closes_formula=self._closes_formula(link),
+            closes_chain=link + 1 == len(self.chain.signs),
+        )
+        return excused(failure, self.prose)
+
+
+def _percent_as_unit(outcome: _Outcome) -> Iterator[_Outcome]:
+    """The sign may only label a result that is already times 100, or a sum of percentages."""
+    ruling, left, right = outcome
+    if any(
+        printed.number == Num(100) for printed in (*left.printed.values(), *right.printed.values())
+    ):
+        yield outcome
+    elif ruling.verdict == "ok" and all(abs(entry.value.middle) >= 1 for entry in entries(right)):
+        message = "this holds only if % is a label on one side, not a hundredth"
+        yield outcome._replace(ruling=Ruling("percent-as-unit", message))
+
+
+def _is_lone_constant(tokens: list[Token]) -> bool:
+    return len(tokens) == 1 and tokens[0].text in _CONSTANTS
+
+
+def _is_whole(reading: Reading) -> bool:
+    printed = Quantity(reading.term, reading).printed
+    return printed is not None and printed.number.digits is None
+
+
+def _is_bare(left: Reading, right: Reading, relation: str) -> bool:
+    """Whether the relation only sets numbers side by side, with no change of form to check."""
+    printed = [entry.printed for reading in (left, right) for entry in entries(reading)]
+    if not all(printed):
+        return False
+    if all(number and number.number.digits is None for number in printed):
+        return relation != "approx" or bool(left.term.shape)
+    forms = {(number.is_percent, bool(number.shift)) for number in printed if number}
+    return relation in ("eq", "ne") and len(forms) == 1 and forms != {(False, True)}

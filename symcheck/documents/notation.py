@@ -1,0 +1,172 @@
+"""What LaTeX's commands and Unicode's characters mean: tables only."""
+
+from __future__ import annotations
+
+
+def _commands(names: str) -> list[str]:
+    return ["\\" + name for name in names.split()]
+
+
+def _all_mean(meaning: str, names: str, *characters: str) -> dict[str, str]:
+    return dict.fromkeys((*_commands(names), *characters), meaning)
+
+
+SYNONYMS: dict[str, str] = {
+    **_all_mean("=", "", "==", "＝"),
+    **_all_mean(":=", "coloneqq coloneq eqqcolon triangleq", "≔"),
+    **_all_mean("≈", "approx approxeq thickapprox simeq doteq fallingdotseq", "≃", "≐", "≒"),
+    **_all_mean("≠", "ne neq"),
+    **_all_mean("≤", "le leq leqslant leqq", "<=", "⩽", "≦"),
+    **_all_mean("≥", "ge geq geqslant geqq", ">=", "⩾", "≧"),
+    **_all_mean("<", "lt textless", "&lt;"),
+    **_all_mean(">", "gt textgreater", "&gt;"),
+    **_all_mean("≡", "equiv"),
+    **_all_mean("&", "", "&amp;"),
+    **_all_mean("-", "textminus", "−", "–", "‐", "‑"),
+    **_all_mean("×", "times texttimes ast *", "*", "∗"),
+    **_all_mean("·", "cdot cdotp centerdot", "⋅", "∙"),
+    **_all_mean("/", "slash", "⁄", "∕"),
+    **_all_mean("÷", "div"),
+    **_all_mean("±", "pm"),
+    **_all_mean("∓", "mp"),
+    **_all_mean("…", "ldots dots cdots dotsc dotsb dotsm dotso", "...", "....", "⋯"),
+    **_all_mean("%", "% percent"),
+    **_all_mean("°", "degree textdegree"),
+    **_all_mean("¤", "$ pounds euro texteuro textdollar textsterling yen", *"£€¥₹"),
+    **_all_mean(":", "colon"),
+    **_all_mean("|", "vert lvert rvert"),
+    **_all_mean("[", "lbrack"),
+    **_all_mean("]", "rbrack"),
+    **_all_mean(r"\{", "lbrace"),
+    **_all_mean(r"\}", "rbrace"),
+    **_all_mean(r"\\", "cr newline"),
+    **_all_mean(r"\frac", "dfrac tfrac cfrac nicefrac sfrac"),
+    **_all_mean(r"\binom", "dbinom tbinom"),
+    **_all_mean(r"\overline", "bar"),
+    **_all_mean(r"\mod", "bmod"),
+    **_all_mean(r"\top", "intercal", "⊤"),
+    **_all_mean(r"\pi", "uppi", "π"),
+    **_all_mean(r"\SI", "qty"),
+    **_all_mean(r"\num", "numprint"),
+    "√": r"\surd",
+    "Φ": r"\Phi",
+    "Γ": r"\Gamma",
+    "∑": r"\sum",
+    "∏": r"\prod",
+    "∞": r"\infty",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+}
+
+RELATIONS = {
+    "=": "eq",
+    "≈": "approx",
+    "≠": "ne",
+    "<": "lt",
+    "≤": "le",
+    ">": "gt",
+    "≥": "ge",
+    "≡": "equiv",
+    ":=": "defines",
+    "≟": "asks",
+    "≉": "denies",
+}
+"""Each sign that links two members. Names that `terms.operators` has too mean the same here."""
+
+SIGNS = frozenset("+-±∓")
+PRODUCTS = frozenset("×·/÷")
+OPERATORS = SIGNS | PRODUCTS
+
+SEPARATORS = frozenset(
+    (
+        *_commands(
+            "to rightarrow longrightarrow Rightarrow Longrightarrow implies leftarrow Leftarrow "
+            "Longleftarrow impliedby iff Leftrightarrow Longleftrightarrow leftrightarrow mapsto "
+            "leadsto therefore because in notin sim propto ll gg lesssim gtrsim asymp cong subset "
+            "subseteq supset checkmark qed square blacksquare"
+        ),
+        *";→⇒⟹⇔⟺↔∴∈∼∝≪≫✓",
+        *("->", "=>", "==>", "<=>", "<==>", "<<", ">>"),
+    )
+)
+"""What ends one statement and starts the next. Relations that are never judged are among them."""
+
+BRACKETS = {"(": ")]", "[": "])", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+BRACKETS[r"\langle"] = r"\rangle"
+"""Each opener with what may close it: intervals mix round and square brackets."""
+
+SPACES: dict[str, int] = {
+    **dict.fromkeys(_commands("! negthinspace negmedspace negthickspace"), 0),
+    **dict.fromkeys(_commands(", : ; > thinspace medspace thickspace enspace enskip space"), 2),
+    **dict.fromkeys(("~", "&nbsp;", "\\ ", "\\\n", "\\\t", "\\\xa0"), 2),
+    **dict.fromkeys(_commands("quad qquad hfill"), 6),
+}
+
+SIZES = frozenset(
+    ("\\left", "\\right", "\\middle")
+    + tuple(f"\\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm"))
+)
+
+INVISIBLE: dict[str, int] = {
+    **dict.fromkeys(
+        _commands(
+            "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag "
+            "bf rm it sf tt boldmath mathstrut strut hline qedhere allowbreak displaybreak relax "
+            "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge xspace "
+            "protect nobreak /"
+        ),
+        0,
+    ),
+    **dict.fromkeys(
+        _commands("label tag color vspace phantom hphantom vphantom index cline noalign"), 1
+    ),
+}
+"""Commands that show no mathematics, with the number of arguments that vanish with them."""
+
+WRAPPERS: dict[str, int] = {
+    **dict.fromkeys(
+        _commands(
+            "boxed ensuremath underline smash mathclap mathllap mathrlap lefteqn shoveleft "
+            "shoveright mathrel mathbin mathord mathop mathpunct underbrace overbrace cancel "
+            "bcancel xcancel"
+        ),
+        0,
+    ),
+    **dict.fromkeys(_commands("textcolor colorbox mathcolor class cssId"), 1),
+}
+"""Commands that show their last argument, with the number of arguments that come before it."""
+
+FONTS = frozenset(_commands("mathbf boldsymbol bm pmb mathit mathsf mathtt mathnormal"))
+"""Part of a symbol's name, but only emphasis on a number."""
+
+TEXTS = frozenset(
+    _commands(
+        "text textrm textbf textit textsf texttt textnormal textup emph mbox hbox fbox mathrm "
+        "operatorname si intertext shortintertext"
+    )
+)
+
+ARGUMENT_COUNTS: dict[str, int] = {
+    **dict.fromkeys(("^", "_", *_commands("sqrt overline dot num ang pmod")), 1),
+    **dict.fromkeys(_commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom"), 2),
+    **dict.fromkeys(_commands("SI qty overset underset stackrel"), 2),
+}
+"""Commands that become one token, whose `inner` is one group for each argument."""
+
+FUNCTIONS = frozenset(
+    _commands(
+        "sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh exp ln log lg erf Phi Gamma "
+        "max min det tr surd"
+    )
+)
+
+ALIGNED = frozenset(("align", "aligned", "alignat", "alignedat", "flalign", "split", "xalignat"))
+"""Environments whose columns come in pairs, one pair to an equation."""
+UNALIGNED = frozenset(
+    ("equation", "displaymath", "math", "gather", "gathered", "eqnarray", "IEEEeqnarray", "dmath")
+)
+ONE_LONG_LINE = frozenset(("multline", "multlined"))
+DISPLAYS = ALIGNED | UNALIGNED | ONE_LONG_LINE
+WITH_COLUMN_ARGUMENT = frozenset(("array", "alignat", "alignedat", "xalignat", "IEEEeqnarray"))

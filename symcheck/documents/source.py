@@ -1,0 +1,93 @@
+"""Files as text, and offsets in that text as lines and columns."""
+
+from __future__ import annotations
+
+import json
+import re
+from array import array
+from bisect import bisect_right
+from functools import cached_property
+from typing import Literal, get_args
+
+from charset_normalizer import from_bytes
+
+Syntax = Literal["latex", "markdown", "notebook", "text"]
+SYNTAXES: tuple[Syntax, ...] = get_args(Syntax)
+SUFFIXES: dict[str, Syntax] = {
+    **dict.fromkeys((".tex", ".ltx", ".latex", ".rnw"), "latex"),
+    **dict.fromkeys((".md", ".markdown", ".myst", ".qmd", ".rmd"), "markdown"),
+    ".ipynb": "notebook",
+    ".txt": "text",
+}
+
+# Left to choose among all code pages, the detector takes short Latin-1 files for Asian ones, which
+# swallow the backslash after an accented letter. Mathematics also looks like noise to it.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ANY_NOISE = 100.0
+
+
+class UnreadableFile(Exception):
+    """A file is not the kind of document that its name says."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+class Source:
+    """The text of one file, or of one cell of a notebook."""
+
+    def __init__(self, path: str, text: str, syntax: Syntax, cell: int | None = None) -> None:
+        self.path, self.syntax, self.cell = path, syntax, cell
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def _line_starts(self) -> array[int]:
+        starts = array("q", [0])
+        starts.extend(match.end() for match in re.finditer("\n", self.text))
+        return starts
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def lines(self, first: int, last: int) -> tuple[str, ...]:
+        starts = self._line_starts
+        end = starts[last] - 1 if last < len(starts) else len(self.text)
+        return tuple(self.text[starts[first - 1] : end].split("\n"))
+
+
+def sources(path: str, data: bytes, syntax: Syntax) -> list[Source]:
+    """A file's text; for a notebook, that of each Markdown cell."""
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_NOISE).best()
+    text = str(decoded)
+    if decoded is None or "\0" in text:
+        raise UnreadableFile("this is not text; if it is, save it as UTF-8")
+    return _cells(path, text) if syntax == "notebook" else [Source(path, text, syntax)]
+
+
+def _cells(path: str, text: str) -> list[Source]:
+    try:
+        notebook = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise UnreadableFile(f"this notebook is not JSON: {error.msg}", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise UnreadableFile("this notebook's JSON is too deep or its numbers too long") from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise UnreadableFile("this notebook has no list of cells; save it in format 4")
+    found = []
+    for number, cell in enumerate(cells, 1):
+        match cell:
+            case {"cell_type": "markdown", "source": str() | list() as lines} if all(
+                isinstance(line, str) for line in lines
+            ):
+                # JSON can spell half a surrogate pair, which no terminal can print.
+                content = "".join(lines).encode(errors="replace").decode()
+                found.append(Source(path, content, "markdown", number))
+            case {"cell_type": str(kind)} if kind != "markdown":
+                pass
+            case _:
+                raise UnreadableFile(f"cell {number} of this notebook lacks its type or its text")
+    return found
