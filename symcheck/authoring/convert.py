@@ -23,8 +23,8 @@ from symcheck.authoring.symbols import Index, read_symbol
 from symcheck.authoring.sympy_form import to_sympy
 from symcheck.terms import build
 from symcheck.terms.build import ONE, OO, apply, bind
-from symcheck.terms.nodes import App, Num, Sym, Term
-from symcheck.terms.traverse import renamed, substitute
+from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.traverse import renamed, substitute, walk
 
 __all__ = ["to_sympy", "to_term"]
 
@@ -35,6 +35,9 @@ _OPERATORS = {
 } | {kind: op for op, kind in symbols.MATRIX_OPERATORS.items()}
 _CONSTANTS: dict[Any, Term] = {sympy.pi: build.PI, sympy.E: apply("exp", ONE), sympy.oo: OO}
 _CONSTANTS[-sympy.oo] = build.neg(OO)
+_TOTAL = frozenset(
+    ("add", "neg", "mul", "abs", "max", "min", "exp", "sin", "cos", "floor", "ceil", "pi", "call")
+)
 
 
 class Written:
@@ -96,10 +99,29 @@ def piecewise(*pieces: Any) -> Term:
     for number, (value, condition) in enumerate(pieces, 1):
         own = [to_term(condition)] if number < len(pieces) else []
         case = apply("indicator", build.conjunction([*earlier, *own]))
-        if (term := to_term(value)) != build.ZERO:
+        term = to_term(value)
+        if not all(map(_is_total, walk(term, *own))):
+            raise AuthoringError(
+                f"Piecewise needs cases that are defined everywhere, and {term} or its condition "
+                "may not be; show each case with when="
+            )
+        if term != build.ZERO:
             parts.append(case if term == ONE else build.mul(term, case))
         earlier += [apply("not", statement) for statement in own]
     return build.add(*parts)
+
+
+def _is_total(term: Term) -> bool:
+    match term:
+        case App("div", (_, below)):
+            return isinstance(below, Num) and below.value != 0
+        case App("pow", (_, exponent)):
+            return isinstance(exponent, Num) and exponent.value.denominator == 1
+        case App("item" | "entry", (_, *indices)):
+            return all(isinstance(index, Sym) for index in indices)
+        case App(op):
+            return op in _TOTAL or op in symbols.RELATIONS or op in symbols.CONNECTIVES
+    return not isinstance(term, Bind)
 
 
 def _decimal(value: float | Decimal) -> Term:
@@ -247,11 +269,11 @@ def _binder(obj: Any) -> Term:
 def derivative(body: Term, target: Term) -> Term:
     """The derivative in a symbol, or in one element of a sequence or matrix."""
     match target:
-        case Sym():
+        case Sym() if not target.lengths:
             return bind("grad" if target.shape else "diff", target, body, target)
         case App("item" | "entry", (Sym() as whole, *indices)):
             return bind("diff", whole, body, whole, *indices)
-    raise AuthoringError(f"a derivative is taken in a symbol or an element, not in {target}")
+    raise AuthoringError(f"a derivative is taken in one symbol or element, not in {target}")
 
 
 def _ranged(obj: Any) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial, reduce
@@ -188,6 +189,7 @@ INTERCEPTS: dict[Any, Callable[..., Any]] = {
     **{kind: _ignoring_evaluate(builder) for kind, builder in _SYMPY.items()},
     # Floating point would turn a true statement into a false one.
     **{getattr(math, name): _SYMPY[getattr(sympy, name)] for name in (*symbols.ANALYTIC, "sqrt")},
+    time.sleep: lambda seconds: time.sleep(float(seconds)),
     sum: _total("add", sum, 0),
     math.prod: _total("mul", math.prod, 1),
     max: _choice("max", max),
