@@ -60,6 +60,11 @@ class Theorem:
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
 
+    def _repr_html_(self) -> str:
+        from symcheck.export.notebook import theorem_html
+
+        return theorem_html(self.derivation, self.report)
+
     @cached_property
     def place(self) -> Place:
         """The line of its `def`."""

@@ -190,3 +190,13 @@ def test_an_unproved_result_is_withheld():
 
     with pytest.raises(sc.NotProved, match=r"false is (refuted|open).*test_steps.py:\d+"):
         _ = false.result
+
+
+def test_a_notebook_shows_a_theorem_with_its_failing_step():
+    @theorem
+    def false():
+        show(x + 1 == x)
+
+    page = false._repr_html_()
+    assert f"test_steps.py:{false.place.line + 1}" in page
+    assert "<math" in page
