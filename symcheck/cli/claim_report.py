@@ -85,7 +85,7 @@ def _region(source: Source, span: Span) -> dict[str, int]:
 
 def _record(source: Source, claim: Claim) -> dict[str, Any]:
     ruling = claim.ruling
-    record = {
+    record: dict[str, Any] = {
         "path": source.path,
         "cell": source.cell,
         **_region(source, claim.span),

@@ -10,6 +10,7 @@ from symcheck.documents.layout import split
 from symcheck.documents.notation import FUNCTIONS, SIGNS
 from symcheck.documents.structure import TEXT
 from symcheck.documents.tokens import GROUP, Token, spelling
+from symcheck.documents.units import DEGREE, DEGREES
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.traverse import walk
@@ -17,7 +18,6 @@ from symcheck.terms.traverse import walk
 if TYPE_CHECKING:
     from symcheck.documents.parser import Parser
 
-_DEGREE = build.div(build.PI, Num(180))
 _CIRCULAR = ("sin", "cos", "tan")
 _RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan"}
 _RENAMED = {"Gamma": "gamma", "surd": "sqrt", "ln": "log"}
@@ -51,10 +51,6 @@ def remainder(dividend: Term, modulus: Term) -> Term:
     return build.sub(dividend, build.mul(modulus, quotient))
 
 
-def degrees(angle: Term, attempt: Attempt) -> Term:
-    return angle if _in_degrees(attempt, "degrees") else build.mul(angle, _DEGREE)
-
-
 def matrix_power(parser: Parser, base: Term, script: list[Token]) -> Term:
     written = spelling(script)
     if written in ("T", "t", r"\top", r"\prime"):
@@ -63,11 +59,6 @@ def matrix_power(parser: Parser, base: Term, script: list[Token]) -> Term:
     if isinstance(exponent, App) and exponent.op == "neg":
         return build.power(build.apply("inv", base), exponent.args[0])
     return build.power(base, exponent)
-
-
-def _in_degrees(attempt: Attempt, likelier: str) -> bool:
-    other = "radians" if likelier == "degrees" else "degrees"
-    return attempt.choose("angles", likelier, other) == "degrees"
 
 
 def _root(radicand: Term, degree: Term) -> Term:
@@ -87,7 +78,7 @@ def _quantity(parser: Parser, token: Token) -> Term:
     parser.attempt.choices["2e-1"] = "exponent"
     value = parser.part(argument(token))
     if token.text == r"\ang":
-        return degrees(value, parser.attempt)
+        parser.attempt.units.append(DEGREES)
     if token.text == r"\SI":
         unit = token.inner[1] if token.inner else token
         is_percent = spelling(unit.contents) == "%"
@@ -138,7 +129,13 @@ def _function(parser: Parser, name: str) -> Term:
         name, exponent = "arc" + name, None
     if scripts:
         raise Skip("symbolic", f"{name} has a subscript")
-    term = _applied(name, _operand(parser), base, parser.attempt)
+    units = parser.attempt.units
+    count = len(units)
+    operand = _operand(parser)
+    if name in _CIRCULAR or name in _RECIPROCALS:
+        operand = _in_radians(operand, DEGREES in units[count:], parser.attempt)
+        del units[count:]
+    term = _applied(name, operand, base, parser.attempt)
     return term if exponent is None else build.power(term, exponent)
 
 
@@ -167,16 +164,27 @@ def _operand(parser: Parser) -> Term:
     return operand
 
 
+def _in_degrees(attempt: Attempt) -> bool:
+    return attempt.choose("angles", "radians", "degrees") == "degrees"
+
+
+def _in_radians(angle: Term, has_degree_sign: bool, attempt: Attempt) -> Term:
+    # An inverse function inside has given its angle in the unit that is chosen here too.
+    operators = {part.op for part in walk(angle) if isinstance(part, App)}
+    has_pi = "pi" in operators and operators.isdisjoint(("asin", "acos", "atan"))
+    if has_pi and has_degree_sign:
+        raise Skip("units", "an angle mixes degrees and radians")
+    if has_degree_sign or (not has_pi and _in_degrees(attempt)):
+        return build.mul(angle, DEGREE)
+    return angle
+
+
 def _applied(name: str, operand: Term, base: Term | None, attempt: Attempt) -> Term:
     if name in _RECIPROCALS:
         return build.div(build.ONE, _applied(_RECIPROCALS[name], operand, None, attempt))
-    if name in _CIRCULAR:
-        if build.PI not in walk(operand) and _in_degrees(attempt, "radians"):
-            operand = build.mul(operand, _DEGREE)
-        return build.apply(name, operand)
     if name.startswith("arc"):
         angle = build.apply("a" + name[3:], operand)
-        return build.div(angle, _DEGREE) if _in_degrees(attempt, "radians") else angle
+        return build.div(angle, DEGREE) if _in_degrees(attempt) else angle
     if name in ("log", "lg"):
         if base is None:
             chosen = attempt.choose(name, *(("e", "10", "2") if name == "log" else ("10", "2")))

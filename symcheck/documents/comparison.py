@@ -106,6 +106,9 @@ def _rational(reading: Reading) -> Scalar:
 
 
 def distance(left: Reading, right: Reading) -> Scalar:
-    """From 0 to 1: how far apart two readings are, to pick the one that the author likely meant."""
-    ours, theirs = (abs(entries(reading)[0].value.middle) for reading in (left, right))
-    return abs(ours - theirs) / (ours + theirs) if ours or theirs else ours
+    """From 0 to 1: how far apart in size the values of two readings are."""
+    pairs = (
+        (abs(one.value.middle), abs(other.value.middle))
+        for one, other in zip(entries(left), entries(right), strict=True)
+    )
+    return max((abs(a - b) / (a + b) for a, b in pairs if a != b), default=0)

@@ -31,8 +31,15 @@ _LATEX = frozenset(("newcommand", "renewcommand", "providecommand", "DeclareRobu
 _TEX = frozenset(("def", "gdef", "edef", "xdef"))
 _ENVIRONMENTS = frozenset(("newenvironment", "renewenvironment"))
 _COMPUTED = frozenset(
-    ("pgfmathsetmacro", "pgfmathtruncatemacro", "FPeval", "foreach")
-    + tuple(f"{verb}DocumentCommand" for verb in ("New", "Renew", "Declare"))
+    (
+        "pgfmathsetmacro",
+        "pgfmathtruncatemacro",
+        "FPeval",
+        "foreach",
+        "NewDocumentCommand",
+        "RenewDocumentCommand",
+        "DeclareDocumentCommand",
+    )
 )
 _OTHERS = frozenset(("let", "DeclareMathOperator", "DeclarePairedDelimiter"))
 DEFINERS = _LATEX | _TEX | _ENVIRONMENTS | _COMPUTED | _OTHERS

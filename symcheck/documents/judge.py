@@ -15,13 +15,14 @@ from symcheck.documents.chains import Chain
 from symcheck.documents.claims import Claim, Ruling, Skip
 from symcheck.documents.comparison import compare, congruence, distance, rank
 from symcheck.documents.cursor import Habits
-from symcheck.documents.excuses import Failure, excused
+from symcheck.documents.excuses import NOT_ASSERTED, Failure, excused
 from symcheck.documents.prose import Prose
 from symcheck.documents.quantities import Quantity, entries
 from symcheck.documents.readings import Reading, readings
 from symcheck.documents.structure import DOUBT, TEXT
 from symcheck.documents.tokens import THIN_SPACE, Token
-from symcheck.documents.units import scaled
+from symcheck.documents.units import DEGREE, DEGREES, scaled
+from symcheck.terms import build
 from symcheck.terms.nodes import Num
 
 MAX_LOOK_BACK = 8
@@ -128,7 +129,7 @@ class Judge:
         rulings = (congruence(a, b, modulus, relation) for a in lefts for b in rights)
         ruling = min(rulings, key=rank)
         if ruling.verdict == "wrong" and self.prose.is_denied:
-            return Ruling("not-asserted", "the text denies, asks or supposes this")
+            return NOT_ASSERTED
         return ruling
 
     def _unit(self, right: Reading, link: int) -> str:
@@ -160,7 +161,10 @@ class Judge:
             yield from _percent_as_unit(_Outcome(ruling, left, right))
             return
         yield _Outcome(ruling, left, right)
-        if term := scaled(left.term, self._unit(right, link)):
+        if set(left.units) == {DEGREES} and not right.units:
+            left = left._replace(term=build.mul(left.term, DEGREE))
+            yield _Outcome(compare(left, right, relation, self.prose.sets), left, right)
+        elif term := scaled(left.term, self._unit(right, link)):
             left = left._replace(term=term)
             yield _Outcome(compare(left, right, relation, self.prose.sets), left, right)
 
@@ -178,6 +182,8 @@ class Judge:
             for reading in () if isinstance(member, Ruling) else member:
                 if reading.caveat:
                     return Ruling("ambiguous", reading.caveat)
+        if ruling.verdict == "wrong" and self._holds_with_points_for_thousands(first, link):
+            return Ruling("ambiguous", "this holds if points part the thousands")
         failure = Failure(
             ruling,
             left,
@@ -189,6 +195,12 @@ class Judge:
             closes_chain=link + 1 == len(self.chain.signs),
         )
         return excused(failure, self.prose)
+
+    def _holds_with_points_for_thousands(self, first: int, link: int) -> bool:
+        habits = self.habits._replace(decimal_comma=True)
+        lefts, rights = (readings(self.chain.members[index], habits) for index in (first, link + 1))
+        is_new = any("decimal mark" in reading.choices for reading in (*lefts, *rights))
+        return is_new and self._kindest(lefts, rights, link).ruling.verdict == "ok"
 
 
 def _percent_as_unit(outcome: _Outcome) -> Iterator[_Outcome]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from symcheck.documents import notation
-from symcheck.documents.notation import OPERATORS, RELATIONS, SEPARATORS
+from symcheck.documents.notation import CLOSING_MARKS, OPERATORS, RELATIONS, SEPARATORS
 from symcheck.documents.structure import DOUBT, TEXT, doubt, environment_name
 from symcheck.documents.tokens import GROUP, TYPED_SPACE, WIDE_SPACE, Token, spelling
 
@@ -24,7 +24,7 @@ _CONNECTIVE = re.compile(
     r"|while|with|when|which|giving|gives|as|using|from|i\.e|e\.g|by \w+)\b",
     re.IGNORECASE,
 )
-_MAY_CUT = frozenset((*SEPARATORS, TEXT, ",", ".", ":"))
+_MAY_CUT = frozenset((*SEPARATORS, *CLOSING_MARKS, TEXT, ",", ":"))
 _ROW_BEARING = notation.DISPLAYS | {"array", "matrix"}
 
 
@@ -107,9 +107,9 @@ def _cut_at(
     token = cell[index]
     following = cell[index + 1] if index + 1 < len(cell) else None
     is_last = following is None or following.gap >= WIDE_SPACE
+    if token.text in CLOSING_MARKS:
+        return "break" if is_last or (following and following.text == TEXT) else None
     match token.text:
-        case ".":
-            return "break" if is_last or (following and following.text == TEXT) else None
         case ":":
             return "break" if is_last or not any(part.is_digits for part in before[-1:]) else None
         case ",":
@@ -207,7 +207,8 @@ class _Page:
     def _offer(self, statement: Statement, column: int) -> None:
         """Let later rows continue this statement, unless it is a remark beside another."""
         earlier = self.above.get(column)
-        if earlier is None or id(statement) in self.related or id(earlier) not in self.related or (statement[0].text != TEXT and statement[0].text != "()"):
+        is_remark = statement[0].text in (TEXT, "()") and id(statement) not in self.related
+        if not (is_remark and id(earlier) in self.related):
             self.above[column] = statement
 
     def _below(

@@ -34,6 +34,7 @@ _QUOTE_MARKS = re.compile(r"(?:\s*>)+")
 _MAY_HAVE_BLOCKS = re.compile(r"```|~~~|^ *>|^    |^ *\t", re.MULTILINE)
 _INLINE = re.compile(
     r"""\\[\\`]
+    | (?P<label>\(\\\#eq:[\w-]+\))
     | (?P<ticks>`+)
     | (?P<comment><!--)
     | <(?P<tag>pre|code|script|style)\b
@@ -139,6 +140,8 @@ def _without_inline_code(text: str) -> tuple[str, list[Span]]:
                     shown = hidden(shown, CODE)
             else:
                 shown = hidden(text[start:position], CODE)
+        elif match["label"]:
+            shown = hidden(match[0])
         elif match["percent"]:
             comments.append(Span(start, position))
             shown = hidden(match[0])

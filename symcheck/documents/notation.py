@@ -85,13 +85,16 @@ SEPARATORS = frozenset(
             "to rightarrow longrightarrow Rightarrow Longrightarrow implies leftarrow Leftarrow "
             "Longleftarrow impliedby iff Leftrightarrow Longleftrightarrow leftrightarrow mapsto "
             "leadsto therefore because in notin sim propto ll gg lesssim gtrsim asymp cong subset "
-            "subseteq supset checkmark qed square blacksquare"
+            "subseteq supset"
         ),
-        *";→⇒⟹⇔⟺↔∴∈∼∝≪≫✓",
+        *";→⇒⟹⇔⟺↔∴∈∼∝≪≫",
         *("->", "=>", "==>", "<=>", "<==>", "<<", ">>"),
     )
 )
 """What ends one statement and starts the next. Relations that are never judged are among them."""
+
+CLOSING_MARKS = frozenset((".", "✓", *_commands("checkmark qed square blacksquare Box")))
+"""What ends a statement, if nothing follows it."""
 
 BRACKETS = {"(": ")]", "[": "])", r"\{": r"\}", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 BRACKETS[r"\langle"] = r"\rangle"
@@ -105,8 +108,10 @@ SPACES: dict[str, int] = {
 }
 
 SIZES = frozenset(
-    ("\\left", "\\right", "\\middle")
-    + tuple(f"\\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm"))
+    (
+        *_commands("left right middle"),
+        *(f"\\{big}{side}" for big in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")),
+    )
 )
 
 INVISIBLE: dict[str, int] = {

@@ -15,13 +15,14 @@ import re
 from collections.abc import Callable
 
 from symcheck.documents import applications
-from symcheck.documents.claims import Skip
+from symcheck.documents.claims import Skip, Span
 from symcheck.documents.cursor import END, Attempt, Cursor, argument
 from symcheck.documents.layout import split
 from symcheck.documents.notation import FUNCTIONS, OPERATORS, SIGNS
 from symcheck.documents.numerals import percent_divides, read_numeral, starts_numeral
 from symcheck.documents.structure import TEXT, environment_name
 from symcheck.documents.tokens import Token, spelling
+from symcheck.documents.units import DEGREES
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Num, Term
 
@@ -70,7 +71,7 @@ class Parser(Cursor):
         terms = [self.signed(self.product)]
         while self.next.text in SIGNS:
             terms.append(self.signed(self.product))
-        if len(terms) > 1 and len({self._is_percent(term) for term in terms}) > 1:
+        if len({self._is_percent(term) for term in terms if term != build.ONE}) > 1:
             self.attempt.caveat = "a percentage that is added may be one of the other term"
         return build.add(*terms)
 
@@ -81,15 +82,20 @@ class Parser(Cursor):
         return printed is not None and printed.is_percent
 
     def signed(self, operand: Callable[[], Term]) -> Term:
-        is_negative = False
+        is_negative, start = False, self.next.start
         while self.next.text in SIGNS:
             sign = self.take().text
+            if sign == "+" == self.next.text:
+                self.attempt.caveat = "a term may be missing between two signs"
             if sign in "±∓":
                 self.attempt.plus_minus += 1
                 lower = self.attempt.choose("±", "lower", "upper") == "lower"
                 sign = "-" if lower == (sign == "±") else "+"
             is_negative ^= sign == "-"
-        return build.neg(operand()) if is_negative else operand()
+        term = operand()
+        if is_negative and (printed := self.attempt.printed.get(id(term))):
+            self.attempt.printed[id(term)] = printed._replace(span=Span(start, printed.span.end))
+        return build.neg(term) if is_negative else term
 
     def product(self) -> Term:
         factors = self.run()
@@ -99,8 +105,6 @@ class Parser(Cursor):
                 self.attempt.caveat = "a colon may divide, or only punctuate"
             following = [self.signed(self.side_by_side)] if self.next.text in SIGNS else self.run()
             if operator in "×·":
-                if following[0].shape and any(factor.shape for factor in factors):
-                    self.attempt.caveat = "a sign between matrices may mean another product"
                 factors += following
                 continue
             if len(following) > 1 and self.attempt.choose("1/2π", "below", "beside") == "below":
@@ -151,7 +155,7 @@ class Parser(Cursor):
             elif token.text == TEXT:
                 self._unit(token)
             elif token.text == "°" or (token.text == "^" and _is_degree(token)):
-                term = applications.degrees(term, self.attempt)
+                self.attempt.units.append(DEGREES)
             elif token.text == "^":
                 if previous.text == "^":
                     raise Skip("malformed", "there are two superscripts in a row")
@@ -187,6 +191,8 @@ class Parser(Cursor):
         if written.text == r"\frac":
             self.attempt.caveat = "a power of a fraction without brackets may be of one part"
         exponent = self.part(script)
+        if base == exponent == build.ZERO:
+            self.attempt.caveat = "the value of 0^0 is a convention"
         if base is EULER:
             if exponent == build.TWO and "e" in self.attempt.habits.named_constants:
                 self.attempt.caveat = "this document also uses e as a name"
@@ -200,6 +206,7 @@ class Parser(Cursor):
                 return self.signed(self.side_by_side)
         if starts_numeral(self):
             return read_numeral(self)
+        is_first = self.last is END
         token = self.take()
         text, inner = token.text, token.inner or []
         if text in self.attempt.bound:
@@ -208,7 +215,7 @@ class Parser(Cursor):
             case r"\frac":
                 return build.div(self.part(argument(token)), self.part(argument(token, 1)))
             case "()" | "[]" | r"\{\}" | "(]" | "[)":
-                return self._bracketed(token)
+                return self._bracketed(token, is_first)
             case "{}":
                 return self._braced(token)
             case "|":
@@ -257,7 +264,7 @@ class Parser(Cursor):
             return self.signed(self.factor) if inner[0].text in SIGNS else self.primary()
         return self.part(inner)
 
-    def _bracketed(self, token: Token) -> Term:
+    def _bracketed(self, token: Token, is_first: bool) -> Term:
         inner = token.inner or []
         if len(inner) == 1 and environment_name(inner[0]) in _BARE_MATRICES:
             return self._matrix(inner[0])
@@ -271,12 +278,18 @@ class Parser(Cursor):
             return build.apply("grid", build.apply("row", *map(self.part, items)))
         if token.text in ("(]", "[)"):
             raise Skip("malformed", "the brackets do not match")
-        if token.text != "()" and not any(part.text in "+-" for part in inner[1:]):
-            self.attempt.caveat = "these brackets may mean a whole or fractional part, or a class"
+        is_whole_member = self.attempt.depth == 1 and self.next is END and is_first
+        if len(inner) == 1 and inner[0].is_digits and (is_whole_member or token.text != "()"):
+            self.attempt.caveat = "a number in brackets may name an equation, a cycle or a class"
+        if len(inner) == 1 and inner[0].text == r"\binom" and self.next.text != "^":
+            self.attempt.caveat = "double brackets may count multisets"
         signs = self.attempt.plus_minus
         term = self.part(inner)
         if signs != self.attempt.plus_minus and self.next.text == "^":
             self.attempt.caveat = "± may give an uncertainty"
+        if token.text != "()" and self.attempt.choose(token.text, "group", "part") == "part":
+            whole = build.apply("floor", term)
+            return whole if token.text == "[]" else build.sub(term, whole)
         return term
 
     def items(self, tokens: list[Token]) -> list[list[Token]]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from symcheck.documents import cues
+from symcheck.documents.cues import Cue
 from symcheck.documents.cursor import Habits, Printed
 from symcheck.documents.hiding import CODE, NOTHING
 from symcheck.documents.scanner import Formula
@@ -14,83 +16,23 @@ _EXERCISE_REACH = 1500
 _SETTING_REACH = 3000
 
 
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern.replace("\n", "").replace(" ", r"\s+"), re.IGNORECASE)
-
-
-_FALSEHOOD = r"""\b(?:untrue|false(?![\s-]*(?:positive|negative|alarm|discover|position))
-|wrong(?:ly)?\b(?! (?:answer|guess))|incorrect(?:ly)?\b(?! (?:answer|guess))|erroneous|mistak|fallac
-|absurd|nonsens|contradict|impossib|paradox|invalid|bogus|misprint|typos?\b|blunder|flaw|miscalc
-|misconception|howler|falsch|faux|fausse|fals[oa]\b|ridiculous|preposterous|errat(?:um|a)\b
-|(?:find|spot|identify|correct|explain|locate|made|makes?|contains?) (?:the|an|one|each|any) 
-(?:\w+ )?(?:error|slip)|(?:common|classic|typical|frequent|sign|arithmetic) (?:error|slip)s?\b
-|in error)
-|(?:\bnot|n't|\bnever|\bcannot|\bnor|\bneither)\W+(?:\w+ )?(?:true|the case|holds?|equals?|mean|follow
-|imply|say|write|conclude|claim|satisf|correct|right|valid|met\b|the same|possible|so\b|work)"""
-_DENIAL = _words(
-    _FALSEHOOD
-    + r"""|\b(?:tempt|naive|naïve|whether|pretend|(?:claim|think|believe|insist|argue)s? that
-|(?:student|friend|classmate|pupil|someone|child|beginner|he|she)s? (?:\w+ )?(?:claim|writ|wrote
-|say|said|think|thought|believ|answer|got|get)|fails\b(?! to reject)|violat
-|would (?:then |also )?(?:give|get|mean|imply|have|lead|force|follow|need|require|yield|make|say))"""
-)
-_JUST_BEFORE = _words(
-    r"""(?:\b(?:if|suppose|supposing|assume|assuming|imagine|were|unless|not|never|than|instead of
-|claims?|claimed|statement|proposition|sentence|prove[sd]?\W*['"”])(?: (?:that|we ha(?:ve|d)))?\W*
-|~~|\\(?:sout|xout|cancel)\{|<(?:s|del)>|[✗✘❌]\s*)$"""
-)
-_VERDICT_AFTER = _words(
-    rf"""\W*(?:(?:this|that|it|which|but|however|of course|clearly|obviously|both|the (?:\w+ )?
-(?:last|latter|above|result|equation|answer|step|calculation|line))\b.*(?:{_FALSEHOOD})
-|(?:{_FALSEHOOD})|no\W|(?:is|was|are|do|does|what|where|why|can)\b.*
-(?:\b(?:right|correct|true|agree|valid)\b|{_FALSEHOOD}))"""
-)
-_EXERCISE = _words(
-    r"""true or false|true/false|which of (?:the following|these)|what(?: is|'s| went) wrong
-|(?:find|spot|identify|correct|explain|locate) (?:the|each|any|all) (?:\w+ )?(?:error|mistake|flaw)
-|(?:common|typical|classic) (?:errors|mistakes)|fallac|(?:decide|determine|check|say) (?:whether|if|which)
-|(?:false|bogus|fake|wrong|incorrect|flawed) (?:proof|solution|argument|statements|calculation|working)
-|following [^.]{0,40}\b(?:false|wrong|incorrect)|errata"""
-)
 _HEADING = re.compile(r"^#{1,6} |\\(?:chapter|(?:sub)*section)\b", re.MULTILINE)
-_ESTIMATE = _words(
-    r"""\b(?:taylor|maclaurin|tangent line|lineari[sz]|estimat|rough|crude|guess|ballpark|newton
-|euler|simpson|trapez|midpoint|stirling|series|monte|simulat|iterat|rule of|first.order
-|second.order|approximation|interpolat|extrapolat|differentials|back.of.the|mental)"""
-)
-_ROUNDING_UP = _words(
-    r"round(?:s|ed|ing)? (?:\w+ )?up|ceiling|sample size|at least|next (?:whole|int)"
-)
-_FINITE = _words(
-    r"""\bmod(?:ulo|ular|ulus)?\b|\\[pb]mod|congruen|residue|finite field|galois|\bGF\b|clock
-|characteristic \W?(?:\d|two|three|p\b)|(?:\b[FZ]|[𝔽ℤ])\}*\s*(?:_|/)|boolean|\bxor\b|logic gate|tropical
-|(?:max|min).plus|semiring|\bring\b|cycle notation|transposition|permutation group|symmetric group
-|legendre symbol|jacobi symbol|nim.?(?:sum|add)|parity|field (?:with|of) \S+ elements|cyclic group
-|wraps? around|two's complement|new operation|(?:define|denote)s? [^.]{0,40}operation|concatenat"""
-)
-_BASE = _words(
-    r"""\bbinary\b(?! (?:out|var|class|tree|search|resp|pred|data|choice|entropy|log|oper|rel))
-|\bbase[\s~$-]*(?:\d|two|three|four|five|six|seven|eight|twelve)|octal|hexadecimal|ternary"""
-)
-_MACHINE = _words(
-    r"""floating|\bfloats?\b|machine|computer|calculator|precision|digit (?:\w+ )?arithmetic|chop
-|round.?off|overflow|underflow|\bIEEE|python|significant (?:digit|figure)|\d.bit"""
-)
-_VECTOR = _words("vector")
-
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)[.!?][)\"'”*}$]*(?=\s)")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 _MARKUP = re.compile(r"\\(?:text[a-z]{2}|emph|underline|mbox)\b|[{}*_]")
 _ONLY_MARKUP = re.compile(r"(?:\\(?:begin|end|label)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[\s{}&~])*+")
 _OPERATOR = rf"[+×·÷/^−{CODE}]|\\(?:times|cdot|div|pm)\b"
 _CLOSER, _OPENER = r"(?:\$|\\[)\]])", r"(?:\$|\\[(\[])"
-_RUNS_IN = re.compile(
-    rf"(?:[0-9]|[0-9)$] ?(?:{_OPERATOR}|[-x*])|(?:{_OPERATOR}|-)\s*{_CLOSER}+\s*"
-    rf"|[0-9)$] (?:times|plus|minus|over|divided by)|(?:%|percent|half|third|twice|root)(?: of)?) ?$"
+_RUNS_IN = (
+    rf"(?:[0-9]|[0-9)$] ?(?:{_OPERATOR}|[-x*]) ?|(?:{_OPERATOR}|-)\s*{_CLOSER}+\s*"
+    r"|(?:[0-9)$] (?:times|plus|minus|over|divided by)|twice|(?:%|percent|half|root) of) )$"
 )
-_RUNS_ON = re.compile(
+_AFTER_OPERAND = rf"(?:[0-9]|{_CLOSER})[ &]*\n?$"
+_CONTINUATION = r"[\s&{}]*(?:[-+]|\\[td]?frac)"
+_RUNS_ON = (
     rf"[0-9{CODE}]|[.,][0-9]| ?(?:{_OPERATOR}|[-x*] |times|plus|minus|divided by) ?[0-9$(]"
-    rf"|\s*{_OPENER}+[\s&]*(?:{_OPERATOR}|-)|,? ?(?:with (?:a )?)?(?:remainder|rem\b|R ?[0-9$])"
+    rf"|\s*{_OPENER}+[\s&{{}}]*(?:{_OPERATOR}|-)"
+    r"|,? ?(?:with (?:a )?)?(?:remainder|rem\b|R ?[0-9$])| (?:in|out of|to) [0-9$]"
 )
 _SETTING = re.compile(
     r"\b(?:[Ll]et|[Ss]et|[Tt]ake|[Ff]ix|[Cc]hoose|[Aa]t)\s+"
@@ -102,18 +44,18 @@ _DECIMAL_COMMA = re.compile(
     r"\{,\}(?<=[0-9]...)(?:[0-9]{1,2}|[0-9]{4,})(?![0-9])|0(?<![0-9.,}]0)\{,\}[0-9]|icomma"
 )
 _NAMED = {
-    "e": re.compile(
-        r"\$e(?:\s*=(?!\s*2[.{,]+7|\s*\\(?:lim|sum))|_)|eccentricity|elementary charge"
-    ),
-    r"\pi": re.compile(
-        r"\\pi(?:_|(?:(?<=[$(\s]...)\s*=(?!\s*3[.{,]+1)|(?<=\$...)\$))|\\hat\W?\\pi"
-    ),
+    "e": re.compile(r"\$e(?:\s*=(?!\s*2[.{,]+7|\s*\\(?:lim|sum))|_)|eccentricity"),
+    r"\pi": re.compile(r"\\(?:pi(?:_|(?<=[$(\s]...)\s*=(?!\s*3[.{,]+1))|hat\W?\\pi)"),
 }
+_LONE_PI = re.compile(r"\$\\pi\$")
 
 
 def habits(text: str) -> Habits:
-    named = frozenset(name for name, pattern in _NAMED.items() if pattern.search(text))
-    return Habits(_DECIMAL_COMMA.search(text) is not None, named)
+    named = {name for name, pattern in _NAMED.items() if pattern.search(text)}
+    around = (text[max(pi.start() - 40, 0) : pi.end() + 40] for pi in _LONE_PI.finditer(text))
+    if any(map(cues.NAMING.occurs_in, around)):
+        named.add(r"\pi")
+    return Habits(_DECIMAL_COMMA.search(text) is not None, frozenset(named))
 
 
 class Prose:
@@ -167,38 +109,30 @@ class Prose:
         sentence = f"{_MARKUP.sub('', start)} {_MARKUP.sub(' ', self._inside)} {rest}"
         offset = self._formula.outer.start
         earlier = self._between(offset - _EXERCISE_REACH, offset)
-        return bool(
-            _DENIAL.search(sentence)
+        return (
+            cues.DENIAL.occurs_in(sentence)
             or rest.rstrip(")\"'”$").endswith("?")
-            or _JUST_BEFORE.search(start[-40:])
-            or _VERDICT_AFTER.match(following)
-            or _EXERCISE.search(_HEADING.split(earlier)[-1])
+            or re.search(r"(?:``|[\"“‘«])$", start) is not None
+            or cues.SUPPOSITION.occurs_in(start[-40:])
+            or cues.RETRACTION.starts(following)
+            or cues.EXERCISE.occurs_in(_HEADING.split(earlier)[-1])
         )
 
-    @cached_property
-    def is_estimate(self) -> bool:
-        return _ESTIMATE.search(self._paragraph) is not None
+    @property
+    def sentence(self) -> str:
+        """The words before and after the formula."""
+        return " ".join(self._sentences[:2])
 
-    @cached_property
-    def rounds_up(self) -> bool:
-        return _ROUNDING_UP.search(self._paragraph) is not None
+    def mentions(self, cue: Cue) -> bool:
+        """Within the formula's paragraph."""
+        return cue.occurs_in(self._paragraph)
 
-    @cached_property
-    def has_other_operations(self) -> bool:
-        """Whether + and × may be those of a finite field, a Boolean algebra or the like."""
-        return _FINITE.search(f"{self._before} {self._paragraph}") is not None
+    def has_mentioned(self, cue: Cue) -> bool:
+        """Within the formula's paragraph, or in the last few lines before it."""
+        return cue.occurs_in(self._before) or self.mentions(cue)
 
-    @cached_property
-    def has_other_base(self) -> bool:
-        return _BASE.search(f"{self._before} {self._paragraph}") is not None
-
-    @cached_property
-    def has_machine_arithmetic(self) -> bool:
-        return _MACHINE.search(f"{self._before} {self._paragraph}") is not None
-
-    @cached_property
-    def has_vectors(self) -> bool:
-        return _VECTOR.search(self._paragraph) is not None
+    def is_introduced_by(self, cue: Cue) -> bool:
+        return cue.occurs_in(self._before[-40:])
 
     def starts_at(self, offset: int) -> bool:
         """Whether only markup lies between the formula's start and this offset."""
@@ -210,11 +144,15 @@ class Prose:
     @property
     def runs_in(self) -> bool:
         """Whether the formula goes on from something before its opening delimiter."""
-        return _RUNS_IN.search(self._before[-40:]) is not None
+        before = self._before[-40:]
+        goes_on = re.search(_AFTER_OPERAND, before) and re.match(_CONTINUATION, self._inside)
+        # A fraction goes on from a whole number, but not from another formula.
+        is_fresh = "frac" in self._inside[:10] and not before.rstrip(" ")[-1:].isdigit()
+        return bool(re.search(_RUNS_IN, before) or (goes_on and not is_fresh))
 
     @property
     def runs_on(self) -> bool:
-        return _RUNS_ON.match(self._after) is not None
+        return re.match(_RUNS_ON, self._after) is not None
 
     @property
     def next_words(self) -> str:

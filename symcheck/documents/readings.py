@@ -22,6 +22,10 @@ class Reading(NamedTuple):
     units: tuple[str, ...]
     caveat: str
 
+    @property
+    def has_percent(self) -> bool:
+        return "per cent" in self.choices
+
     def agrees_with(self, other: Reading) -> bool:
         """Whether both settle each ambiguity that they share in the same way."""
         return all(other.choices.get(name, taken) == taken for name, taken in self.choices.items())

@@ -5,16 +5,16 @@ The standard readings give `ok`. Each generous reading is tried alone and gives 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from flint import fmpq
 
 from symcheck.documents import messages
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.cursor import Printed
-from symcheck.documents.quantities import Quantity, Range, claimed, exactly, significant_digits
+from symcheck.documents.paper import intermediates, on_paper
+from symcheck.documents.quantities import Quantity, Range, claimed, significant_digits
 from symcheck.terms.nodes import App, Num, Term
-from symcheck.terms.traverse import walk
 from symcheck.values.digits import rational, unit
 from symcheck.values.scalars import HALF, Scalar
 
@@ -26,7 +26,6 @@ ROUNDED = Ruling("rounded", "correctly rounded")
 
 _NEAR = fmpq(3, 100)
 """How far, relatively, a whole number may lie from what it loosely stands for."""
-_MOST_PARTS = 60
 
 
 def equality(left: Quantity, right: Quantity, is_approximate: bool, is_set: IsSet) -> Ruling:
@@ -34,6 +33,15 @@ def equality(left: Quantity, right: Quantity, is_approximate: bool, is_set: IsSe
         return EXACT
     if left.printed and right.printed and _rounds(right.value, left) and not is_approximate:
         return ROUNDED
+    if (
+        is_approximate
+        and left.printed
+        and right.printed
+        and not _is_shorter(right.printed, left.printed)
+    ):
+        if _rounds(right.value, left):
+            return ROUNDED
+        raise Skip("estimate", "≈ between two such numbers says only that they are close")
     if right.printed:
         return _against_number(left, right, is_approximate, is_set)
     if left.printed:
@@ -45,6 +53,16 @@ def equality(left: Quantity, right: Quantity, is_approximate: bool, is_set: IsSe
     if _is_power_of_ten(right.term):
         return _against_magnitude(left, right, is_approximate)
     raise Skip("estimate", "≈ before a formula marks an estimate of no stated accuracy")
+
+
+def _is_shorter(number: Printed, original: Printed) -> bool:
+    """Whether a number is there to round the original, or to give it in another form."""
+    return (
+        unit(number.number) > unit(original.number)
+        or number.shift != original.shift
+        or original.is_cut
+        or (number.mantissa.endswith("0") and "." not in number.mantissa)
+    )
 
 
 def _unsigned(value: Range, number: Quantity) -> Range:
@@ -103,7 +121,7 @@ def _whole_reading(value: Range, printed: Printed, is_approximate: bool) -> str 
         if is_near or significant_digits(printed) > 1:
             if value.low is not value.high or (value.low / step).q != 1 or zeros > 2:
                 return "rounded"
-            if centre >= 1000 * step:
+            if zeros == 2 and centre >= 1000 * step:
                 return "loose-rounding"
     if _is_truncated(value, centre, coarse if is_approximate else step):
         return "truncated"
@@ -133,26 +151,11 @@ def _from_rounded_parts(formula: Quantity, number: Quantity, is_set: IsSet) -> s
         return "rounded"
     if inputs and _rounds(formula.spread(inputs), number):
         return "rounded-inputs"
-    if any(_rounds(value, number) for value in _with_rounded_steps(formula, number)):
+    if number.printed and any(
+        _rounds(value, number) for value in on_paper(formula, unit(number.printed.number))
+    ):
         return "rounded-steps"
     return None
-
-
-def _with_rounded_steps(formula: Quantity, number: Quantity) -> Iterator[Range]:
-    """The values got by rounding the operands of the last operation, as on paper."""
-    term, printed = formula.term, number.printed
-    if not (isinstance(term, App) and term.op in ("add", "mul", "div") and printed):
-        return
-    steps = [
-        part
-        for part in map(formula.part, term.args[:_MOST_PARTS])
-        if not (part.printed or part.term.shape)
-    ]
-    last = unit(printed.number)
-    for step in {last} if term.op == "add" else {last, *(fmpq(1, 10**n) for n in (2, 3, 4))}:
-        rounded = {part.term: (part.value.middle / step + HALF).floor() for part in steps}
-        if rounded and (term.op == "add" or all(abs(count) >= 10 for count in rounded.values())):
-            yield formula.with_values({part: exactly(n * step) for part, n in rounded.items()})
 
 
 def _is_power_of_ten(term: Term) -> bool:
@@ -173,24 +176,9 @@ def _against_formula(
     left: Quantity, right: Quantity, is_approximate: bool, is_set: IsSet
 ) -> Ruling:
     misprints = _misprints(left, right)
-    if misprints == []:
+    if misprints == [] or _has_rounded_intermediates(left, right):
         return ROUNDED
-    given = {printed.number for printed in left.literals()}
-    new = [p for p in right.literals() if p.number.digits and p.number not in given]
-    if misprints is None and new and left.value.meets(right.spread(new)):
-        parts = [left.part(t) for t in walk(left.term) if not (t.free or t.shape or _is_row(t))]
-        values = [part.value for part in parts[:_MOST_PARTS]]
-        if all(
-            any(claimed(p).meets(v) or claimed(p).meets(v.negated()) for v in values) for p in new
-        ):
-            return ROUNDED
-    is_precise = misprints and all(
-        number.printed
-        and "." in number.printed.mantissa
-        and significant_digits(number.printed) > 2
-        and not formula.printed
-        for formula, number in misprints
-    )
+    is_precise = misprints and all(_is_precise(*pair) for pair in misprints)
     if is_approximate and not is_precise:
         raise Skip("estimate", "≈ before a formula marks an estimate of no stated accuracy")
     rulings = [_against_number(*pair, is_approximate, is_set) for pair in misprints or ()]
@@ -205,8 +193,21 @@ def _against_formula(
     return messages.difference("wrong-number", left, right)
 
 
-def _is_row(term: Term) -> bool:
-    return isinstance(term, App) and term.op == "row"
+def _is_precise(formula: Quantity, number: Quantity) -> bool:
+    """Whether a number has too many digits to be a rough stand-in for the formula."""
+    printed = number.printed
+    is_long = printed and "." in printed.mantissa and significant_digits(printed) > 2
+    return bool(is_long and not formula.printed)
+
+
+def _has_rounded_intermediates(left: Quantity, right: Quantity) -> bool:
+    """Whether the sides agree once each new decimal on the right is a part of the left again."""
+    given = {printed.number for printed in left.literals()}
+    new = [p for p in right.literals() if p.number.digits and p.number not in given]
+    if not new or not left.value.meets(right.spread(new)):
+        return False
+    sizes = [abs(value) for value in intermediates(left)]
+    return all(any(low <= size <= high for size in sizes) for low, high in map(claimed, new))
 
 
 def _misprints(left: Quantity, right: Quantity) -> list[tuple[Quantity, Quantity]] | None:

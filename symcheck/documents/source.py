@@ -20,10 +20,10 @@ SUFFIXES: dict[str, Syntax] = {
     ".txt": "text",
 }
 
-# Left to choose among all code pages, the detector takes short Latin-1 files for Asian ones, which
-# swallow the backslash after an accented letter. Mathematics also looks like noise to it.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_ANY_NOISE = 100.0
+# Mathematics looks like noise to the detector, which then takes valid UTF-8 for some code page. So
+# it is asked which of these fit, however noisy, and they are listed best first.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1"]
+_ANY_NOISE = float("inf")
 
 
 class UnreadableFile(Exception):
@@ -60,9 +60,11 @@ class Source:
 
 def sources(path: str, data: bytes, syntax: Syntax) -> list[Source]:
     """A file's text; for a notebook, that of each Markdown cell."""
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_ANY_NOISE).best()
-    text = str(decoded)
-    if decoded is None or "\0" in text:
+    fitting = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=_ANY_NOISE, preemptive_behaviour=False
+    )
+    text = str(min(fitting, key=lambda match: _ENCODINGS.index(match.encoding)))
+    if "\0" in text:
         raise UnreadableFile("this is not text; if it is, save it as UTF-8")
     return _cells(path, text) if syntax == "notebook" else [Source(path, text, syntax)]
 

@@ -220,6 +220,8 @@ class _Level:
             arguments.append(_group(option, token))
         token.inner = [_group(self._inside(part.contents), part) for part in arguments]
         token.end = max(token.end, *(part.end for part in arguments))
+        if token.text in ("^", "_") and not token.inner[0].inner:
+            return
         if token.text in (r"\overset", r"\underset", r"\stackrel"):
             note, base = (part.contents for part in token.inner)
             if len(base) == 1 and base[0].text in RELATIONS:
@@ -253,7 +255,11 @@ class _Level:
         if token.text in notation.FONTS and any(part.text.isalpha() for part in inner):
             self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
             return
-        if token.text.endswith("cancel"):
+        if not inner and token.text in (r"\underline", r"\boxed"):
+            inner = [Token("a blank", whole.start, whole.end)]
+        elif token.text == r"\underline" and self.depth and not (self.done or self.pending):
+            inner.append(doubt(whole))  # An underlined exponent is a falling power.
+        elif token.text.endswith("cancel"):
             # What is struck out may be replaced by its script or its neighbour, or be denied.
             if any(part.text in RELATIONS for part in inner):
                 inner = [Token("≟", part.start, part.end) for part in inner[:1]]
