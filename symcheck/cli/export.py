@@ -57,6 +57,7 @@ def export(
     Exit status: 0 all is well, 1 findings or stale files, 2 could not run.
     """
     from symcheck.cli.proving import prove_paths
+    from symcheck.cli.settings import project_root
     from symcheck.export.errors import ExportError
     from symcheck.export.files import formats_among, text_files
     from symcheck.export.folder import Folder
@@ -65,7 +66,7 @@ def export(
     if check and pdf:
         raise click.UsageError("--check writes nothing, so it cannot go with --pdf")
     try:
-        settings = load_settings(Path.cwd())
+        settings = load_settings(project_root(Path.cwd()))
         book, status = _book(prove_paths(paths, jobs=jobs), settings, draft, strict)
         if book is None:
             report.write("Nothing was written.")

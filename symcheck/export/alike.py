@@ -62,14 +62,21 @@ class Appearances:
 
     def check_binding(self, variables: Iterable[Sym], body: Term) -> None:
         """A bound variable or a parameter may hide nothing that its body mentions."""
-        mentioned = [
-            *sorted(body.free, key=repr),
-            *(t for t in written(body) if isinstance(t, Ref)),
-        ]
+        mentioned: list[Sym | Ref] = [*sorted(body.free, key=repr)]
+        mentioned += [part for part in written(body) if isinstance(part, Ref)]
         for variable in variables:
             for other in mentioned:
                 if other != variable and self._look(other) == self._look(variable):
                     raise self._clash(variable, other)
+            twin = self._printed.get(self._look(variable))  # such as x[1], for a variable x_1
+            if isinstance(twin, App) and twin in written(body):
+                raise self._clash(variable, twin)
+
+    def check_ranges(self, term: Term) -> None:
+        """The binders at a term's root, which may be printed as one, or in words."""
+        while isinstance(term, Bind):
+            self.check_binding(term.variables, term.body)
+            term = term.body
 
     def _claim(self, look: Look, named: Sym | Ref) -> None:
         other = self._introduced.setdefault(look, named)
@@ -96,10 +103,10 @@ class Appearances:
 
     def _watch(self, term: Term, formula: Formula) -> None:
         match term:
-            case Bind(_, variables, body):
-                self.check_binding(variables, body)
-            case App("scalar"):
-                return
+            case Bind():
+                self.check_ranges(term)
+            case App("scalar" | "row"):
+                return  # it has no marks of its own
             case Sym() if self._introduced.get(self._look(term)) != term:
                 return  # a bound variable, which may be used again outside its binder
             case App("entry", (Sym() as matrix, _, _)) if formula.start == "letter":
@@ -137,4 +144,5 @@ def _described(term: Term) -> str:
     if not isinstance(term, Sym):
         return f"the term {term}"
     kind = "sequence" if term.lengths else "function" if term.arity else "symbol"
-    return f'the {"random " * term.is_random}{"matrix" if term.shape else term.domain} {kind} "{term.name}"'
+    sort = "random " * term.is_random + ("matrix" if term.shape else term.domain)
+    return f'the {sort} {kind} "{term.name}"'

@@ -82,9 +82,8 @@ class Outline:
     statement: tuple[Block, ...]
     proof_title: str
     proof: tuple[Block, ...]
-    """Without the steps that would only repeat the statement."""
+    """For print: short steps run into the text, and a mere repeat of the statement is left out."""
     every_step: tuple[Block, ...]
-    uses: tuple[Reference, ...]
     trusts: tuple[str, ...]
     numbers: tuple[tuple[str, Formula], ...]
 

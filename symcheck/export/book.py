@@ -11,8 +11,9 @@ from symcheck.export.errors import ExportError, located
 from symcheck.export.labels import slug
 from symcheck.export.notation import Notation
 from symcheck.export.outline import Checked, Outliner
+from symcheck.export.proof import terms_of
 from symcheck.export.prose import inlines, paragraphs
-from symcheck.terms.derivation import Derivation, Place
+from symcheck.terms.derivation import Derivation, Place, Use
 from symcheck.terms.nodes import App, Bind
 from symcheck.terms.traverse import walk
 
@@ -26,11 +27,11 @@ _ALWAYS = (
 _CONVENTIONS = {
     "rounds": r"The sign $\approx$ means “rounds to”: the error is at most half a unit of the last "
     "digit shown.",
-    "order": r"The relation $f \lesssim g$ means that $f \le C g$ for some constant $C > 0$ once the "
-    r"named variables are large enough, and $f \asymp g$ that this holds both ways.",
+    "order": r"The relation $f \lesssim g$ means that $f \le C g$ for some constant $C > 0$ once "
+    r"the named variables are large enough, and $f \asymp g$ that this holds both ways.",
     "column": "The column with entries $a_1, \\ldots, a_n$ is written $(a_j)_{j=1}^{n}$.",
     "indicator": r"The indicator $\mathbf{1}\{\cdot\}$ is 1 if its statement holds, and else 0.",
-    "argmin": r"The notation $\operatorname{arg\,min}$ asserts that there is exactly one minimiser.",
+    "argmin": r"The notation $\operatorname{arg\,min}$ asserts that the minimiser is unique.",
 }
 
 
@@ -45,6 +46,7 @@ def book(
     chapters: Sequence[Chapter], notation: Notation, title: str
 ) -> tuple[Book, list[ExportError]]:
     """The book, and every fault that was met. It is fit to export only if there are none."""
+    chapters = _in_reading_order(chapters)
     theorems = [pair for chapter in chapters for pair in chapter.theorems]
     outliner = Outliner(theorems, notation)
     faults = list(_doubles(chapters))
@@ -68,6 +70,21 @@ def book(
     return Book(inlines(title), conventions, tuple(sections)), list(unique.values())
 
 
+def _in_reading_order(chapters: Sequence[Chapter]) -> list[Chapter]:
+    """As given, except that a chapter comes after those whose theorems it uses."""
+
+    def needs(chapter: Chapter) -> set[str]:
+        items = (item for theorem, _ in chapter.theorems for item in theorem.items)
+        return {item.theorem.place.path for item in items if isinstance(item, Use)} - {chapter.path}
+
+    waiting, ordered = list(chapters), []
+    while waiting:
+        paths = {chapter.path for chapter in waiting}
+        ready = next((k for k, each in enumerate(waiting) if paths.isdisjoint(needs(each))), 0)
+        ordered.append(waiting.pop(ready))
+    return ordered
+
+
 def _name(chapter: Chapter) -> str:
     name = slug(PurePath(chapter.path).stem)
     return f"{name}-chapter" if name.casefold() in RESERVED else name
@@ -85,14 +102,14 @@ def _doubles(chapters: Sequence[Chapter]) -> Iterator[ExportError]:
     named += [("theorem", slug(t.name), t.place) for c in chapters for t, _ in c.theorems]
     first: dict[tuple[str, str], Place] = {}
     for what, name, place in named:
-        other = first.setdefault((what, name.casefold()), place)
-        if other is not place:
+        if other := first.get((what, name.casefold())):
             message = f"another {what} is named {name}, at {other.path}:{other.line}; rename one"
             yield ExportError(message, place)
+        first.setdefault((what, name.casefold()), place)
 
 
 def _conventions(theorems: Sequence[Derivation]) -> tuple[Block, ...]:
-    terms = [link.statement for t in theorems for step in t.steps for link in step.links]
+    terms = [term for theorem in theorems for item in theorem.items for term, _ in terms_of(item)]
     terms += [hypothesis for theorem in theorems for hypothesis in theorem.hypotheses]
     used = {term.op for term in walk(*terms) if isinstance(term, App | Bind)}
     notes = [_ALWAYS, *(note for op, note in _CONVENTIONS.items() if op in used)]

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from symcheck.export.blocks import Display
+from symcheck.export.blocks import Display, Row
 from symcheck.export.formula import Formula, Gap
 
 _QUAD = 1.0
 _MARK_WIDTH = 6.0
 _LINE_COST = 6
 _OVERFLOW_COST = 100
+_SHORT_CHAIN = 0.7  # of the line
 _WIDEST_LEFT = 0.4  # of the line, when right sides have to break beside it
 
 
@@ -25,24 +26,48 @@ class Line(NamedTuple):
 
 
 def lines(display: Display, width: float) -> list[Line]:
-    """Aligned at the relation signs if that fits, and else flush left."""
+    """Aligned at the relation signs, unless flush left breaks fewer formulas."""
     if any(row.mark for row in display.rows):
         width -= _MARK_WIDTH
-    sides = [row.formula.sides() for row in display.rows]
+    rows = list(_compact(display.rows, width))
+    sides = [row.formula.sides() for row in rows]
+    layout = _flush(sides, width)
     left = max(before.width for before, _ in sides)
-    fits = left + max(after.width for _, after in sides) <= width
-    are_relations = all(after.pieces[0].gap == Gap.RELATION for _, after in sides)
-    aligned = [list(_aligned(before, after, width - left)) for before, after in sides]
-    can_align = fits or (
-        left <= _WIDEST_LEFT * width
-        and all(left + each.indent + each.right.width <= width for row in aligned for each in row)
-    )
-    rows = aligned if are_relations and can_align else _flush(sides, width)
+    if left < width - 2 * _QUAD and all(_goes_on(after) for _, after in sides):
+        aligned = [list(_aligned(before, after, width - left)) for before, after in sides]
+        fits = all(
+            left + line.indent + line.right.width <= width for row in aligned for line in row
+        )
+        if (
+            fits
+            and _breaks(aligned) <= _breaks(layout)
+            and (left <= _WIDEST_LEFT * width or not _breaks(aligned))
+        ):
+            layout = aligned
     return [
         line._replace(mark=row.mark if line is broken_row[-1] else "")
-        for row, broken_row in zip(display.rows, rows, strict=True)
+        for row, broken_row in zip(rows, layout, strict=True)
         for line in broken_row
     ]
+
+
+def _breaks(layout: list[list[Line]]) -> int:
+    """How many lines begin in the middle of a side."""
+    return sum(not _goes_on(line.right) for row in layout for line in row[1:])
+
+
+def _goes_on(formula: Formula) -> bool:
+    return formula.pieces[0].gap == Gap.RELATION
+
+
+def _compact(rows: Sequence[Row], width: float) -> Iterator[Row]:
+    """A short chain goes on one line, unless one of its links has a mark to show."""
+    starts = [k for k, each in enumerate(rows) if not (k and _goes_on(each.formula))]
+    for start, end in pairwise([*starts, len(rows)]):
+        chain = rows[start:end]
+        whole = Formula(tuple(piece for each in chain for piece in each.formula.pieces))
+        is_short = whole.width <= _SHORT_CHAIN * width and not any(each.mark for each in chain)
+        yield from [Row(whole)] if is_short else chain
 
 
 def _aligned(left: Formula, right: Formula, width: float) -> Iterator[Line]:
@@ -52,7 +77,7 @@ def _aligned(left: Formula, right: Formula, width: float) -> Iterator[Line]:
 
 
 def _flush(sides: list[tuple[Formula, Formula]], width: float) -> list[list[Line]]:
-    goes_on = [not left.pieces and right.pieces[0].gap == Gap.RELATION for left, right in sides]
+    goes_on = [not left.pieces and _goes_on(right) for left, right in sides]
     rows = []
     for k, (left, right) in enumerate(sides):
         whole = Formula(left.pieces + right.pieces)
@@ -62,8 +87,7 @@ def _flush(sides: list[tuple[Formula, Formula]], width: float) -> list[list[Line
         for part in parts:
             indent = int(goes_on[k] or bool(row))
             for each in broken(part, width - indent * _QUAD, width - 2 * _QUAD):
-                is_sign = each.pieces[0].gap == Gap.RELATION
-                row.append(Line(Formula(), each, 1 if is_sign else 2 if row else 0))
+                row.append(Line(Formula(), each, 1 if _goes_on(each) else 2 if row else 0))
         rows.append(row)
     return rows
 
@@ -77,7 +101,8 @@ def broken(formula: Formula, first: float, later: float) -> list[Formula]:
     widths = [formula.part(start, end).width for start, end in pairwise(cuts)]
     best: list[tuple[float, list[int]]] = [(0.0, [0])]
     for end in range(1, len(cuts)):
-        options, used = [], 0.0
+        options: list[tuple[float, int]] = []
+        used = 0.0
         for start in reversed(range(end)):
             used += widths[start]
             room = later - _QUAD / 2 if start else first

@@ -68,9 +68,7 @@ def _continuation(printer: Printer, related: Term) -> Formula:
 def _scoped(printer: Printer, step: Show, formula: Formula) -> Formula:
     if step.conditions:
         formula = provided(printer, formula, conjunction(step.conditions))
-    for span in reversed(step.spans):
-        formula = ranged(printer, formula, span.index, span.low, span.high)
-    return formula
+    return ranged(printer, formula, step.spans)
 
 
 def chains(printer: Printer, step: Show, outcomes: Sequence[Outcome]) -> list[list[Row]]:

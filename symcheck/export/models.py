@@ -9,16 +9,12 @@ from symcheck.export.blocks import Block, Model, Paragraph, Reference
 from symcheck.export.labels import slug
 from symcheck.export.notation import Notation
 from symcheck.export.prose import inlines, series
-from symcheck.export.setting import Setting
+from symcheck.export.setting import Setting, term_of
 from symcheck.terms.derivation import Assume, Derivation, Let
-from symcheck.terms.nodes import Ref, Term
+from symcheck.terms.nodes import Ref
 from symcheck.terms.traverse import walk
 
 Premises = list[Assume | Let]
-
-
-def term_of(premise: Assume | Let) -> Term:
-    return premise.statement if isinstance(premise, Assume) else premise.name
 
 
 def opening(models: Sequence[Model]) -> list[Block]:
@@ -26,10 +22,6 @@ def opening(models: Sequence[Model]) -> list[Block]:
     implied = {base for model in models for base in model.builds_on}
     named = [[model.reference] for model in models if model.reference not in implied]
     return [Paragraph(("Assume the setting of ", *series(named), "."))] if named else []
-
-
-def set_out(setting: Setting, premises: Premises) -> list[Block]:
-    return [*setting.introduce(premises), *setting.standing(map(term_of, premises))]
 
 
 class Models:
@@ -53,8 +45,8 @@ class Models:
             bases = [model for model in found if model in direct or model.reference in further]
             setting = Setting(theorem, self._notation)
             for base in bases:
-                set_out(setting, found[base])
-            statement = (*opening(bases), *set_out(setting, premises))
+                setting.introduce(found[base])
+            statement = (*opening(bases), *setting.introduce(premises))
             found[self._model(title, statement, bases)] = premises
         return found
 

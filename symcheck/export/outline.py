@@ -16,11 +16,11 @@ from symcheck.export.blocks import (
 from symcheck.export.chains import claims, said, worst
 from symcheck.export.errors import located
 from symcheck.export.labels import slug
-from symcheck.export.models import Models, opening, set_out, term_of
+from symcheck.export.models import Models, opening
 from symcheck.export.notation import Notation
-from symcheck.export.proof import Outcomes, is_bare, proof, terms_of
+from symcheck.export.proof import Outcomes, compact, is_bare, proof, terms_of
 from symcheck.export.prose import inlines, paragraphs, series
-from symcheck.export.setting import Setting, display
+from symcheck.export.setting import Setting, display, term_of
 from symcheck.export.values import grid, named_numbers, table
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
 from symcheck.terms.nodes import Term
@@ -28,6 +28,7 @@ from symcheck.verdicts import Outcome, TheoremResult
 
 Checked = tuple[Derivation, TheoremResult]
 _PROOF_TITLES = {"example": "Calculation", "exercise": "Solution"}
+_NO_STEPS = "Verified by symcheck as stated, with no intermediate steps."
 _UNCHECKED = Outcome("open", "this step was not checked")
 
 
@@ -72,15 +73,15 @@ class Outliner:
             setting = Setting(theorem, self._notation)
             models = self._models.of(theorem)
             for premises in models.values():
-                set_out(setting, premises)
+                setting.introduce(premises)
             shared = {model.reference.title for model in models}
             statement = [
                 *opening(list(models)),
                 *_statement(theorem, outcomes, setting, shared),
                 *_caveat(theorem, outcome),
             ]
-            brief, whole = self._proofs(theorem, outcomes, setting, stands)
-        used = (self.refer(item.theorem) for item in theorem.items if isinstance(item, Use))
+            steps = proof(theorem.items, outcomes, setting, self.refer)
+            adds_nothing = stands and all(_adds_nothing(setting, item) for item in theorem.items)
         return Outline(
             reference=self.refer(theorem),
             verdict=outcome.verdict,
@@ -88,27 +89,11 @@ class Outliner:
             models=tuple(models),
             statement=tuple(statement),
             proof_title=_PROOF_TITLES.get(theorem.kind, "Proof") if stands else "Attempt",
-            proof=tuple(brief),
-            every_step=tuple(whole),
-            uses=tuple(dict.fromkeys(used)),
+            proof=(Paragraph((_NO_STEPS,)),) if adds_nothing else compact(steps),
+            every_step=tuple(steps),
             trusts=result.trusts,
             numbers=tuple(named_numbers(setting.printer, theorem)) if stands else (),
         )
-
-    def _proofs(
-        self, theorem: Derivation, outcomes: Outcomes, setting: Setting, stands: bool
-    ) -> tuple[list[Block], list[Block]]:
-        items = list(enumerate(theorem.items))
-        argued = [(position, item) for position, item in items if not _only_repeats(setting, item)]
-        has_argument = any(isinstance(item, Show | Use) for _, item in argued)
-        is_worked = theorem.kind in _PROOF_TITLES
-        whole = proof(items, outcomes, setting.fork(), self.refer)
-        if not stands or len(argued) == len(items) or (has_argument and not is_worked):
-            return whole, whole
-        if not has_argument:
-            return [Paragraph(("By direct calculation.",))], whole
-        brief = proof(argued, outcomes, setting, self.refer)
-        return [*brief, Paragraph(("The rest follows by direct calculation.",), True)], whole
 
 
 def _statement(
@@ -126,7 +111,7 @@ def _statement(
         for step in (*tabled, *(step for step, _ in claimed))
         for statement in said(setting.printer, step)
     ]
-    blocks = [*setting.introduce(given, ahead), *setting.standing(_terms(theorem.items))]
+    blocks = setting.introduce(given, ahead, _terms(theorem.items))
     if claimed:
         rows = [chain for step, links in claimed for chain in claims(setting.printer, step, links)]
         blocks += [Paragraph(("Then" if blocks or shared else "We have",), True), display(rows)]
@@ -135,10 +120,12 @@ def _statement(
     return blocks
 
 
-def _only_repeats(setting: Setting, item: Item) -> bool:
-    if not (isinstance(item, Show) and item.is_conclusion and is_bare(item)):
-        return False
-    return len(said(setting.printer, item)) == len(item.links)
+def _adds_nothing(setting: Setting, item: Item) -> bool:
+    """Whether a proof could only repeat what the statement says of this item."""
+    if not isinstance(item, Show):
+        return not isinstance(item, Use)
+    is_whole = len(said(setting.printer, item)) == len(item.links)
+    return item.is_conclusion and is_bare(item) and is_whole
 
 
 def _terms(items: Sequence[Item]) -> Iterator[Term]:

@@ -199,10 +199,10 @@ class Printer:
             return self._fraction(Num(number.value.numerator), Num(number.value.denominator))
         typed = (number.digits or str(number.value)).lower().replace("_", "")
         mantissa, _, exponent = re.sub(r"^\.", "0.", typed).partition("e")
-        digits = Formula((Piece(mantissa.removesuffix(".")),), start="digit")
+        figures = Formula((Piece(mantissa.removesuffix(".")),), start="digit")
         if not exponent:
-            return digits
-        return row(digits, rf" \times 10^{{{int(exponent)}}}", level=Level.PRODUCT)
+            return figures
+        return row(figures, rf" \times 10^{{{int(exponent)}}}", level=Level.PRODUCT)
 
     def _arithmetic(self, term: App) -> Formula | None:
         match term.op, term.args:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
-from symcheck.export.blocks import Block, Caveat, Inline, Paragraph, Reference, Row
+from symcheck.export.blocks import Block, Caveat, Display, Inline, Paragraph, Reference, Row
 from symcheck.export.chains import chains, mark
 from symcheck.export.errors import located
-from symcheck.export.formula import Formula, within
+from symcheck.export.formula import Formula, Height, within
 from symcheck.export.printer import Printer
 from symcheck.export.prose import inlines, sentence, series
-from symcheck.export.setting import Placed, Setting, display
+from symcheck.export.setting import WIDEST_INLINE, Placed, Setting, display
 from symcheck.export.statements import index_range
 from symcheck.terms.build import apply, bind
 from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Use
@@ -42,33 +43,43 @@ def _closed(value: Term | Lambda) -> Term:
     return bind("forall", value.parameters, apply("defined", value.body))
 
 
-def proof(
-    items: Sequence[tuple[int, Item]], outcomes: Outcomes, setting: Setting, refer: Refer
-) -> list[Block]:
+def proof(items: Sequence[Item], outcomes: Outcomes, setting: Setting, refer: Refer) -> list[Block]:
     blocks: list[Block] = []
+    previous: Show | Use | None = None
     pending: list[list[Row]] = []
-    previous: Show | None = None
-    for position, item in items:
+    for position, item in enumerate(items):
         scene = setting.introduce([item] if isinstance(item, Let) else [], terms_of(item))
-        is_step = isinstance(item, Show)
-        runs_on = is_step and not scene and _runs_on(previous, item)
-        if pending and not runs_on and (scene or isinstance(item, Show | Use)):
+        is_break = isinstance(item, Show | Use) and not _runs_on(previous, item)
+        if pending and (scene or is_break):
             blocks.append(display(pending))
-            pending, previous = [], None
+            pending = []
         blocks += scene
         if isinstance(item, Use):
             with located(item.place):
                 blocks.append(Paragraph(tuple(_appeal(setting.printer, item, refer)), True))
+            previous = item
         elif isinstance(item, Show):
             if not pending:
-                is_first = not any(isinstance(i, Show | Use) for p, i in items if p < position)
-                opening = "We have" if is_first else "Hence" if item.is_conclusion else "Next,"
                 with located(item.links[0].place):
-                    lead = _lead(setting.printer, item, outcomes[position], opening)
-                blocks.append(Paragraph(tuple(lead), True))
+                    lead = _lead(setting.printer, item, outcomes[position])
+                blocks.append(Paragraph(tuple(lead or [_connective(previous, item)]), True))
             pending += chains(setting.printer, item, outcomes[position])
             previous = item
     return [*blocks, display(pending)] if pending else blocks
+
+
+def compact(blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """The same proof, with each short step run into its sentence."""
+    return tuple(
+        Paragraph((block.rows[0].formula,), True) if _is_short(block) else block for block in blocks
+    )
+
+
+def _is_short(block: Block) -> TypeGuard[Display]:
+    if not isinstance(block, Display) or len(block.rows) > 1 or block.rows[0].mark:
+        return False
+    formula = block.rows[0].formula
+    return formula.height < Height.TALL and formula.width <= WIDEST_INLINE
 
 
 def is_bare(step: Show) -> bool:
@@ -76,14 +87,25 @@ def is_bare(step: Show) -> bool:
     return not (step.note or step.hints) and step.admitted is None
 
 
-def _runs_on(previous: Show | None, item: Item) -> bool:
+def _runs_on(previous: Item | None, item: Item) -> bool:
     """Whether a step can share the display, and so the opening words, of the one before."""
-    if previous is None or not isinstance(item, Show) or previous.admitted is not None:
+    if not (isinstance(previous, Show) and isinstance(item, Show)):
         return False
-    return is_bare(item) and (previous.spans, previous.conditions) == (item.spans, item.conditions)
+    is_alike = (previous.spans, previous.conditions) == (item.spans, item.conditions)
+    draws_conclusion = item.is_conclusion and not previous.is_conclusion
+    is_scoped = bool(item.spans or item.conditions)  # saying the scope again would be clutter
+    return is_alike and is_bare(previous) and is_bare(item) and (is_scoped or not draws_conclusion)
 
 
-def _lead(printer: Printer, step: Show, outcomes: Sequence[Outcome], opening: str) -> list[Inline]:
+def _connective(previous: Item | None, step: Show) -> str:
+    if not isinstance(previous, Show):
+        return "Then" if previous else "We have"
+    if previous.is_conclusion:
+        return "Moreover," if step.is_conclusion else "Next,"
+    return "Hence" if step.is_conclusion else "Also,"
+
+
+def _lead(printer: Printer, step: Show, outcomes: Sequence[Outcome]) -> list[Inline]:
     scope = _scope(printer, step)
     sentences: list[list[Inline]] = [sentence(step.note, ".")] if step.note.strip() else []
     sentences += [[*_hint(printer, hint), "."] for hint in step.hints]
@@ -95,7 +117,7 @@ def _lead(printer: Printer, step: Show, outcomes: Sequence[Outcome], opening: st
         sentences.append(scope)
     elif sentences and sentences[-1][-1] == ".":
         sentences[-1][-1] = ":"
-    return [part for each in sentences for part in (" ", *each)][1:] or [opening]
+    return [part for each in sentences for part in (" ", *each)][1:]
 
 
 def _scope(printer: Printer, step: Show) -> list[Inline]:

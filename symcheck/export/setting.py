@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
 from dataclasses import replace
 from itertools import groupby
 
@@ -23,7 +22,7 @@ from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import substitute, symbols, walk
 
 Placed = tuple[Term, Place]
-_WIDEST_INLINE = 13  # ems
+WIDEST_INLINE = 15  # ems
 
 
 class Setting:
@@ -37,16 +36,16 @@ class Setting:
         self._declared: set[Sym] = set()
         self._said_finite = self._said_surely = False
 
-    def fork(self) -> Setting:
-        """For another telling of the same proof."""
-        twin = copy(self)
-        twin._defined, twin._declared = list(self._defined), set(self._declared)
-        return twin
-
     def introduce(
-        self, items: Sequence[Assume | Let] = (), ahead: Sequence[Placed] = ()
+        self,
+        items: Sequence[Assume | Let] = (),
+        ahead: Sequence[Placed] = (),
+        later: Iterable[Term] = (),
     ) -> list[Block]:
-        """Set out the items, with all that they and the terms `ahead` need and that is new."""
+        """Set out the items, with all that they and the terms `ahead` need and that is new.
+
+        The standing hypotheses are stated if the items or the terms `later` call for them.
+        """
         entries: list[Assume | Let] = []
         for item in items:
             if isinstance(item, Assume):
@@ -55,12 +54,15 @@ class Setting:
                 entries += self._defining(item)
         for term, place in ahead:
             entries += self._needed(term, place)
+            with located(place):
+                self._appearances.check_ranges(term)
         blocks = self._declarations([*map(_symbols_of, entries), *_free(ahead)])
+        blocks += self._standing([*map(term_of, entries), *later])
         for verb, group in groupby(entries, key=_verb):
             blocks += self._listing(verb, list(group))
         return blocks
 
-    def standing(self, terms: Iterable[Term]) -> list[Block]:
+    def _standing(self, terms: Iterable[Term]) -> list[Block]:
         """The hypotheses that are always made of random values, where they first matter."""
         parts = list(walk(*terms))
         has_moments = any(isinstance(t, App) and t.op in ("E", "var", "cov") for t in parts)
@@ -108,10 +110,12 @@ class Setting:
         inline = [self._formula(entry, replace(self.printer, style="text")) for entry in entries]
         displayed = [self._formula(entry, self.printer) for entry in entries]
         is_plain = len(entries) == 1 or all(each.level >= Level.RELATION for each in inline)
-        is_short = all(each.width <= _WIDEST_INLINE for each in inline)
+        is_short = all(each.width <= WIDEST_INLINE for each in inline)
         is_flat = all(each.height < Height.TALL for each in displayed)
         if is_plain and is_short and (is_flat or verb == "Take"):
-            parts: list[Inline] = [verb + " ", *series([[each] for each in inline]), "."]
+            is_wordy = any(piece.is_words for each in inline for piece in each.pieces)
+            last = ", and that " if is_wordy and verb == "Assume that" else " and "
+            parts: list[Inline] = [verb + " ", *series([[each] for each in inline], last), "."]
             return [Paragraph(tuple(parts), True)]
         return [Paragraph((verb,), True), display([[Row(each)] for each in displayed])]
 
@@ -121,14 +125,12 @@ class Setting:
                 return printer.print(entry.statement)
             name = entry.name
             self._appearances.introduce(name)
-            self._appearances.check_binding(_parameters(name), name.body)
+            self._appearances.check_binding(_own_symbols(entry), name.body)
             sign, body = ":=", printer.print(name.body)
             if is_statement(name):
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
-            for span in reversed(entry.spans):
-                formula = ranged(printer, formula, span.index, span.low, span.high)
-            return formula
+            return ranged(printer, formula, entry.spans)
 
 
 def display(chains: Sequence[Sequence[Row]]) -> Display:
@@ -138,6 +140,10 @@ def display(chains: Sequence[Sequence[Row]]) -> Display:
         stop = "." if position == len(chains) else ","
         rows += [*others, replace(last, formula=row(last.formula, stop))]
     return Display(tuple(rows))
+
+
+def term_of(premise: Assume | Let) -> Term:
+    return premise.statement if isinstance(premise, Assume) else premise.name
 
 
 def _verb(entry: Assume | Let) -> str:
@@ -154,6 +160,10 @@ def _parameters(name: Ref) -> tuple[Sym, ...]:
         a for a in dict.fromkeys(name.args) if isinstance(a, Sym) and a not in name.captures
     )
     return free if len(free) == len(name.args) else ()
+
+
+def _own_symbols(let: Let) -> tuple[Sym, ...]:
+    return (*_parameters(let.name), *(span.index for span in let.spans))
 
 
 def _expected(let: Let, use: Ref) -> Term | None:
@@ -191,7 +201,7 @@ def _mentioned(term: Term, leaving: Iterable[Sym] = ()) -> list[Sym]:
 def _symbols_of(entry: Assume | Let) -> tuple[list[Sym], Place]:
     if isinstance(entry, Assume):
         return _mentioned(entry.statement), entry.place
-    own = (*_parameters(entry.name), *(span.index for span in entry.spans))
+    own = _own_symbols(entry)
     terms = (entry.name, *_bounds(entry))
     return [symbol for term in terms for symbol in _mentioned(term, own)], entry.place
 

@@ -1,4 +1,4 @@
-"""The export's settings: `[export]` in symcheck.toml, or `[tool.symcheck.export]` in pyproject.toml."""
+"""Settings: `[export]` in symcheck.toml, or `[tool.symcheck.export]` in pyproject.toml."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from symcheck.export.names import parse_name
 from symcheck.export.notation import EXPECTATIONS, TRANSPOSES, VECTORS, Notation
 from symcheck.export.prose import inlines
 
+_FILES = ("symcheck.toml", "pyproject.toml")
 _CHOICES: dict[str, Collection[str]] = {
     "transpose": TRANSPOSES,
     "expectation": EXPECTATIONS,
@@ -28,18 +29,19 @@ class Settings:
     notation: Notation = field(default_factory=Notation)
 
 
-def load_settings(start: Path) -> Settings:
-    """From the nearest file, in this folder or above it, that has settings for symcheck."""
-    for folder in (start, *start.parents):
-        for file in (folder / "symcheck.toml", folder / "pyproject.toml"):
-            try:
-                table = tomllib.loads(file.read_text("utf-8")) if file.is_file() else None
-                if table is not None and file.name == "pyproject.toml":
-                    table = table.get("tool", {}).get("symcheck")
-                if table is not None:
-                    return parse_settings(table.get("export", {}))
-            except ValueError as error:
-                raise ExportError(f"{file}: {error}") from error
+def load_settings(root: Path) -> Settings:
+    """From the project's root folder."""
+    file = next((root / name for name in _FILES if (root / name).is_file()), None)
+    if file is None:
+        return Settings()
+    try:
+        match tomllib.loads(file.read_text("utf-8-sig")):
+            case {"tool": {"symcheck": {"export": table}}}:
+                return parse_settings(table)
+            case {"export": table} if file.name == "symcheck.toml":
+                return parse_settings(table)
+    except ValueError as error:
+        raise ExportError(f"{file}: {error}") from error
     return Settings()
 
 

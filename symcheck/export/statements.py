@@ -1,6 +1,6 @@
 """Relations in symbols; predicates, connectives and quantifiers in words.
 
-A quantifier or a condition follows the statement that it governs, and governs all of it.
+A quantifier follows a simple statement, and stands before a compound one with a colon.
 """
 
 from __future__ import annotations
@@ -23,6 +23,7 @@ from symcheck.export.formula import (
     words,
 )
 from symcheck.terms.build import OO, neg
+from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.precedence import Level, level
 from symcheck.terms.traverse import symbols
@@ -94,9 +95,19 @@ def provided(printer: Printer, claim: Formula, condition: Term) -> Formula:
     return row(within(claim, Level.CONNECTIVE), whenever, proviso, level=Level.QUANTIFIER)
 
 
-def ranged(printer: Printer, body: Formula, index: Sym, low: Term, high: Term) -> Formula:
-    values = index_range(printer, index, low, high)
-    return row(body, _clause(printer, "for"), values, level=Level.QUANTIFIER)
+def ranged(printer: Printer, body: Formula, spans: Sequence[Span]) -> Formula:
+    if not spans:
+        return body
+    ranges = [index_range(printer, span.index, span.low, span.high) for span in spans]
+    return _governed(printer, body, "for", enumerated(ranges))
+
+
+def _governed(printer: Printer, body: Formula, word: str, values: Formula) -> Formula:
+    """After a simple statement; before any other, whose last part it would seem to belong to."""
+    if body.level >= Level.RELATION:
+        return row(body, _clause(printer, word), _inner(values), level=Level.QUANTIFIER)
+    colon = (words(":", None), words(WIDE_SPACE if printer.style == "display" else " "))
+    return row(words(word + " ", None), _inner(values), *colon, body, level=Level.QUANTIFIER)
 
 
 def asymptotic(printer: Printer, orders: Sequence[Bind]) -> Formula:
@@ -110,7 +121,9 @@ def asymptotic(printer: Printer, orders: Sequence[Bind]) -> Formula:
         if group
     ]
     where = row(_clause(printer, "for"), enumerated(kinds))
-    depends = [printer.name(s).latex for s in symbols(*orders) if s not in variables]
+    depends = [
+        printer.name(s).latex for s in sorted(symbols(*orders), key=repr) if s not in variables
+    ]
     if not depends:
         return row(where, words(" (absolute constants)"))
     names = listed(map(row, depends))
@@ -129,20 +142,21 @@ def _inner(clause: Formula) -> Formula:
 
 
 def _quantified(printer: Printer, term: Bind) -> Formula:
-    body, variable = printer.print(term.body), term.variables[0]
-    match term.op, term.args:
-        case "order", ():
-            return row(body, asymptotic(printer, [term]))
-        case "minimiser", (point,):
-            over = row(words(" over "), domain(printer, variable))
-            return row(printer.print(point), words(" minimises "), body, over)
-    # "There is a constant" inside "for all" is not the same as outside it.
-    if isinstance(term.body, Bind) and term.body.op != "forall":
-        body = enclosed(body)
-    if term.args:
-        return ranged(printer, body, variable, *term.args)
-    domains = [row(domain(printer, each)) for each in term.variables]
-    return row(body, _clause(printer, "for all"), enumerated(domains))
+    spans: list[Span] = []
+    inner: Term = term
+    while isinstance(inner, Bind) and inner.op == "forall" and inner.args:
+        spans.append(Span(inner.variables[0], *inner.args))
+        inner = inner.body
+    if spans:
+        return ranged(printer, printer.print(inner), spans)
+    body = printer.print(term.body)
+    if term.op == "order":
+        return row(body, asymptotic(printer, [term]))
+    domains = enumerated([row(domain(printer, each)) for each in term.variables])
+    if term.op == "minimiser":
+        point = printer.print(term.args[0])
+        return row(point, words(" minimises "), body, words(" over "), domains)
+    return _governed(printer, body, "for all", domains)
 
 
 def _predicate(printer: Printer, term: App) -> Formula:

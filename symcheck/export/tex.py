@@ -70,11 +70,7 @@ def safe_maths(latex: str, *, placeholders: bool = False) -> str:
         if token in TEXTS and parts[position : position + 1] == ["{"]:
             words, position = argument(parts, position)
             done += _words(token, words)
-        elif (
-            (token[0] == "#" and not (placeholders and token[1:]))
-            or token in ("%", "$")
-            or (token == "&" and not environments)
-        ):
+        elif _is_literal(token, placeholders, in_environment=environments > 0):
             done.append("\\" + token)
         elif token == "\\\\" and not environments:
             raise ExportError(rf"\\ stands outside a matrix or cases in {latex}")
@@ -85,8 +81,15 @@ def safe_maths(latex: str, *, placeholders: bool = False) -> str:
     return joined(done).strip(" ") + (" " if done[-1:] == ["\\ "] else "")
 
 
+def _is_literal(token: str, placeholders: bool, in_environment: bool) -> bool:
+    """Whether a character that is special to TeX can only have been meant as itself."""
+    if token[0] == "#":
+        return not (placeholders and token[1:])
+    return token in ("%", "$") or (token == "&" and not in_environment)
+
+
 def _words(command: str, parts: list[str]) -> Iterator[str]:
-    """Text within maths. Its other characters step outside it, where every format reads them alike."""
+    """Text within maths. Its symbols step outside it, where every format reads them alike."""
     for is_plain, run in groupby(parts, key=lambda part: bool(_PLAIN.fullmatch(part))):
         if is_plain:
             yield command + "{" + "".join(run) + "}"
@@ -98,7 +101,7 @@ def _words(command: str, parts: list[str]) -> Iterator[str]:
 def _append_character(done: list[str], token: str, latex: str) -> None:
     maths = token if token.isascii() else maths_for(token)
     if maths is None:
-        base, *marks = unicodedata.normalize("NFD", token)
+        base, *marks = list(unicodedata.normalize("NFD", token))
         if len(marks) != 1 or marks[0] not in MATHS_ACCENTS or not maths_for(base):
             raise ExportError(f"LaTeX has no maths symbol for {token!r} in {latex}")
         maths = f"{MATHS_ACCENTS[marks[0]]}{{{maths_for(base)}}}"

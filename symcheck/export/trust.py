@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from symcheck.export.blocks import Block, Book, Caveat, Inline, Outline, Paragraph
+from symcheck.export.prose import inlines
 
 TITLE = "What each result trusts"
 _INTRODUCTION = (
@@ -25,4 +26,4 @@ def trusted(theorem: Outline) -> tuple[Inline, ...]:
 
 
 def _entry(theorem: Outline) -> tuple[Inline, ...]:
-    return (theorem.reference, ": ", *trusted(theorem))
+    return (theorem.reference, " (", *inlines(theorem.reference.title), "): ", *trusted(theorem))

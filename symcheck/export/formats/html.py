@@ -125,7 +125,8 @@ class Writer:
         verdict = entry.verdict if isinstance(entry, Outline) else ""
         badge = f' <span class="verdict {verdict}">{verdict}</span>' if verdict else ""
         yield f'<section class="statement {verdict or kind}" id="thm-{name}">'
-        yield f"<h3>{heading} <span>({self.text(inlines(entry.reference.title))})</span>{badge}</h3>"
+        title = self.text(inlines(entry.reference.title))
+        yield f"<h3>{heading} <span>({title})</span>{badge}</h3>"
         yield from self._blocks(entry.statement)
         yield "</section>"
 

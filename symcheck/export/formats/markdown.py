@@ -25,8 +25,9 @@ from symcheck.export.formats.latex import aligned
 from symcheck.export.formula import Formula
 from symcheck.export.prose import inlines
 
-# Punctuation that CommonMark, Pandoc or MyST might read as markup, and what could open a list.
-_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~^$&@%]|(?<=^)[-+:=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+# Punctuation that CommonMark, Pandoc or MyST might read as markup, and what could open a block.
+_MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~^$&@%]")
+_BLOCK_OPENER = re.compile(r"^(\d*)([-+:=.)])(?!\d)")
 
 
 def files(book: Book, line_width: float) -> dict[str, str]:
@@ -95,7 +96,7 @@ class _Dialect(ABC):
         for block in run_together(blocks):
             match block:
                 case Paragraph(parts):
-                    yield self._text(parts)
+                    yield _BLOCK_OPENER.sub(r"\1\\\2", self._text(parts))
                 case Display():
                     rows = aligned(lines(block, self._line_width), tags=False)
                     yield "\n".join(("$$", r"\begin{aligned}", *rows, r"\end{aligned}", "$$"))

@@ -14,21 +14,38 @@ from latex2mathml.symbols_parser import convert_symbol
 from symcheck.export.errors import ExportError
 
 _SPELLINGS = {
-    r"\operatorname*{arg\,min}": r"\operatorname{arg min}",
-    r"\operatorname{arg\,min}": r"\operatorname{arg min}",
+    r"\operatorname*{arg\,min}": r"\operatorname{argmin}",
+    r"\operatorname{arg\,min}": r"\operatorname{argmin}",
+    ":=": r"\coloneq ",
+    # The first size up is no taller in a browser, only wider.
+    r"\bigl": "",
+    r"\bigr": "",
+    r"\bigm|": r"\mid ",
+    r"\bar": r"\overline",
     r"\begin{aligned}": r"\begin{matrix}",
     r"\end{aligned}": r"\end{matrix}",
 }
-_VARIANTS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "sans-serif": "SANS-SERIF"}
+_RESPELLED = re.compile("|".join(map(re.escape, _SPELLINGS)))
+# Browsers ignore mathvariant, so letters are swapped for Unicode's, some of which have old names.
+_VARIANTS = {
+    "bold": ("MATHEMATICAL BOLD",),
+    "bold-italic": ("MATHEMATICAL BOLD ITALIC", "MATHEMATICAL BOLD"),
+    "sans-serif": ("MATHEMATICAL SANS-SERIF",),
+    "monospace": ("MATHEMATICAL MONOSPACE",),
+    "script": ("MATHEMATICAL SCRIPT", "SCRIPT"),
+    "fraktur": ("MATHEMATICAL FRAKTUR", "BLACK-LETTER"),
+    "double-struck": ("MATHEMATICAL DOUBLE-STRUCK", "DOUBLE-STRUCK"),
+}
 _OPENERS, _CLOSERS, _BARS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("|‖")
-_WITH_LIMITS = ("lim", "inf", "arg min")
+_SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
+_WITH_LIMITS = ("lim", "inf", "argmin")
 
 
 @lru_cache(maxsize=4096)
 def mathml(latex: str, *, is_display: bool = False) -> str:
     """An inline <math> element; `is_display` gives it full-size fractions and sums."""
-    for theirs, ours in _SPELLINGS.items():
-        latex = latex.replace(theirs, ours)
+    latex = _RESPELLED.sub(lambda match: _SPELLINGS[match[0]], latex)
+    latex = re.sub(r"\\mathrm\{(\w)\}", r"{\\mathrm \1}", latex)  # else it comes out in italics
     try:
         root = convert_to_element(latex, display="block" if is_display else "inline")
     except Exception as error:  # latex2mathml's errors have no common base
@@ -38,6 +55,10 @@ def mathml(latex: str, *, is_display: bool = False) -> str:
         _mend_token(element)
     for element in list(root.iter()):
         _mend_spacing(element)
+    for element in list(root.iter()):
+        _mend_scripts(element)
+    if len(root[0]) == 1 and root[0][0].tag == "mo":  # a sign that is spoken of
+        root[0][0].attrib.update(lspace="0", rspace="0")
     return tostring(root, encoding="unicode", short_empty_elements=False)
 
 
@@ -46,19 +67,24 @@ def _mend_token(element: Element) -> None:
     text = html.unescape(element.text or "")
     if element.tag == "mo" and (code := text.startswith("\\") and convert_symbol(text)):
         text = chr(int(code, 16))
-    if variant := _VARIANTS.get(element.get("mathvariant", "")):
-        text = "".join(_in_variant(character, variant) for character in text)
+    if styles := _VARIANTS.get(element.get("mathvariant", "")):
+        text = "".join(_in_variant(character, styles) for character in text)
         del element.attrib["mathvariant"]
-    element.text = text or None
-    if element.tag == "mo" and text in ("⊤", "*", "′"):
+    element.text = {"*": "∗"}.get(text, text) or None
+    if text[:1] in ("′", "″", "‴"):  # the font's own glyph for a prime that is already raised
+        element.set("style", "font-feature-settings: 'ssty'")
+    if element.tag == "mo" and text in ("⊤", "*", "′", "."):
         element.attrib.update(lspace="0", rspace="0")
+    if element.tag == "mo" and text == "^":
+        element.text = "ˆ"
+        element.set("stretchy", "false")
 
 
-def _in_variant(character: str, variant: str) -> str:
+def _in_variant(character: str, styles: tuple[str, ...]) -> str:
     name = re.sub(r"^(LATIN|GREEK) | LETTER", "", unicodedata.name(character, ""))
-    for style in (variant, "BOLD"):
+    for style in styles:
         try:
-            return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
+            return unicodedata.lookup(f"{style} {name}")
         except KeyError:
             continue
     return character
@@ -66,15 +92,25 @@ def _in_variant(character: str, variant: str) -> str:
 
 def _core(element: Element) -> Element:
     """The base of any scripts."""
-    is_scripted = element.tag in ("msub", "msup", "msubsup", "munder", "munderover")
-    return _core(element[0]) if is_scripted and len(element) else element
+    return _core(element[0]) if element.tag in _SCRIPTED and len(element) else element
+
+
+def _mend_scripts(scripted: Element) -> None:
+    if scripted.tag not in _SCRIPTED or not len(scripted):
+        return
+    base, *scripts = scripted
+    if scripted.tag == "msub" and base.text in _WITH_LIMITS:
+        scripted.tag = "munder"
+        base.set("movablelimits", "true")
+    for sign in (sign for script in scripts for sign in script.iter("mo")):
+        sign.attrib.update(lspace="0", rspace="0")
+    if "minsize" in base.attrib:  # a bracket grows only in a row, beside something else
+        scripted[0] = Element("mrow")
+        scripted[0].extend((Element("mn"), base))
 
 
 def _mend_spacing(parent: Element) -> None:
     """The converter's rows are flat, so a browser would space each operator as an infix one."""
-    if parent.tag == "msub" and (parent[0].text or "").replace("\xa0", " ") in _WITH_LIMITS:
-        parent.tag = "munder"
-        parent[0].set("movablelimits", "true")
     if parent.tag != "mrow":
         return
     has_table = any(child.tag == "mtable" for child in parent)

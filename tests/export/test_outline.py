@@ -1,0 +1,280 @@
+"""What a theorem's statement and proof say, in every format."""
+
+from dataclasses import replace
+
+import pytest
+from sympy import Sum
+
+from symcheck import (
+    E,
+    I,
+    assume,
+    conclude,
+    let,
+    matrix,
+    positive,
+    random,
+    real,
+    show,
+    size,
+    theorem,
+)
+from symcheck.export.book import Chapter, book
+from symcheck.export.notation import Notation
+from symcheck.export.notebook import theorem_html
+from symcheck.terms.build import apply
+from symcheck.terms.derivation import Derivation, Link, Place, Show
+from symcheck.terms.nodes import Num, Ref, Sym
+from tests.export import samples
+from tests.export.support import built, chapter, exported, judged
+
+a, b = real("a"), positive("b")
+
+
+def statement_and_proof(*theorems, **options):
+    return chapter(*theorems, **options).split(r"\begin{proof}")
+
+
+def test_the_statement_declares_and_assumes_everything_that_it_needs():
+    @theorem
+    def sample():
+        n = size("n")
+        X, z, t = matrix("X", n, 2), random(real("z")), real("t")
+        needed, helper = let("c", a * b), let("d", t + 1)
+        show(helper > t)
+        conclude(E(z) == needed, when=a > 0)
+        assume(X.T @ X == X.T @ X, E(z) == a * b)
+
+    statement, proof = statement_and_proof(sample)
+    for words in (
+        "$n$ be a positive integer",
+        r"$X$ a matrix in $\mathbb{R}^{n \times 2}$",
+        "$z$ a real random variable",
+        "$b$ a positive number",
+        r"$\mathbb{E}[z] = a b$",
+        "expectations are assumed finite",
+        "$c := a b$",
+        r"\text{whenever }a > 0",
+    ):
+        assert words in statement
+    assert "$t$" not in statement
+    assert "Let $t$ be a real number. Define $d := t + 1$." in proof
+    assert "If $a > 0$, then" in proof
+
+
+def test_a_chain_is_stated_by_its_ends_unless_its_middle_is_the_point():
+    @theorem
+    def sample():
+        conclude(a + a == 2 * a == a * 2)
+        conclude(0 < b / (b + 1) < 1)
+
+    statement, proof = statement_and_proof(sample)
+    assert r"a + a &= a \cdot 2," in statement
+    assert r"0 &< \frac{b}{b + 1} < 1." in statement
+    assert r"= 2 a = a \cdot 2" in proof
+
+
+def test_a_shared_model_is_set_out_once_and_a_lone_one_in_place():
+    both = chapter(samples.positive_risk, samples.in_numbers)
+    assert both.count(r"x_{j} \ne 0") == 1
+    assert both.count(r"\symcheckref{model-shrinking-by-a-factor}") == 2
+    assert r"Apply \symcheckref{positive_risk}{Lemma}" in both
+    assert r"with $2$ in place of $\alpha$" in both
+    alone = chapter(samples.positive_risk)
+    assert "symcheckmodel" not in alone
+    assert r"x_{j} \ne 0" in alone
+
+
+def test_numbers_keep_their_digits_and_values_make_a_table():
+    files = exported(samples.in_numbers)
+    assert r"\symcheckdefine{in_numbers.third}{0.3330}" in files["numbers.tex"]
+    assert r"\symcheckdefine{quarter}{1/4}" in files["numbers.tex"]
+    assert r"$2$ & $\approx 0.3330$ \\" in files["notes.tex"]
+    assert "| $1$ | $0.5$ |" in files["myst/thm-in_numbers.md"]
+
+
+def test_an_admitted_step_is_marked_even_without_the_proof():
+    statement, proof = statement_and_proof(samples.borrowed)
+    assert r"\symcheckcaveat{Conditional:}" in statement
+    assert r"Hardy \& Littlewood" in statement
+    assert r"\tag*{\symcheckcaveat{[admitted]}}" in proof
+    files = exported(samples.borrowed)
+    for path in ("trust.tex", "index.html", "quarto/_thm-borrowed.qmd", "myst/thm-borrowed.md"):
+        assert "Littlewood" in files[path]
+        assert "onditional" in files[path]
+
+
+@pytest.mark.parametrize("verdict", ["open", "refuted", "undefined", "vacuous", "error"])
+def test_what_is_not_proved_is_never_set_as_proved(verdict):
+    files = exported(samples.in_numbers, verdict=verdict)
+    body = files["index.html"].partition("</style>")[2]
+    pages = (
+        files["notes.tex"],
+        body,
+        files["quarto/_chapter-notes.qmd"],
+        files["myst/chapter-notes.md"],
+    )
+    for page in pages:
+        assert f"Not proved ({verdict})" in page
+        for sign in (
+            r"\begin{example}",
+            r"\begin{proof}",
+            "{.proof}",
+            "prf:proof",
+            "verdict proved",
+        ):
+            assert sign not in page
+    assert "0.3330" not in files["numbers.tex"]
+
+
+def test_a_link_without_a_verdict_counts_as_open():
+    derivation, result = judged(samples.positive_risk.derivation)
+    partial = replace(result, steps=result.steps[:-1])
+    whole, _ = book([Chapter("notes.py", "", "", [(derivation, partial)])], Notation(), "")
+    assert whole.theorems[0].verdict == "open"
+
+
+def test_prose_stays_text():
+    files = exported(samples.awkward_prose)
+    assert r"5\% \textless{} 6\% \& a\_1 \#2" in files["notes.tex"]
+    assert r"\textbackslash{}input\{secret\}" in files["notes.tex"]
+    assert r"\$5 or \$6" in " ".join(files["notes.tex"].split())
+    assert "<script" not in files["index.html"]
+    assert "&lt;script&gt;" in files["index.html"]
+    assert r"\<script\>alert(1)\</script\> \*not\*" in files["myst/chapter-notes.md"]
+    assert "\n\\- Not a list" in files["myst/chapter-notes.md"]
+
+
+@pytest.mark.parametrize(
+    "maths",
+    [
+        r"\input{secret}",
+        r"\immediate\write18{ls}",
+        r"\text{\input{secret}}",
+        r"^^5cinput{secret}",
+        r"\csname input\endcsname",
+        r"\begin{input}{secret}\end{input}",
+        r"\href{javascript:0}{x}",
+        r"x}\fi{",
+    ],
+)
+def test_maths_in_prose_can_only_be_maths(maths):
+    derivation = replace(samples.borrowed.derivation, prose=f"See ${maths}$.")
+    _, faults = book([Chapter("notes.py", "", "", [judged(derivation)])], Notation(), "")
+    assert [fault.place for fault in faults] == [derivation.place]
+
+
+@theorem
+def two_spellings():
+    show(real("xbar") + real(r"\bar x") > 0)
+
+
+@theorem
+def element_and_symbol():
+    show(real("y", 3)[1] == real("y_1"))
+
+
+@theorem
+def name_and_power():
+    show(real("a^2") == a**2)
+
+
+@theorem
+def name_and_symbol():
+    show(let(r"\hat\beta", 2 * a) == real("beta_hat"))
+
+
+@theorem
+def captured_by_a_binder():
+    j = size("tbar")
+    show(Sum(j * real(r"\bar t"), (j, 1, 3)) == 0)
+
+
+@theorem
+def bound_like_an_element():
+    j = size("y_1")
+    show(Sum(j * real("y", 3)[1], (j, 1, 3)) == 0)
+
+
+@theorem
+def like_the_identity():
+    show(matrix("I_2", 2, 2) == I(2))
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        two_spellings,
+        element_and_symbol,
+        name_and_power,
+        name_and_symbol,
+        captured_by_a_binder,
+        bound_like_an_element,
+        like_the_identity,
+    ],
+    ids=lambda sample: sample.name,
+)
+def test_different_things_that_print_alike_are_an_error_at_their_line(sample):
+    _, (fault,) = built(sample)
+    assert "print alike" in fault.message
+    assert fault.place == sample.derivation.steps[0].links[0].place
+
+
+def test_chosen_notation_cannot_merge_two_symbols():
+    @theorem
+    def sample():
+        show(a < a + b)
+
+    assert not built(sample)[1]
+    assert built(sample, notation=Notation(symbols={"a": "b"}))[1]
+
+
+def from_elsewhere(*statements):
+    place = Place("notes.py", 1)
+    steps = tuple(Show((Link(each, place),), is_conclusion=True) for each in statements)
+    pair = judged(Derivation("sample", place, steps))
+    return book([Chapter("notes.py", "", "", [pair])], Notation(), "")
+
+
+def test_a_name_from_another_theorem_is_defined_and_must_mean_one_thing():
+    t = Sym("t")
+    double, other = Ref("R", (t,), apply("add", t, t)), Ref("R", (Num(1),), Num(5))
+    whole, faults = from_elsewhere(apply("eq", double, double))
+    assert not faults
+    assert "R(t) := t + t" in [getattr(p, "latex", p) for p in whole.theorems[0].statement[1].parts]
+    for first, second in ((double, other), (other, double)):
+        (fault,) = from_elsewhere(apply("eq", first, second))[1]
+        assert "stands both for" in fault.message
+
+
+def test_chapters_follow_those_that_they_use_and_names_are_unique():
+    used = samples.positive_risk.place.path
+    first = Chapter("a.py", "", "", [judged(samples.in_numbers.derivation)])
+    second = Chapter(used, "", "", [judged(samples.positive_risk.derivation)])
+    whole, faults = book([first, second], Notation(), "")
+    assert ([section.name for section in whole.sections], faults) == (["samples", "a"], [])
+    _, (fault,) = book([first, first._replace(path="main.py")], Notation(), "")
+    assert "another theorem is named in_numbers" in fault.message
+
+
+def test_markdown_is_labelled_and_cross_referenced():
+    files = exported(samples.positive_risk, samples.in_numbers)
+    assert files["quarto/_thm-positive_risk.qmd"].startswith(
+        "::: {#lem-positive-risk}\n## The risk"
+    )
+    assert "Apply @lem-positive-risk" in files["quarto/_thm-in_numbers.qmd"]
+    assert ":label: thm-positive_risk" in files["myst/thm-positive_risk.md"]
+    assert "Apply {prf:ref}`thm-positive_risk`" in files["myst/thm-in_numbers.md"]
+
+
+def test_a_notebook_shows_the_proof_or_the_failing_step():
+    derivation = samples.positive_risk.derivation
+    proved = theorem_html(*judged(derivation)).partition("</style>")[2]
+    assert "<math" in proved
+    assert "<summary>Proof" in proved
+    assert "≠" in proved  # the model's hypothesis is in it
+    refuted = theorem_html(*judged(derivation, "refuted")).partition("</style>")[2]
+    assert f"samples.py:{derivation.steps[0].links[0].place.line}" in refuted
+    assert "x &lt; 1" in refuted
+    assert "<summary>Proof" not in refuted
+    assert "print alike" in theorem_html(*judged(two_spellings.derivation))
