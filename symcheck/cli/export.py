@@ -105,9 +105,8 @@ def _book(
     report.emit(verdict_report.findings(reported, strict), "full")
     report.write(verdict_report.summary(proved))
     status = verdict_report.exit_status(reported, strict)
-    status = max(status, not all(theorem.stands for theorem in whole.theorems))
     is_broken = any(chapter.faults for chapter in reported)
-    return None if is_broken or (status and not draft) else whole, int(status)
+    return None if is_broken or (status and not draft) else whole, status
 
 
 def _check(folder: Folder, files: dict[str, bytes]) -> int:

@@ -81,7 +81,7 @@ class Appearances:
     def _claim(self, look: Look, named: Sym | Ref) -> None:
         other = self._introduced.setdefault(look, named)
         is_same_function = _head(other) == _head(named) and _differ_in_arguments(other, named)
-        if not is_same_function and meaning(other) != meaning(named):
+        if other != named and not is_same_function and meaning(other) != meaning(named):
             raise self._clash(other, named)
 
     def _look(self, named: Sym | Ref) -> Look:

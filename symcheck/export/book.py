@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
-from symcheck.export.blocks import Block, Book, Model, Outline, Paragraph, Section
+from symcheck.export.blocks import STANDING, Block, Book, Model, Outline, Paragraph, Section
 from symcheck.export.errors import ExportError, located
 from symcheck.export.labels import slug
 from symcheck.export.notation import Notation
@@ -59,6 +59,8 @@ def book(
             except ExportError as error:
                 faults.append(error)
                 continue
+            if result.verdict in STANDING and not outline.stands:
+                faults.append(ExportError("internal error: a step has no verdict", theorem.place))
             entries += [*(model for model in outline.models if model not in set_out), outline]
             set_out.update(outline.models)
         try:

@@ -24,3 +24,7 @@ def located(place: Place) -> Iterator[None]:
     except ExportError as error:
         error.place = error.place or place
         raise
+    except RecursionError:
+        raise ExportError(
+            "this is nested too deeply to print; name a part with let", place
+        ) from None

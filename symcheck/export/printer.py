@@ -241,8 +241,8 @@ class Printer:
     def _product(self, factors: Sequence[Term]) -> Formula:
         printed = [self._factor(factors, position) for position in range(len(factors))]
         parts: list[Formula | Piece] = [printed[0]]
-        for factor, (left, right) in zip(factors, pairwise(printed), strict=False):
-            parts += [Piece(_times(factor, left, right), False, Gap.FACTOR, r" \cdot "), right]
+        for pair, (left, right) in zip(pairwise(factors), pairwise(printed), strict=True):
+            parts += [Piece(_times(*pair, left, right), False, Gap.FACTOR, r" \cdot "), right]
         return row(*parts, level=min(printed[0].level, Level.PRODUCT))
 
     def _factor(self, factors: Sequence[Term], position: int) -> Formula:
@@ -342,13 +342,16 @@ def _has_sign(term: Term) -> bool:
     return isinstance(term, Num) and term.value < 0
 
 
-def _times(factor: Term, left: Formula, right: Formula) -> str:
+def _times(factor: Term, following: Term, left: Formula, right: Formula) -> str:
     """What stands between two factors: a dot wherever they could be read as one thing."""
     while isinstance(factor, App) and factor.op in ("neg", "mul") and left.start != "bracket":
         factor = factor.args[-1]
     is_number = isinstance(factor, Num) or left.start == "fraction"
     is_bare = isinstance(factor, Sym) or (isinstance(factor, Ref) and not factor.args)
-    if right.start == "digit" or (right.start == "fraction" and is_number):
+    is_fraction = right.start == "fraction" or (
+        isinstance(following, App) and following.op == "div"
+    )
+    if right.start == "digit" or (is_fraction and is_number):  # else 2 (1/2) is two and a half
         return r" \cdot "
     if right.start == "bracket" and not isinstance(factor, Num):
         return r" \cdot " if is_bare and not factor.shape else r" \, "

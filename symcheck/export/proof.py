@@ -92,9 +92,9 @@ def _runs_on(previous: Item | None, item: Item) -> bool:
     if not (isinstance(previous, Show) and isinstance(item, Show)):
         return False
     is_alike = (previous.spans, previous.conditions) == (item.spans, item.conditions)
-    draws_conclusion = item.is_conclusion and not previous.is_conclusion
+    changes_role = item.is_conclusion != previous.is_conclusion
     is_scoped = bool(item.spans or item.conditions)  # saying the scope again would be clutter
-    return is_alike and is_bare(previous) and is_bare(item) and (is_scoped or not draws_conclusion)
+    return is_alike and is_bare(previous) and is_bare(item) and (is_scoped or not changes_role)
 
 
 def _connective(previous: Item | None, step: Show) -> str:

@@ -24,7 +24,7 @@ from symcheck.export.notation import Notation
 from symcheck.export.notebook import theorem_html
 from symcheck.terms.build import apply
 from symcheck.terms.derivation import Derivation, Link, Place, Show
-from symcheck.terms.nodes import Num, Ref, Sym
+from symcheck.terms.nodes import MAX_DEPTH, Num, Ref, Sym
 from tests.export import samples
 from tests.export.support import built, chapter, exported, judged
 
@@ -130,7 +130,8 @@ def test_what_is_not_proved_is_never_set_as_proved(verdict):
 def test_a_link_without_a_verdict_counts_as_open():
     derivation, result = judged(samples.positive_risk.derivation)
     partial = replace(result, steps=result.steps[:-1])
-    whole, _ = book([Chapter("notes.py", "", "", [(derivation, partial)])], Notation(), "")
+    whole, (fault,) = book([Chapter("notes.py", "", "", [(derivation, partial)])], Notation(), "")
+    assert "no verdict" in fault.message
     assert whole.theorems[0].verdict == "open"
 
 
@@ -245,6 +246,17 @@ def test_a_name_from_another_theorem_is_defined_and_must_mean_one_thing():
     for first, second in ((double, other), (other, double)):
         (fault,) = from_elsewhere(apply("eq", first, second))[1]
         assert "stands both for" in fault.message
+
+
+def test_names_built_on_names_stay_cheap_and_too_deep_a_term_is_a_plain_error():
+    named = deep = Sym("t")
+    for count in range(60):
+        named = Ref(f"c_{count}", (), apply("add", named, named))
+    assert not from_elsewhere(apply("eq", named, named))[1]
+    for _ in range(MAX_DEPTH - 3):
+        deep = apply("mul", Num(2), deep)
+    (fault,) = from_elsewhere(apply("eq", deep, deep))[1]
+    assert "too deeply" in fault.message
 
 
 def test_chapters_follow_those_that_they_use_and_names_are_unique():
