@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from symcheck.numeric.canonical import is_vector, transposed
@@ -36,6 +37,7 @@ def scaled(coefficient: Term, term: Term) -> Term:
     return term if coefficient == ONE else mul(coefficient, term)
 
 
+@lru_cache(maxsize=1024)
 def chain(term: Term) -> Chain:
     """A vector within a product stays whole, to be shared, unless an inverse may want its parts."""
     found = _flattened(term, keep_vectors=True)
@@ -76,6 +78,7 @@ def _flattened(root: Term, keep_vectors: bool) -> Chain:
     return Chain(mul(*scalars), tuple(factors))
 
 
+@lru_cache(maxsize=1024)
 def diagonal_entries(term: Term) -> Term | None:
     """The column of a matrix's diagonal, if it is written so as to have no other entries."""
     match term:

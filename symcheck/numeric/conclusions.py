@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from symcheck.terms.build import OO, apply, neg, unfolded
-from symcheck.terms.derivation import Derivation, Show
+from symcheck.numeric.finite import is_finite
+from symcheck.terms.build import ONE, OO, apply, neg, unfolded
+from symcheck.terms.derivation import Derivation, Show, Span
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.operators import RELATIONS
 
@@ -11,6 +12,38 @@ from symcheck.terms.operators import RELATIONS
 def right_side(step: Show) -> Term | None:
     last = step.links[-1].statement
     return last.args[1] if isinstance(last, App) and last.op in RELATIONS else None
+
+
+def closed_form(theorem: Derivation, term: Term) -> Term:
+    """The term, with what cannot be computed replaced by what the theorem shows it to equal.
+
+    If B and V are means with closed forms, a conclusion that ends in B + V has one too.
+    """
+    equals = {}
+    for step in theorem.steps:
+        match step.ends():
+            case App("eq", (left, right)) if is_finite(right):
+                if not (step.spans or step.conditions):
+                    equals[unfolded(left)] = right
+
+    def replaced(part: Term) -> Term:
+        if is_finite(part):
+            return part
+        if (part := unfolded(part)) in equals:
+            return equals[part]
+        return apply(part.op, *map(replaced, part.args)) if isinstance(part, App) else part
+
+    return replaced(term)
+
+
+def whole_ranges(step: Show) -> tuple[Span, ...]:
+    """The free indices for which the step holds at all of 1..n."""
+    return tuple(
+        span
+        for span in step.spans
+        if span.low == ONE and unfolded(span.high) != OO
+        if not any(span.index in condition.free for condition in step.conditions)
+    )
 
 
 def hypotheses_of(theorem: Derivation, step: Show) -> tuple[Term, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symcheck.kernel.derivative import NoDerivative, derivative
 from symcheck.terms.build import ONE, OO, ZERO, add, apply, bind, mul, neg, unfolded
-from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Domain, Num, Ref, Sym, Term
 from symcheck.terms.traverse import substitute
 
 _REASONS = {
@@ -19,6 +19,8 @@ _REASONS = {
     "oo": "it is infinite",
 }
 
+_DOMAINS_IN_COORDINATES: dict[Domain, Domain] = {"space": "size", "subspace": "real"}
+
 
 class UnsupportedFormula(ValueError):
     """A formula cannot be computed in finitely many steps from the arguments given."""
@@ -30,10 +32,11 @@ def _refusal(term: Term, reason: str) -> UnsupportedFormula:
     )
 
 
-def projector(subspace: Term) -> Sym:
-    """The matrix that stands for a subspace."""
-    assert isinstance(subspace, Sym)
-    return Sym(subspace.name, "real", subspace.shape)
+def in_coordinates(symbol: Sym) -> Sym:
+    """A space as its dimension, a subspace as its projector, and an element as a column."""
+    domain = _DOMAINS_IN_COORDINATES.get(symbol.domain, symbol.domain)
+    shape = tuple(in_coordinates(n) if isinstance(n, Sym) else n for n in symbol.shape)
+    return Sym(symbol.name, domain, shape, symbol.lengths, symbol.is_random, symbol.arity)
 
 
 def length(sequence: Sym) -> Sym:
@@ -52,12 +55,14 @@ def finite(term: Term) -> Term:
 
     def rebuild(node: Term) -> Term:
         match node:
+            case Sym():
+                return in_coordinates(node)
             case Ref():
                 return visit(node.body)
             case App("E", (inner, *_)) if not inner.is_random:
                 return visit(inner)
             case App("project", (subspace, element)):
-                return mul(projector(subspace), visit(element))
+                return mul(visit(subspace), visit(element))
             case App("member", (element, subspace)):
                 return visit(apply("eq", apply("project", subspace, element), element))
             case App(op) | Bind(op) if op in _REASONS:
@@ -78,6 +83,14 @@ def finite(term: Term) -> Term:
         return node
 
     return visit(term)
+
+
+def is_finite(term: Term) -> bool:
+    try:
+        finite(term)
+    except UnsupportedFormula:
+        return False
+    return True
 
 
 def _derivative(term: Bind) -> Term:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from symcheck.numeric import loop_rules, matrix_rules, scalar_rules
@@ -12,8 +12,10 @@ from symcheck.numeric.finite import UnsupportedFormula, finite
 from symcheck.numeric.hypotheses import tolerant
 from symcheck.numeric.layout import WIDTH, docstring, tidied
 from symcheck.numeric.names import identifier, unused
+from symcheck.numeric.screening import hiding_places
 from symcheck.numeric.signature import Signature, axes
-from symcheck.terms.build import ONE, unfolded
+from symcheck.terms.build import ONE, bind, unfolded
+from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import symbols
 
@@ -30,8 +32,19 @@ class Function:
     arguments: tuple[Sym, ...]
     results: tuple[Term, ...]
     hypotheses: tuple[Term, ...] = ()
+    spans: tuple[Span, ...] = ()
+    """A scalar result in one of these indices, if that is no argument, is given at all of them."""
     container: type | None = None
     """What the results come back in, unless there is just one."""
+
+
+def running_span(result: Term, spans: Iterable[Span], arguments: Container[Sym]) -> Span | None:
+    free = (span for span in spans if span.index in result.free and span.index not in arguments)
+    return None if result.shape else next(free, None)
+
+
+def _tabulated(result: Term, span: Span | None) -> Term:
+    return bind("column", span.index, result, span.low, span.high) if span else result
 
 
 def _conjuncts(statements: Iterable[Term]) -> Iterator[Term]:
@@ -79,9 +92,11 @@ def _described(symbol: Sym, name: str) -> str:
 
 def _write_return(compiler: Compiler, function: Function, grid: str, flat: str | None) -> None:
     codes = []
-    for term in compiler.wanted:
+    for written, term in zip(function.results, compiler.wanted, strict=True):
         options = [compiler.value(term), grid, *["axes=2"] * bool(term.shape)]
-        if flat and term.shape[1:] == (ONE,):
+        if term.shape and not written.shape:
+            options.append("flat=True")
+        elif flat and term.shape[1:] == (ONE,):
             options.append(f"flat={flat}")
         codes.append(f"result({', '.join(options)})")
     listed = "".join(f"{code}, " for code in codes)
@@ -97,24 +112,28 @@ def function_source(function: Function) -> str:
 
 
 def _function_source(function: Function) -> str:
-    results = [finite(term) for term in function.results]
+    spans = [running_span(term, function.spans, function.arguments) for term in function.results]
+    results = list(map(finite, map(_tabulated, function.results, spans)))
     signature = Signature(function.arguments, results)
     compiler = Compiler(_SCALAR_RULES, _MATRIX_RULES)
     names = {s: unused(identifier(s.name), compiler.taken) for s in signature.parameters}
 
     flat = None
-    if signature.columns and any(term.shape[1:] == (ONE,) for term in results):
+    if signature.columns and any(term.shape[1:] == (ONE,) for term in function.results):
         flat = unused("flat", compiler.taken)
-        tests = (f"np.ndim({names[s]}) == {len(axes(s)) - 1}" for s in signature.columns)
-        compiler.write(f"{flat} = {' or '.join(tests)}")
-    signature.write(compiler, names)
+        forms = (f"np.ndim({names[s]}) == {len(axes(s)) - 1}" for s in signature.columns)
+        compiler.write(f"{flat} = {' or '.join(forms)}")
+    hypotheses = _conjuncts((*signature.conditions, *function.hypotheses))
+    running = {span.index for span in spans if span}
+    tests = {h: _test(h, signature.available) for h in hypotheses if h.free.isdisjoint(running)}
+    signature.write(compiler, names, hiding_places(*results, *filter(None, tests.values())))
     grid = "()"
     if signature.grids:
         grid = compiler.named(f"grid_of({compiler.values(*signature.grids)})")
 
     checked, unchecked = [], []
-    for hypothesis in dict.fromkeys(_conjuncts((*signature.conditions, *function.hypotheses))):
-        if (test := _test(hypothesis, signature.available)) is None:
+    for hypothesis, test in tests.items():
+        if test is None:
             unchecked.append(str(hypothesis))
         else:
             checked.append(str(hypothesis))
@@ -124,6 +143,7 @@ def _function_source(function: Function) -> str:
     _write_return(compiler, function, grid, flat)
 
     notes = {
+        "Runs over": [f"{s.index} = {s.low}..{s.high}" for s in dict.fromkeys(spans) if s],
         "Takes": [_described(symbol, name) for symbol, name in names.items()],
         "Checks": checked,
         "Assumes, without checking": unchecked,

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from symcheck.numeric.runtime.scalars import SLACK
 from symcheck.numeric.scalar_rules import is_exact, is_integer
-from symcheck.terms.build import ONE, ZERO, add, apply, bind, div, mul, sub
-from symcheck.terms.nodes import App, Bind, Num, Term
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, power, sub
+from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.traverse import renamed, walk
 
 
 def tolerant(statement: Term) -> Term:
@@ -19,12 +20,31 @@ def tolerant(statement: Term) -> Term:
             return apply("implies", condition, tolerant(conclusion))
         case Bind("forall", index, body, bounds):
             return bind("forall", index, tolerant(body), *bounds)
+        case App("eq", (left, right)) if left.shape[1:] not in ((), (ONE,)) and _has_product(
+            statement
+        ):
+            probe = _probe(left.shape[1])
+            return tolerant(apply("eq", mul(left, probe), mul(right, probe)))
         case App("eq", (left, right)) if not (is_integer(left) and is_integer(right)):
             return _within_slack(_norm(sub(left, right)), left, right)
         case App("le", (left, right)) | App("ge", (right, left)):
             if not (is_exact(left) and is_exact(right)):
                 return _within_slack(sub(left, right), left, right)
     return statement
+
+
+def _has_product(statement: Term) -> bool:
+    products = (part for part in walk(statement) if isinstance(part, App) and part.op == "mul")
+    return any(sum(bool(factor.shape) for factor in part.args) > 1 for part in products)
+
+
+def _probe(size: Term) -> Term:
+    """A column to multiply an equation by, so that checking it costs n² and not n³.
+
+    Its entries 2 + cos(j²) are independent over the rationals: no plausible error cancels in them.
+    """
+    index = renamed(Sym("j", "integer"), size.free)
+    return bind("column", index, add(TWO, apply("cos", power(index, TWO))), ONE, size)
 
 
 def _within_slack(excess: Term, left: Term, right: Term) -> Term:

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 import hashlib
 import linecache
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from symcheck.authoring.convert import to_term
+from symcheck.authoring.recorder import free_symbols
 from symcheck.authoring.scope import Scope, within
 from symcheck.authoring.symbols import sign_beyond_domain
 from symcheck.authoring.theorems import Theorem
-from symcheck.numeric.conclusions import hypotheses_of
+from symcheck.numeric.conclusions import closed_form, hypotheses_of, whole_ranges
 from symcheck.numeric.finite import UnsupportedFormula
 from symcheck.numeric.function import Function, function_source
 from symcheck.numeric.names import identifier
 from symcheck.numeric.runtime.errors import DimensionError, HypothesisError, UndefinedError
 from symcheck.numeric.support import namespace
+from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import symbols
 
 __all__ = ["DimensionError", "HypothesisError", "UndefinedError", "UnsupportedFormula", "lambdify"]
+
+
+class _Result(NamedTuple):
+    term: Term
+    hypotheses: tuple[Term, ...] = ()
+    spans: tuple[Span, ...] = ()
 
 
 def lambdify(
@@ -37,23 +45,32 @@ def lambdify(
     Sizes come from the arrays' shapes; one that no array gives is passed by keyword. `x[1]` is an
     array's first element. A scalar argument may be a grid, which becomes the result's first axis.
     """
-    container = list if isinstance(expr, list) else tuple if isinstance(expr, tuple) else None
-    expressions = list(expr) if container else [expr]
-    if step is not None and not any(isinstance(each, Theorem) for each in expressions):
+    if step is not None and not any(isinstance(each, Theorem) for each in _listed(expr)):
         raise TypeError("step names a step of a theorem, so expr must be a theorem")
+    theorems = [each for each in (*_listed(expr), *_listed(given)) if isinstance(each, Theorem)]
+    declared = [(each, s) for each in theorems for s in free_symbols(each.derivation.items)]
     scope = Scope()
+    # A plain SymPy symbol that a theorem took for a size is one in that theorem's results too.
+    scope.sizes = {t.symbols.get(plain_name(s.name)) for t, s in declared if s.domain == "size"}
     with within(scope):
-        results, hypotheses = _results(expressions, step)
+        found = [_result(each, step) for each in _listed(expr)]
+        results = tuple(each.term for each in found)
+        hypotheses = [statement for each in found for statement in each.hypotheses]
         if given is not None:
             hypotheses = [statement for each in _listed(given) for statement in _statements(each)]
-        known = symbols(*results, *hypotheses)
+        known = symbols(*results, *hypotheses, *(symbol for _, symbol in declared))
         arguments = tuple(_argument(each, known) for each in _listed(args))
     signs = (sign_beyond_domain(symbol, origin) for symbol, origin in scope.origins.items())
-    hypotheses += [sign for sign in signs if sign is not None]
-    summary = (f"Computes {', '.join(map(str, results))}.",)
-    return _compiled(
-        Function("formula", summary, arguments, tuple(results), tuple(hypotheses), container)
+    function = Function(
+        name="formula",
+        summary=(f"Computes {', '.join(map(str, results))}.",),
+        arguments=arguments,
+        results=results,
+        hypotheses=(*hypotheses, *filter(None, signs)),
+        spans=tuple(span for each in found for span in each.spans),
+        container=next((kind for kind in (list, tuple) if isinstance(expr, kind)), None),
     )
+    return _compiled(function)
 
 
 def _listed(obj: Any) -> list[Any]:
@@ -62,17 +79,12 @@ def _listed(obj: Any) -> list[Any]:
     return list(obj) if isinstance(obj, list | tuple) else [obj]
 
 
-def _results(expressions: Iterable[Any], name: str | None) -> tuple[list[Term], list[Term]]:
-    results, hypotheses = [], list[Term]()
-    for expression in expressions:
-        if isinstance(expression, Theorem):
-            results.append(to_term(expression.formula(name)))
-            theorem = expression.derivation
-            steps = [s for s in theorem.steps if (s.name == name if name else s.is_conclusion)]
-            hypotheses += hypotheses_of(theorem, steps[-1])
-        else:
-            results.append(to_term(expression))
-    return results, hypotheses
+def _result(expression: Any, name: str | None) -> _Result:
+    if not isinstance(expression, Theorem):
+        return _Result(to_term(expression))
+    term, theorem = to_term(expression.formula(name)), expression.derivation
+    step = [s for s in theorem.steps if (s.name == name if name else s.is_conclusion)][-1]
+    return _Result(closed_form(theorem, term), hypotheses_of(theorem, step), whole_ranges(step))
 
 
 def _statements(given: Any) -> Sequence[Term]:

@@ -38,6 +38,11 @@ def _inline(body: list[ast.stmt], mentions: Counter[str], room: int) -> None:
                 _Replace(name, definition.value).visit(statement)
                 body.remove(definition)
         match statement:
+            case ast.Assign([ast.Name(name)], value) if mentions[name] == 1:
+                # Nothing reads it. Unless it is just a size, it is there because it may fail.
+                is_size = ast.unparse(value).startswith("np.float64(")
+                place = body.index(statement)
+                body[place : place + 1] = [] if is_size else [ast.Expr(value)]
             case ast.Assign([ast.Name(name)]) if TEMPORARY.fullmatch(name) and mentions[name] == 2:
                 single[name] = statement
 

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from symcheck.numeric.chains import chain, is_op, scaled
 from symcheck.numeric.compiler import Compiler, Rule, Variable
 from symcheck.numeric.names import identifier, unused
-from symcheck.numeric.separation import separated
-from symcheck.terms.build import ONE, apply, mul
+from symcheck.numeric.separation import Piece, separated
+from symcheck.terms.build import ONE, ZERO, apply, mul
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import walk
 
@@ -31,7 +31,7 @@ def _width(compiler: Compiler, index: Sym, bodies: Sequence[Term]) -> Term:
     widths: dict[Term, None] = {}
     for part in walk(*bodies):
         if index in part.free:
-            if isinstance(part, Bind):
+            if isinstance(part, Bind) and not any(index in bound.free for bound in part.args):
                 widths[_NESTED_WIDTH] = None
             sizes = [n for n in part.shape[is_op(part, "diag") :] if n != ONE]
             if sizes and all(isinstance(n, Num) or n in compiler.fixed_sizes for n in sizes):
@@ -48,6 +48,8 @@ def _block(compiler: Compiler, index: Sym) -> Variable:
 def _loop(compiler: Compiler, term: Bind, bodies: Sequence[Term]) -> Iterator[str]:
     (index,) = term.variables
     bounds, width = compiler.values(*term.args), _width(compiler, index, bodies)
+    if term.op == "column" and width == ONE:
+        width = ZERO
     outer = [compiler.value(symbol) for symbol in compiler.varying(*bodies)]
     options = [] if width == ONE else [f"width={compiler.value(width)}"]
     variable = _block(compiler, index)
@@ -91,32 +93,53 @@ def _companions(compiler: Compiler, term: Bind) -> list[Bind]:
     return simple if term in simple else [term]
 
 
+def _total(compiler: Compiler, block: str, summand: Term) -> str:
+    """An inner product, where it is one, saves a pass over the block."""
+    match summand if len(compiler.varying(summand)) == 1 else None:
+        case App("mul", (*others, last)):
+            return f"{block}.dot({compiler.values(mul(*others), last)})"
+        case App("pow", (base, Num(exponent))) if exponent == 2:
+            return f"{block}.dot({compiler.values(base, base)})"
+    return f"{block}.sum({compiler.value(summand)})"
+
+
 def _block_sum(compiler: Compiler, term: Bind, block: str, outer: set[Sym]) -> Iterator[str]:
     if term.body.free.isdisjoint(outer):
-        yield f"{block}.sum({compiler.value(term.body)})"
+        yield _total(compiler, block, term.body)
         return
     for outside, weight, core in separated(term.body, term.variables[0], outer):
         if ONE in (weight, core):
-            code = f"{block}.sum({compiler.value(core if weight == ONE else weight)})"
+            code = _total(compiler, block, core if weight == ONE else weight)
         else:
             code = f"{block}.dot({compiler.values(weight, core)})"
         yield code if outside == ONE else f"{compiler.value(outside)} * {code}"
 
 
-def _partial_sums(compiler: Compiler, term: Bind) -> str:
+def _partial_sums(compiler: Compiler, term: Bind, piece: Piece) -> str:
     bounds, name = compiler.values(*term.args), unused("summand", compiler.taken)
     variable = _block(compiler, term.variables[0])
     header = f"def {name}({variable.block}: Block) -> Value:"
     with compiler.nested(header, {term.variables[0]: variable}, is_guard=True):
-        compiler.write(f"return {compiler.value(term.body)}")
-    return f"partial_sums({name}, {bounds})"
+        compiler.write(f"return {compiler.value(piece.weight)}")
+    totals = compiler.named(f"partial_sums({name}, {bounds})")
+    if piece.outside == ONE:
+        return totals
+    # A factor of the summand need not be defined where the range is empty.
+    is_occupied = compiler.value(apply("le", *term.args))
+    factor = compiler.function(piece.outside, varies=True, is_guard=True)
+    return f"{totals} * provided({is_occupied}, {factor})"
+
+
+def _varying_sum(compiler: Compiler, term: Bind) -> str:
+    pieces = separated(term.body, term.variables[0], set(compiler.varying(term)))
+    if all(map(compiler.varying, term.args)) or any(piece.core != ONE for piece in pieces):
+        return compiler.pointwise(term)
+    return " + ".join(_partial_sums(compiler, term, piece) for piece in pieces)
 
 
 def _scalar_sum(compiler: Compiler, term: Bind) -> str:
     if compiler.varying(*term.args):
-        if compiler.varying(term.body) or all(map(compiler.varying, term.args)):
-            return compiler.pointwise(term)
-        return _partial_sums(compiler, term)
+        return _varying_sum(compiler, term)
     totals = {each: _accumulator(compiler, "total", "0.0") for each in _companions(compiler, term)}
     outer = set(compiler.varying(*totals))
     with _loop(compiler, term, [each.body for each in totals]) as block:

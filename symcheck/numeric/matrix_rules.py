@@ -24,13 +24,15 @@ from symcheck.numeric.chains import (
 from symcheck.numeric.compiler import Compiler, Rule, label
 from symcheck.numeric.scalar_rules import joined, position
 from symcheck.terms.build import ONE, TWO, ZERO, add, apply, div, mul, power
-from symcheck.terms.nodes import App, Term
+from symcheck.terms.nodes import App, Num, Term
 from symcheck.terms.traverse import children
 
 
 def _times(compiler: Compiler, coefficient: Term, code: str, is_matrix: bool) -> str:
     if coefficient == ONE:
         return code
+    if coefficient == Num(-1):
+        return f"-{compiler.named(code)}"
     factor = _scaling(compiler, coefficient) if is_matrix else compiler.value(coefficient)
     return f"{factor} * {compiler.named(code)}"
 
@@ -95,6 +97,10 @@ def _operand(compiler: Compiler, factor: Term) -> str:
     return compiler.value(factor)
 
 
+def _is_plain(factor: Term) -> bool:
+    return not is_op(factor, "inv") and diagonal_entries(factor) is None
+
+
 def _multiplied_out(factors: Sequence[Term], place: int) -> list[Term]:
     return [mul(part, *factors[place + 1 :]) for part in children(factors[place])]
 
@@ -115,7 +121,12 @@ def _product(compiler: Compiler, term: Term) -> str:
         return f"matrix_power({compiler.values(*children(term))})"
     coefficient, operands = _operands(compiler, term)
     is_formed = len(factors) == 1 and not is_op(factors[0], "inv")
-    code = compiler.value(factors[0]) if is_formed else f"product({', '.join(operands)})"
+    if is_formed:
+        code = compiler.value(factors[0])
+    elif len(operands) == 2 and all(map(_is_plain, factors)) and not compiler.varying(*factors):
+        code = " @ ".join(operands)
+    else:
+        code = f"product({', '.join(operands)})"
     return _times(compiler, coefficient, code, is_matrix=True)
 
 
@@ -126,7 +137,7 @@ def _sum(compiler: Compiler, term: App) -> str:
         return _product(compiler, term)
     if diagonals:
         return f"plus_diagonal({compiler.values(add(*others), add(*diagonals))})"
-    return scalar_rules.summed(compiler, term)
+    return scalar_rules.arithmetic(compiler, term)
 
 
 def _entrywise(compiler: Compiler, term: App) -> str:

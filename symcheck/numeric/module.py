@@ -6,14 +6,14 @@ import itertools
 import sys
 from collections.abc import Iterable, Iterator
 
-from symcheck.numeric.conclusions import hypotheses_of, right_side
+from symcheck.numeric.conclusions import closed_form, hypotheses_of, right_side, whole_ranges
 from symcheck.numeric.finite import UnsupportedFormula, finite
-from symcheck.numeric.function import Function, function_source
+from symcheck.numeric.function import Function, function_source, running_span
 from symcheck.numeric.layout import docstring
 from symcheck.numeric.names import identifier, unused
 from symcheck.numeric.signature import available, axes
 from symcheck.numeric.support import support_for
-from symcheck.terms.derivation import Derivation, Show
+from symcheck.terms.derivation import Assume, Derivation, Show, Span
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import symbols
 
@@ -40,9 +40,10 @@ def module_source(theorems: Iterable[Derivation]) -> str:
                 f"{theorem.title or theorem.name}.",
                 f"Computes the right side of {statement}.",
             )
-            hypotheses = hypotheses_of(theorem, step)
+            hypotheses, spans = hypotheses_of(theorem, step), whole_ranges(step)
+            arguments = _arguments(result, running_span(result, spans, ()))
             sources[name] = function_source(
-                Function(name, summary, _arguments(result), (result,), hypotheses)
+                Function(name, summary, arguments, (result,), hypotheses, spans)
             )
     support = support_for(sources.values())
     exported = "".join(f'    "{name}",\n' for name in sorted(sources))
@@ -53,10 +54,15 @@ def module_source(theorems: Iterable[Derivation]) -> str:
 
 def _conclusions(theorem: Derivation) -> Iterator[tuple[str, Show, Term]]:
     steps = [step for step in theorem.steps if step.is_conclusion]
+    values = (item for item in theorem.items if isinstance(item, Assume) and item.is_value)
+    fixed = set(symbols(*(value.statement for value in values)))
     for number, step in enumerate(steps, 1):
-        if (result := right_side(step)) is not None and _is_formula(result):
-            suffix = step.name or (str(number) if len(steps) > 1 else "")
-            yield f"{theorem.name}_{suffix}", step, result
+        side = right_side(step)
+        if side is None or side.free <= fixed:
+            continue
+        if _is_formula(result := closed_form(theorem, side)):
+            suffix = (step.name or (str(number) if len(steps) > 1 else "")).replace(" ", "_")
+            yield f"{theorem.name.removesuffix('_' + suffix)}_{suffix}", step, result
 
 
 def _is_formula(term: Term) -> bool:
@@ -69,9 +75,14 @@ def _is_formula(term: Term) -> bool:
     return bool(plain.free) and not is_trivial
 
 
-def _arguments(result: Term) -> tuple[Sym, ...]:
+def _arguments(result: Term, running: Span | None) -> tuple[Sym, ...]:
     """Arrays, then scalars, then the sizes that no array gives; each kind by name."""
-    ordered = sorted(symbols(result), key=lambda symbol: identifier(symbol.name).lower())
+    needed = (
+        [s for s in symbols(result, running.high) if s != running.index]
+        if running
+        else symbols(result)
+    )
+    ordered = sorted(needed, key=lambda symbol: identifier(symbol.name).lower())
     arrays = [symbol for symbol in ordered if axes(symbol) or symbol.arity]
     scalars = [symbol for symbol in ordered if symbol not in available(arrays)]
     return (*arrays, *sorted(scalars, key=lambda symbol: symbol.domain == "size"))

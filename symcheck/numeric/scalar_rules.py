@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
+from itertools import permutations
 
 from symcheck.numeric.compiler import Compiler, Rule, label
 from symcheck.terms.build import apply, conjunction
@@ -19,6 +21,7 @@ _FUNCTIONS = {
     "Phi": "scipy.special.ndtr",
     "not": "np.logical_not",
 }
+_ARITHMETIC = {"add": ("+", "add"), "mul": ("*", "multiply"), "div": ("/", "divide")}
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
@@ -46,15 +49,26 @@ def joined(compiler: Compiler, template: str, operands: list[str]) -> str:
     return functools.reduce(lambda a, b: compiler.named(template.format(a, b)), operands)
 
 
-def summed(compiler: Compiler, term: App) -> str:
-    total = compiler.value(term.args[0])
-    for addend in term.args[1:]:
-        match addend:
-            case App("neg", (inner,)):
-                total = compiler.named(f"{total} - {compiler.value(inner)}")
-            case _:
-                total = compiler.named(f"{total} + {compiler.value(addend)}")
-    return total
+def _crossing(compiler: Compiler, left: Sequence[Term], right: Term) -> str | None:
+    """The block of an index, if one side varies with it alone and the other only with grids."""
+    for one, other in permutations((compiler.varying(*left), compiler.varying(right))):
+        if len(one) == 1 and other and not any(compiler.variable(s).block for s in other):
+            return compiler.variable(one[0]).block
+    return None
+
+
+def arithmetic(compiler: Compiler, term: App) -> str:
+    done = compiler.value(term.args[0])
+    for place, operand in enumerate(term.args[1:], 1):
+        operator, function = _ARITHMETIC[term.op]
+        if term.op == "add" and isinstance(operand, App) and operand.op == "neg":
+            operator, function, operand = "-", "subtract", operand.args[0]
+        value = compiler.value(operand)
+        if not term.shape and (block := _crossing(compiler, term.args[:place], operand)):
+            done = compiler.named(f"np.{function}({done}, {value}, order={block}.order)")
+        else:
+            done = compiler.named(f"{done} {operator} {value}")
+    return done
 
 
 def _folding(template: str) -> Rule:
@@ -154,10 +168,8 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(_FUNCTIONS, _function),
     **dict.fromkeys(_COMPARISONS, _comparison),
     "pi": _formatting("np.pi"),
-    "add": summed,
+    **dict.fromkeys(_ARITHMETIC, arithmetic),
     "neg": _formatting("-{}"),
-    "mul": _folding("{} * {}"),
-    "div": _formatting("{} / {}"),
     "pow": _power,
     "max": _folding("np.maximum({}, {})"),
     "min": _folding("np.minimum({}, {})"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from symcheck.numeric.compiler import Compiler, Variable, label
-from symcheck.numeric.finite import UnsupportedFormula, length, projector
+from symcheck.numeric.finite import UnsupportedFormula, in_coordinates, length
 from symcheck.numeric.names import identifier, unused
 from symcheck.terms.build import ONE, OO, add, apply, mul, transpose, unfolded
 from symcheck.terms.nodes import App, Num, Sym, Term
@@ -48,8 +48,7 @@ def _readings(given: Sequence[Sym]) -> Iterator[tuple[Sym, int, Sym, list[tuple[
 
 def available(given: Sequence[Sym]) -> set[Sym]:
     """The symbols whose values follow from those of the given ones."""
-    projectors = (projector(symbol) for symbol in given if symbol.domain == "subspace")
-    return {*given, *projectors, *(size for _, _, size, _ in _readings(given))}
+    return {*given, *(size for _, _, size, _ in _readings(given))}
 
 
 class Signature:
@@ -58,12 +57,15 @@ class Signature:
     def __init__(self, arguments: Sequence[Sym], results: Sequence[Term]) -> None:
         if repeated := [s for place, s in enumerate(arguments) if s in arguments[:place]]:
             raise ValueError(f"{repeated[0]} is listed twice among the arguments")
-        self.arguments = tuple(arguments)
+        self.arguments = tuple(map(in_coordinates, arguments))
+        projectors = [in_coordinates(s) for s in arguments if s.domain == "subspace"]
+        self.conditions = [apply("eq", mul(transpose(P), P), P) for P in projectors]
+        """What the declarations ask beyond a shape and a domain."""
         self.keywords: tuple[Sym, ...] = ()
-        needed = symbols(*results, *arguments)
+        needed = symbols(*results, *self.arguments)
         self.sizes = {s for owner in needed for n in (*axes(owner), *owner.shape) for s in n.free}
         for symbol in needed:
-            is_size = symbol in self.sizes or symbol.domain in ("size", "space")
+            is_size = symbol in self.sizes or symbol.domain == "size"
             if is_size and symbol not in available(self.parameters):
                 self.keywords += (symbol,)
         self.available = available(self.parameters)
@@ -82,28 +84,19 @@ class Signature:
     def columns(self) -> list[Sym]:
         return [s for s in self.parameters if s.shape[1:] == (ONE,) and not s.arity]
 
-    @property
-    def conditions(self) -> Iterator[Term]:
-        """What a declaration asks beyond a shape and a domain."""
-        for symbol in self.parameters:
-            if symbol.domain == "subspace":
-                matrix = projector(symbol)
-                yield apply("eq", mul(transpose(matrix), matrix), matrix)
-
-    def write(self, compiler: Compiler, names: dict[Sym, str]) -> None:
+    def write(self, compiler: Compiler, names: dict[Sym, str], screened: set[Sym]) -> None:
         for symbol, name in names.items():
             compiler.define(symbol, Variable(name, varies=symbol in self.grids))
-            if symbol.domain == "subspace":
-                compiler.define(projector(symbol), Variable(name))
             if not symbol.arity:
-                compiler.write(f"{name} = {self._conversion(symbol, name)}")
+                compiler.write(f"{name} = {self._conversion(symbol, name, symbol in screened)}")
         read: set[tuple[Sym, int]] = set()
         for array, axis, size, steps in _readings(self.parameters):
             code = f"{names[array]}.shape[{axis}]"
             for operator, operand in steps:
                 code = f"({code} {operator} {compiler.value(operand)})"
             name = unused(identifier(size.name.replace(" ", "_")), compiler.taken)
-            compiler.write(f"{name} = size_of({label(size)}, {code})")
+            code = f"size_of({label(size)}, {code})" if steps else f"np.float64({code})"
+            compiler.write(f"{name} = {code}")
             compiler.define(size, Variable(name))
             read.add((array, axis))
         compiler.fixed_sizes = self.sizes & self.available
@@ -116,12 +109,14 @@ class Signature:
                     f"expect_shape({label(array)}, {names[array]}, {declared}, {wanted})"
                 )
 
-    def _conversion(self, symbol: Sym, name: str) -> str:
-        if symbol in self.sizes or symbol.domain == "space":
+    def _conversion(self, symbol: Sym, name: str, is_screened: bool) -> str:
+        if symbol in self.sizes:
             return f"size_of({label(symbol)}, numbers({label(symbol)}, {name}))"
         arguments = [label(symbol), name, *[str(len(axes(symbol)))] * bool(axes(symbol))]
-        if symbol.domain not in ("real", "subspace"):
+        if symbol.domain != "real":
             arguments.append(repr(symbol.domain))
+        if axes(symbol) and not is_screened:
+            arguments.append("screen=False")
         kind = "column_of" if symbol in self.columns else "array_of" if axes(symbol) else "numbers"
         return f"{kind}({', '.join(arguments)})"
 

@@ -9,9 +9,10 @@ from symcheck.numeric.runtime.errors import (
     DimensionError,
     HypothesisError,
     Result,
-    UndefinedError,
     Value,
+    not_finite,
 )
+from symcheck.numeric.runtime.scalars import serial_dot
 
 
 def _is_finite(array: Value) -> bool:
@@ -19,44 +20,54 @@ def _is_finite(array: Value) -> bool:
     if array.size > 1000 and array.flags.forc:
         flat = array.ravel(order="K")
         with np.errstate(all="ignore"):
-            if np.isfinite(flat @ flat):
+            if np.isfinite(serial_dot(flat, flat)):
                 return True
     return bool(np.isfinite(array).all())
 
 
-def numbers(name: str, given: ArrayLike, domain: str = "real") -> Value:
-    """An argument in floating point, each of whose elements lies in the declared domain."""
+def numbers(name: str, given: ArrayLike, domain: str = "real", screen: bool = True) -> Value:
+    """An argument in floating point, each of whose elements lies in the declared domain.
+
+    `screen` is false where any infinity or NaN that is used would show in the result.
+    """
     try:
         array = np.asarray(given)
         if array.dtype.kind not in "biufO" or given is None or np.ma.is_masked(given):
             raise TypeError
+        is_integral = array.dtype.kind in "biu"
         array = array.astype(float, copy=False)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise TypeError(f"{name} must be a real number or a full array of them") from None
     if not array.size:
         raise DimensionError(f"{name} is empty")
-    if not _is_finite(array):
-        raise HypothesisError(f"{name} must be finite, but holds an infinity or a NaN")
-    if domain in ("integer", "size") and (broken := array[array != np.rint(array)]).size:
-        raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
+    if screen and not is_integral and not _is_finite(array):
+        raise not_finite(name)
+    if domain in ("integer", "size") and not is_integral:
+        broken = array[array != np.rint(array)]
+        if broken.size:
+            raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
     if domain in ("positive", "nonnegative", "size"):
         least = array.min()
-        if least < 0 or (least == 0 and domain != "nonnegative"):
+        if not (least >= 0 if domain == "nonnegative" else least > 0):
             wanted = "at least 1" if domain == "size" else domain
             raise HypothesisError(f"{name} must be {wanted}, not {least:g}")
     return array[()]
 
 
-def array_of(name: str, given: ArrayLike, axes: int, domain: str = "real") -> Value:
-    array = numbers(name, given, domain)
+def array_of(
+    name: str, given: ArrayLike, axes: int, domain: str = "real", screen: bool = True
+) -> Value:
+    array = numbers(name, given, domain, screen)
     if array.ndim != axes:
         raise DimensionError(f"{name} must be a {axes}-D array, but has shape {array.shape}")
     return array
 
 
-def column_of(name: str, given: ArrayLike, axes: int, domain: str = "real") -> Value:
+def column_of(
+    name: str, given: ArrayLike, axes: int, domain: str = "real", screen: bool = True
+) -> Value:
     """An array whose last axis has length 1, and so may be left out."""
-    array = numbers(name, given, domain)
+    array = numbers(name, given, domain, screen)
     if array.ndim not in (axes - 1, axes):
         raise DimensionError(f"{name} must be a column, but has shape {array.shape}")
     return array if array.ndim == axes else array[..., None]
@@ -95,8 +106,8 @@ def result(value: Value, grid: tuple[int, ...], axes: int = 0, flat: bool = Fals
     """The value, with the grid's axes first. A `flat` column loses its last axis."""
     array = np.asarray(value)
     if not _is_finite(array):
-        raise UndefinedError("the result overflows floating point")
+        raise OverflowError
     shape = grid + array.shape[array.ndim - axes :]
-    if array.shape != shape:
+    if array.shape != shape or not array.flags.writeable:
         array = np.broadcast_to(array, shape).copy()
     return array[..., 0] if flat else array[()]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
@@ -30,6 +31,10 @@ class UndefinedError(ValueError):
     """The formula has no value at these arguments, or none that floating point can reach."""
 
 
+def not_finite(name: str) -> HypothesisError:
+    return HypothesisError(f"{name} must be finite, but holds an infinity or a NaN")
+
+
 def strict(function: Callable[_Parameters, _Returned]) -> Callable[_Parameters, _Returned]:
     """Raise at the first infinity or NaN, since a later step might hide it, as in 1/(1/0)."""
 
@@ -39,6 +44,9 @@ def strict(function: Callable[_Parameters, _Returned]) -> Callable[_Parameters, 
             with np.errstate(divide="raise", invalid="raise", over="raise", under="ignore"):
                 return function(*args, **kwargs)
         except ArithmeticError as error:
+            for name, given in inspect.signature(function).bind(*args, **kwargs).arguments.items():
+                if not (callable(given) or np.isfinite(np.asarray(given, dtype=float)).all()):
+                    raise not_finite(name) from None
             if isinstance(error, OverflowError) or "overflow" in str(error):
                 raise UndefinedError("a step of the formula overflows floating point") from error
             raise UndefinedError(f"the formula is undefined here: {error}") from error

@@ -35,6 +35,29 @@ def signed_log(eigenvalues: Value) -> tuple[Value, Value]:
     return np.sign(eigenvalues).prod(axis=-1), np.log(magnitudes).sum(axis=-1)
 
 
+def _is_graded(matrix: Value) -> bool:
+    """Whether rows or columns are in such different units that the small ones could be lost."""
+    magnitudes = np.abs(matrix)
+    lines = magnitudes.max(axis=0), magnitudes.max(axis=1)
+    return any(((line > 0) & (line < 1e-4 * line.max())).any() for line in lines)
+
+
+def _singular_triplets(matrix: Value) -> tuple[Value, Value, Value]:
+    """U, s and V of a matrix that is not wide. A value that rounding could explain is 0."""
+    noise = 2 * len(matrix) * EPSILON
+    if not _is_graded(matrix):
+        left, values, right = np.linalg.svd(matrix, full_matrices=False)
+        return left, np.where(values > noise * values[0], values, 0.0), right.T
+    # Jacobi's method is slower, but its accuracy does not depend on the units.
+    values, left, right, scale, _, failed = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobp=0)
+    if failed:
+        raise UndefinedError("the singular values of a matrix could not be found")
+    values *= scale[0] / scale[1]
+    squares = matrix**2
+    reach = np.sqrt(np.minimum(squares.sum(axis=0) @ right**2, squares.sum(axis=1) @ left**2))
+    return left, np.where(values > 4 * noise * reach, values, 0.0), right
+
+
 def _require_invertible(is_invertible: Value, name: str) -> None:
     if not np.all(is_invertible):
         raise UndefinedError(f"{name} is singular, to working precision")
@@ -80,8 +103,10 @@ class Square:
         if np.size(shift) < 8 or self._eigen is None:
             return False
         eigenvalues = self._eigen[0]
-        noise = 8 * self.size * EPSILON * np.abs(eigenvalues).max()
-        return bool(np.abs(_shifted(eigenvalues, shift)).min() > noise)
+        least, greatest = np.abs(_shifted(eigenvalues, shift)).min(), np.abs(eigenvalues).max()
+        if least * _WELL_CONDITIONED > greatest:
+            return True
+        return bool(least > 8 * self.size * EPSILON * greatest) and not _is_graded(self.matrix)
 
     def is_invertible(self, shift: Value = 0.0) -> Value:
         if self.matrix.shape != (self.size, self.size):
@@ -165,10 +190,9 @@ class Gram:
     def _singular(self) -> tuple[Basis, Basis]:
         missing = self.size - self.height
         padded = np.pad(self.matrix, ((0, missing), (0, 0))) if missing > 0 else self.matrix
-        left, values, right = np.linalg.svd(padded, full_matrices=False)
-        values[values <= max(padded.shape) * EPSILON * values[0]] = 0
+        left, values, right = _singular_triplets(padded)
         image = Basis((left[: self.height], Diagonal(values[:, None])), values**2)
-        return Basis((right.T,), np.ones(self.size)), image
+        return Basis((right,), np.ones(self.size)), image
 
     def _spectrum(self, shift: Value) -> tuple[Basis, Basis, Value]:
         """V, X V and the eigenvalues of G, where those that are lost in rounding are 0."""

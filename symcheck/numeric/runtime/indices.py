@@ -12,26 +12,28 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from symcheck.numeric.runtime.errors import DimensionError, UndefinedError, Value
-from symcheck.numeric.runtime.scalars import whole
+from symcheck.numeric.runtime.scalars import serial_dot, whole
 
-_BLOCK_ELEMENTS = 1 << 15
+_BLOCK_ELEMENTS = 1 << 16
 """Small enough for a summand's temporaries to stay in cache."""
 
 
 class Block:
-    """The consecutive values `first`, ..., `last` of an index, ahead of `outer` other axes."""
+    """The consecutive values `first`, ..., `last` of an index, ahead of the axes `around` it."""
 
-    def __init__(self, first: int, last: int, outer: int) -> None:
-        self.first, self.last, self.outer = first, last, outer
+    def __init__(self, first: int, last: int, around: tuple[int, ...]) -> None:
+        self.first, self.last, self.around, self.outer = first, last, around, len(around)
         self.size = last - first + 1
-        self.shape = (self.size,) + (1,) * outer
+        self.shape = (self.size,) + (1,) * self.outer
+        # NumPy is quick only if the axis that is contiguous in memory is long.
+        self.order: Value = "F" if self.outer == 1 and self.size > around[0] else "C"
 
     @functools.cached_property
     def values(self) -> Value:
         return np.arange(self.first, self.last + 1, dtype=float).reshape(self.shape)
 
     def shifted(self, offset: int) -> Block:
-        return Block(self.first + offset, self.last + offset, self.outer)
+        return Block(self.first + offset, self.last + offset, self.around)
 
     def spread(self, value: Value, axes: int = 0) -> Value:
         """The value at each index, even if it is the same at all. `axes` is 2 for a matrix."""
@@ -46,9 +48,10 @@ class Block:
 
     def dot(self, weights: Value, value: Value) -> Value:
         """The sum of weights * value, where the weights depend on this index alone."""
-        value = self.spread(value)
-        total = self.spread(weights).ravel() @ value.reshape(self.size, -1)
-        return total.reshape(value.shape[1:])
+        weights, value = self.spread(weights).reshape(-1), self.spread(value)
+        if value.size == self.size:
+            return serial_dot(weights, value.reshape(-1)).reshape(value.shape[1:])
+        return (weights @ value.reshape(self.size, -1)).reshape(value.shape[1:])
 
     def sum_outer(self, columns: Value, rows: Value) -> Value:
         """The sum of column @ row, as one matrix product."""
@@ -65,12 +68,15 @@ def is_occupied(low: Value, high: Value) -> bool:
 
 
 def blocks(low: Value, high: Value, *outer: Value, width: Value = 1) -> Iterator[Block]:
-    """Cover a range. Each index costs `width` elements at each point of the `outer` variables."""
+    """Cover a range. Each index costs `width` elements at each point of the `outer` variables.
+
+    A width of 0 gives a single block, for values that will all be kept anyway.
+    """
     shape = np.broadcast_shapes(*(variable.shape for variable in outer)) if outer else ()
-    step = max(1, _BLOCK_ELEMENTS // (math.prod(shape) * int(width)))
-    low, high = _bound(low), _bound(high)
+    low, high, cost = _bound(low), _bound(high), math.prod(shape) * int(width)
+    step = max(1, _BLOCK_ELEMENTS // cost if cost else high - low + 1)
     for first in range(low, high + 1, step):
-        yield Block(first, min(first + step - 1, high), len(shape))
+        yield Block(first, min(first + step - 1, high), shape)
 
 
 def partial_sums(summand: Callable[[Block], Value], low: Value, high: Value) -> Value:
@@ -95,7 +101,7 @@ def partial_sums(summand: Callable[[Block], Value], low: Value, high: Value) -> 
 
 def stacked(parts: list[Value]) -> Value:
     """The column of a body's values, from those on each block."""
-    return np.moveaxis(np.concatenate(parts), 0, -1)[..., None]
+    return np.moveaxis(np.concatenate(parts) if parts[1:] else parts[0], 0, -1)[..., None]
 
 
 def _check_range(name: str, least: float, greatest: float, length: int) -> None:
@@ -145,10 +151,10 @@ def pointwise(function: Callable[..., Value], *variables: Value) -> Value:
     return np.reshape(values, points.shape + np.shape(values[0]))[()]
 
 
-def provided(condition: Value, statement: Callable[..., Value], *variables: Value) -> Value:
-    """condition and statement, the second evaluated only where the first holds."""
-    chosen, *variables_there = np.broadcast_arrays(condition, *variables)
-    holds = np.zeros(chosen.shape, dtype=bool)
-    if chosen.any():
-        holds[chosen] = statement(*(variable[chosen] for variable in variables_there))
-    return holds[()]
+def provided(condition: Value, function: Callable[..., Value], *variables: Value) -> Value:
+    """The function's value where the condition holds. Elsewhere it is not called: 0, or false."""
+    chosen, *spread = np.broadcast_arrays(condition, *variables)
+    there = function(*(variable[chosen] for variable in spread)) if chosen.any() else False
+    values = np.zeros(chosen.shape, dtype=np.asarray(there).dtype)
+    values[chosen] = there
+    return values[()]

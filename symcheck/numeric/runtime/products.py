@@ -112,6 +112,11 @@ def diagonal(*factors: Value) -> Value:
     cut = _diagonal_plan(chain)[1]
     if isinstance(chain[0], Diagonal) or isinstance(chain[-1], Diagonal):
         return diagonal(*chain[:cut]) * diagonal(*chain[cut:])
+    match [place for place, factor in enumerate(chain) if len(factor.shape) > 2]:
+        case [place] if isinstance(chain[place], Diagonal):
+            # Only D varies over the grid, and the diagonal of A D B is linear in that of D.
+            weights = product(*chain[:place]) * product(*chain[place + 1 :]).T
+            return multiply(weights, chain[place].column)
     return np.einsum("...ij,...ji->...i", product(*chain[:cut]), product(*chain[cut:]))[..., None]
 
 

@@ -18,11 +18,21 @@ SLACK = 1e-10
 """How far, relative to its terms, data may miss a hypothesis such as U.T U = I."""
 
 
+def serial_dot(left: Value, right: Value) -> Value:
+    """Of two 1-D arrays, in runs too short for BLAS to wake its threads, which may take longer."""
+    run = 8192
+    cut = len(left) - len(left) % run
+    total = left[cut:] @ right[cut:]
+    if cut:
+        total += (left[:cut].reshape(-1, 1, run) @ right[:cut].reshape(-1, run, 1)).sum()
+    return total
+
+
 def snapped(value: Value) -> Value:
     """Undo rounding next to an integer, so that floor(1000**(1/3)) is 10."""
     nearest = np.rint(value)
-    is_tie: Value = np.abs(value - nearest) <= np.minimum(_TIE * np.abs(value), 1e-6)
-    return np.where(is_tie, nearest, value)[()]
+    is_tie = np.abs(value - nearest) <= np.minimum(_TIE * np.abs(value), 1e-6)
+    return np.asarray(np.where(is_tie, nearest, value))[()]
 
 
 def gap(left: Value, right: Value) -> Value:

@@ -1,0 +1,33 @@
+"""Which arrays must be searched for infinities and NaNs before they are used.
+
+Sums and products carry such a value into the result, which is checked anyway. So a pass over a
+large array is spent only where a step could hide one, as 1/x, exp(-x) or a comparison can.
+"""
+
+from __future__ import annotations
+
+from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.traverse import children, walk
+
+_CARRIERS = frozenset(
+    ("add", "neg", "mul", "transpose", "scalar", "resized", "grid", "row", "dot", "norm2", "tr")
+) | {"sum", "product", "column", "diag"}
+
+
+def hiding_places(*terms: Term) -> set[Sym]:
+    """The symbols under an operator that may give a finite value for one that is not."""
+    found: set[Sym] = set()
+    for part in walk(*terms):
+        match part:
+            case App("div" | "item" | "entry", (_, *exposed)):
+                pass
+            case App("pow", (_, Num(exponent))) if exponent > 0:
+                continue
+            case Bind(op, _, _, bounds) if op in _CARRIERS:
+                exposed = list(bounds)
+            case App(op) if op in _CARRIERS:
+                continue
+            case _:
+                exposed = list(children(part))
+        found.update(*(each.free for each in exposed))
+    return found
