@@ -22,4 +22,4 @@ class Notation:
     symbols: Mapping[str, str] = field(default_factory=dict)
     """LaTeX for a symbol or a defined name, by the name that the derivation gives it."""
     line_width: float = 32
-    """In ems. The default fits article and amsart at any of their sizes."""
+    """In ems. The default fits article and amsart at 10 and 11 points."""

@@ -52,7 +52,7 @@ def test_the_main_file_has_no_warning(verdict):
     ids=["article", "amsart"],
 )
 def test_a_chapter_sits_beside_the_authors_environments(kind, preamble):
-    body = r"\sloppy\section{A}\begin{theorem}Mine.\end{theorem}\input{out/notes}\input{out/trust}"
+    body = r"\section{A}\begin{theorem}Mine.\end{theorem}\input{out/notes}\input{out/trust}"
     result = compiled(document(kind, preamble, body))
     assert [warning for warning in result.warnings if "Underfull" not in warning] == []
     assert "Apply Lemma 1.3" in text_of(result.pdf)

@@ -153,7 +153,9 @@ class _Writer:
 
     def _prose(self, prose: Sequence[Block]) -> list[str]:
         return (
-            _selected(r"\symcheckprose", [r"\noindent", *self._blocks(prose), r"\par"])
+            _selected(
+                r"\symcheckprose", [r"{\symcheckloose\noindent", *self._blocks(prose), r"\par}"]
+            )
             if prose
             else []
         )
@@ -189,6 +191,7 @@ class _Writer:
         yield r"\begin{proof}" + (
             "" if theorem.proof_title == "Proof" else f"[{theorem.proof_title}]"
         )
+        yield r"\symcheckloose"
         if isinstance(last, Display) and not last.rows[-1].mark:
             yield from (*self._blocks(others), *self._display(last, r" \qedhere"))
         else:
