@@ -33,6 +33,10 @@ def is_op(term: Term, *ops: str) -> bool:
     return isinstance(term, App | Bind) and term.op in ops
 
 
+def has_inverse(factors: Sequence[Term]) -> bool:
+    return any(is_op(factor, "inv") for factor in factors)
+
+
 def scaled(coefficient: Term, term: Term) -> Term:
     return term if coefficient == ONE else mul(coefficient, term)
 
@@ -41,7 +45,7 @@ def scaled(coefficient: Term, term: Term) -> Term:
 def chain(term: Term) -> Chain:
     """A vector within a product stays whole, to be shared, unless an inverse may want its parts."""
     found = _flattened(term, keep_vectors=True)
-    if any(is_op(factor, "inv") for factor in found.factors):
+    if has_inverse(found.factors):
         return _flattened(term, keep_vectors=False)
     return found
 

@@ -15,6 +15,7 @@ from symcheck.numeric.chains import (
     Pencil,
     chain,
     diagonal_entries,
+    has_inverse,
     is_costly_sum,
     is_op,
     mirrored,
@@ -115,6 +116,10 @@ def _product(compiler: Compiler, term: Term) -> str:
     if sums and term.shape[1] == ONE:
         column = add(*_multiplied_out(factors, sums[-1]))
         return compiler.value(scaled(coefficient, mul(*factors[: sums[-1]], column)))
+    is_applied = len(factors) > 2 and term.shape[1] == ONE and not has_inverse(factors)
+    if is_applied and not compiler.varying(*factors[-2:]):
+        # On a column the order is plain in advance, and other products may share its steps.
+        return compiler.value(scaled(coefficient, mul(*factors[:-2], mul(*factors[-2:]))))
     if factors == (term,) and is_op(term, "pow"):
         if compiler.varying(children(term)[1]):
             return compiler.pointwise(term)

@@ -75,6 +75,9 @@ def blocks(low: Value, high: Value, *outer: Value, width: Value = 1) -> Iterator
     shape = np.broadcast_shapes(*(variable.shape for variable in outer)) if outer else ()
     low, high, cost = _bound(low), _bound(high), math.prod(shape) * int(width)
     step = max(1, _BLOCK_ELEMENTS // cost if cost else high - low + 1)
+    # Once it has freed a larger array, glibc keeps the blocks' memory instead of handing it back
+    # to the system after each use, which would cost more than the arithmetic.
+    np.empty(4 * _BLOCK_ELEMENTS)
     for first in range(low, high + 1, step):
         yield Block(first, min(first + step - 1, high), shape)
 
