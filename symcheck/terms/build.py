@@ -10,7 +10,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from symcheck.terms.nodes import App, Bind, Num, Ref, Shape, Sym, Term
-from symcheck.terms.operators import RELATIONS, SCALAR_FUNCTIONS, STATEMENTS
+from symcheck.terms.operators import (
+    RELATIONS,
+    SCALAR_FUNCTIONS,
+    SIDE_BINDERS,
+    SIDE_CONDITIONS,
+    STATEMENTS,
+)
 
 ZERO, ONE, TWO = Num(0), Num(1), Num(2)
 PI, OO = App("pi", ()), App("oo", ())
@@ -38,6 +44,14 @@ def unfolded(term: Term) -> Term:
     while isinstance(term, Ref):
         term = term.body
     return term
+
+
+def infinite_side(term: Term) -> int:
+    """1 for infinity, -1 for minus infinity, and 0 for anything else."""
+    term = unfolded(term)
+    if isinstance(term, App) and term.op == "neg":
+        return -infinite_side(term.args[0])
+    return int(term == OO)
 
 
 def is_statement(term: Term) -> bool:
@@ -98,6 +112,8 @@ def apply(op: str, *args: Term) -> App:
             raise TypeError(f"{op} takes {wanted or 'two or more'} argument(s), not {len(args)}")
         return App(op, _scalars(args))
     match op:
+        case _ if op in SIDE_CONDITIONS:
+            return App(op, args)
         case "pi" | "oo" | "group" | "independent" | "normal" | "row" | "defined":
             return App(op, args)
         case "add":
@@ -138,7 +154,7 @@ def bind(op: str, variables: Sym | tuple[Sym, ...], body: Term, *args: Term) -> 
     shape: Shape = ()
     if op not in ("diff", "grad", "minimiser"):
         args = _scalars(args)
-    if op in ("forall", "order"):
+    if op in ("forall", "order", *SIDE_BINDERS):
         body = _statement(body)
     elif op in ("sum", "diff", "limit"):
         shape = _value(body).shape

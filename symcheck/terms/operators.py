@@ -114,4 +114,22 @@ BINDERS: dict[str, str] = {
     "(`lesssim` or `asymp`) is defined and holds whenever all the variables are at least N",
 }
 
-STATEMENTS = frozenset((*RELATIONS, *PREDICATES, "forall", "minimiser", "order"))
+# What the kernel asks when it checks that a term is defined. Authors never write these.
+SIDE_CONDITIONS: dict[str, str] = {
+    "integer": "{0} is an integer",
+    "within": "{0} is an integer from 1 to {1}",
+    "real_power": "{0} to the power {1} is real",
+    "converges": "{0} converges",
+    "has_value": "{0} exists",
+    "finite": "{0} is finite",
+    "smooth": "{0} exists",
+}
+SIDE_BINDERS: dict[str, str] = {
+    "near": "as {0} approaches {1}",
+    "between": "for {1} < {0} < {2}",
+    "eventually": "for large {0}",
+}
+
+STATEMENTS = frozenset(
+    (*RELATIONS, *PREDICATES, *SIDE_CONDITIONS, *SIDE_BINDERS, "forall", "minimiser", "order")
+)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
-from symcheck.terms.operators import RELATIONS
+from symcheck.terms.operators import RELATIONS, SIDE_BINDERS, SIDE_CONDITIONS
 from symcheck.terms.precedence import Level, level
 
 _SPELLING = {
@@ -37,6 +37,7 @@ def text(term: Term) -> str:
 
 def plain_name(name: str) -> str:
     r"""A LaTeX name without its markup: \hat\beta gives hat_beta."""
+    name = name.partition("\0")[0]  # the kernel's fresh symbols print as their originals
     name = re.sub(r"(?<=[A-Za-z])(?=\\[A-Za-z])|(?<=[A-Za-z])(?: +|\{)(?=[\\\w])", "_", name)
     return re.sub(r"[\\{} ]", "", name)
 
@@ -89,6 +90,8 @@ def _application(term: App) -> str:
             return f" {term.op} ".join(_within(part, Level.RELATION) for part in parts)
         case op, (left, right) if op in RELATIONS:
             return f"{text(left)} {RELATIONS[op]} {text(right)}"
+        case op, args if op in SIDE_CONDITIONS:
+            return SIDE_CONDITIONS[op].format(*map(text, args))
         case op, ():
             return op
     return f"{_SPELLING.get(term.op, term.op)}({_listed(term.args)})"
@@ -111,6 +114,8 @@ def _binder(term: Bind) -> str:
             return f"{body} for {variables} = {text(low)}..{text(high)}"
         case "forall", ():
             return f"{body} for all {variables}"
+        case op, args if op in SIDE_BINDERS:
+            return f"{body} {SIDE_BINDERS[op].format(variables, *map(text, args))}"
         case "order", ():
             return f"{body} for large {variables}"
         case "minimiser", (point,):

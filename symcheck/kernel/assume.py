@@ -1,0 +1,255 @@
+"""Taking hypotheses into a context. One that the procedures cannot use is left out, which is safe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from symcheck.kernel import (
+    decide,
+    definiteness,
+    entries,
+    equations,
+    matrices,
+    normalise,
+    positivity,
+    propositions,
+    rebuild,
+    rewriting,
+    series,
+    signs,
+)
+from symcheck.kernel.conditions import conditions, in_domain
+from symcheck.kernel.context import NO_ENV, Context, Env, NoForm, Stuck, env_indices, guard, keyed
+from symcheck.kernel.formulas import NULL, Has
+from symcheck.kernel.poly import ONE, Atom, Poly, single
+from symcheck.kernel.words import Matrix, plain
+from symcheck.terms import build
+from symcheck.terms.build import infinite_side, unfolded
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import substitute, walk
+
+
+def hypotheses(cx: Context, statements: Iterable[Term], env: Env = NO_ENV) -> None:
+    """Statements that are defined and true. Those that others' normal forms need go first."""
+    statements = sorted(statements, key=_priority)
+    note_conditionings(cx, *statements)
+    for statement in statements:
+        with suppress(Stuck):
+            for condition in conditions(cx.table, statement):
+                # A derivative may exist where the term for it is undefined, so that must be proved.
+                if _is_smoothness(condition):
+                    decide.establish(cx, condition, env)
+                else:
+                    fact(cx, condition, env)
+            fact(cx, statement, env)
+        cx.known.add(keyed(unfolded(statement), env))
+    equations.settle(cx)
+
+
+def _is_smoothness(condition: Term) -> bool:
+    if isinstance(condition, Bind):
+        return _is_smoothness(condition.body)
+    assert isinstance(condition, App)
+    return (
+        _is_smoothness(condition.args[1]) if condition.op == "implies" else condition.op == "smooth"
+    )
+
+
+def _priority(statement: Term) -> tuple[bool, ...]:
+    root = unfolded(statement)
+    op = root.op if isinstance(root, App | Bind) else ""
+    parts = list(walk(statement))
+    is_hard = any(
+        isinstance(p, Bind) and p.op in ("diff", "grad", "limit", "argmin") for p in parts
+    )
+    is_definition = (
+        op == "eq" and isinstance(root, App) and any(isinstance(a, Sym) for a in root.args)
+    )
+    is_moment = any(isinstance(p, App) and p.op in ("E", "var", "cov") for p in parts)
+    has_matrices = any(part.shape for part in parts)
+    return op not in ("independent", "normal"), is_hard, is_moment, has_matrices, not is_definition
+
+
+def note_conditionings(cx: Context, *terms: Term) -> None:
+    for part in walk(*terms):
+        if isinstance(part, App) and part.op == "E" and len(part.args) > 1:
+            given = normalise.given_symbols(part.args[1:])
+            if given and given not in cx.conditionings:
+                cx.conditionings.append(given)
+                cx.forget()
+                equations.settle(cx)
+
+
+def fact(cx: Context, statement: Term, env: Env) -> None:
+    """A true statement, for all values of the indices in `env`; its conditions are known."""
+    statement = unfolded(statement)
+    key = keyed(statement, env)
+    if key in cx.known:
+        return
+    indices = tuple(dict.fromkeys(env_indices(env)))
+    with suppress(NoForm):
+        _fact(cx, statement, env, indices)
+    unmentioned = set(indices).difference(i for _, value in key[1:] for i in value.indices)
+    if definiteness.is_inhabited(cx, unmentioned):
+        cx.known.add(key)
+
+
+def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> None:
+    match statement:
+        case App("and", parts):
+            for part in parts:
+                fact(cx, part, env)
+        case App("defined", (term,)):
+            for condition in conditions(cx.table, term):
+                if not _is_smoothness(condition):
+                    fact(cx, condition, env)
+        case App("implies", (condition, conclusion)) if decide.can(cx, condition, env):
+            fact(cx, conclusion, env)
+        case Bind("forall" | "between"):
+            _quantified(cx, statement, env)
+        case Bind("minimiser", (variable,), _, (point,)):
+            for condition in (
+                () if variable.shape or variable.lengths else in_domain(variable, point)
+            ):
+                fact(cx, condition, env)
+        case Bind("order") if not env:
+            cx.orders.append(statement)
+        case App("converges", (Bind() as total,)) if not indices and not total.shape:
+            index = normalise.bound_index(cx, total, env)
+            body = normalise.scalar(cx, total.body, {**env, total.variables[0]: single(index)})
+            series.learn_convergent(cx, body, index)
+        case App("independent" | "normal" as op, args):
+            _distribution(cx, op, args, env, indices)
+        case App("member" | "invertible" | "psd" | "pd") | App("eq", (Term(shape=(_, _)), _)):
+            assert isinstance(statement, App)
+            if indices:
+                cx.families.append((indices, statement, env))
+            if definiteness.is_inhabited(cx, indices):
+                _about_matrices(cx, statement, env)
+        case _:
+            claim = propositions.formula(cx, statement, env, is_goal=False)
+            if isinstance(claim, Has) and claim.signs == NULL and len(indices) in (1, 2):
+                _about_entries(cx, claim.poly, indices)
+            equations.learn(cx, claim, indices)
+
+
+def _quantified(cx: Context, statement: Bind, env: Env) -> None:
+    variable = statement.variables[0]
+    if variable.domain == "nonnegative" and not statement.args and not variable.shape:
+        real = cx.table.fresh(Sym(variable.name))
+        body = App(
+            "implies", (*in_domain(variable, real), substitute(statement.body, {variable: real}))
+        )
+        return fact(cx, Bind("forall", (real,), body, ()), env)
+    index = normalise.bound_index(cx, statement, env)
+    if index.sources or (variable in env and env[variable].indices):
+        return None
+    # Over a short range each instance is a plain fact, which every procedure can use.
+    values = None if env_indices(env) else _few(index)
+    twins = [single(other) for other in env_indices(env) if other.args[1:] == index.args[1:]]
+    for value in [single(index), *twins[:1]] if values is None else values:
+        fact(cx, statement.body, {**env, variable: value})
+    return None
+
+
+def _few(index: Atom) -> list[Poly] | None:
+    _, low, high, sort = index.args
+    count = (high - low + 1).whole if sort == "integer" and None not in (low, high) else None
+    return (
+        None
+        if count is None or count > matrices.MAX_WRITTEN_OUT
+        else [low + k for k in range(count)]
+    )
+
+
+def _distribution(
+    cx: Context, op: str, args: tuple[Term, ...], env: Env, indices: tuple[Atom, ...]
+) -> None:
+    groups = [normalise.given_symbols((arg,)) for arg in args]
+    only = unfolded(args[0]) if len(args) == 1 else None
+    if indices:
+        match op, only:
+            case "normal", App("item", (Sym(lengths=(length,)) as sequence, position)) if (
+                not sequence.shape
+            ):
+                high = None if infinite_side(length) else normalise.scalar(cx, length)
+                is_whole = len(indices) == 1 and indices[0].args[1:] == (ONE, high, "integer")
+                if is_whole and normalise.scalar(cx, position, env).lone == indices[0]:
+                    cx.marginally_gaussian.add(sequence)
+    elif op == "normal":
+        cx.gaussian.append(frozenset[Sym]().union(*(group for group in groups if group)))
+    elif only is None:
+        usable = tuple(group for group in groups if group)
+        if sum(map(len, usable)) == len(frozenset[Sym]().union(*usable)):
+            cx.independent.append(usable)
+    elif isinstance(only, Sym) and not (only.lengths and only.shape):
+        cx.mutual.add(only)
+    cx.forget()
+
+
+def _about_matrices(cx: Context, statement: App, env: Env) -> None:
+    op, args = statement.op, statement.args
+    first = normalise.matrix(cx, args[0], env)
+    if op == "invertible":
+        definiteness.learn_invertible(cx, first)
+    elif op in ("psd", "pd"):
+        definiteness.learn_definite(cx, first, op == "pd")
+    else:
+        other = normalise.matrix(
+            cx, build.apply("project", args[1], args[0]) if op == "member" else args[1], env
+        )
+        _equate(cx, first, other, statement, env)
+
+
+def _equate(cx: Context, left: Matrix, right: Matrix, statement: App, env: Env) -> None:
+    gap = left - right
+    if matrices.is_written_out(cx, gap):
+        for cell in (cell for row in matrices.cells_of(cx, gap) or () for cell in row):
+            equations.learn(cx, Has(rebuild.refreshed(cx, cell), NULL))
+        if cx.is_entrywise:
+            return
+    sides = statement.args if statement.op == "eq" else ()
+    is_definite = gap.rows == gap.columns and any(
+        positivity.kernels_of(cx, side, env) is not None for side in sides
+    )
+    rewriting.define(cx, gap)
+    if is_definite:
+        definiteness.learn_definite(cx, left, False)
+
+
+def _about_entries(cx: Context, poly: Poly, indices: tuple[Atom, ...]) -> None:
+    """An equation for every entry of a matrix is one between matrices."""
+    units = {part.args[0].lone: part.rows for part in poly.parts if part.kind == "unit"}
+    if all(
+        index.args[1:] == (ONE, units.get(index), "integer") and index.indices == {index}
+        for index in indices
+    ):
+        row, column = (
+            indices if len(indices) == 2 else (*indices, cx.table.index(ONE, ONE, indices))
+        )
+        relation = entries.from_entries(cx, poly, row, column)
+        kinds = [{plain(letter).kind for letter in word} for word in relation.terms]
+        if not any("table" in each for each in kinds) and any(
+            each - {"diag", "ones"} for each in kinds
+        ):
+            rewriting.learn(cx, relation)
+
+
+def family_members(cx: Context, name: Sym, at: tuple[Poly, ...]) -> None:
+    """Instances of the quantified hypotheses about one element of a sequence of matrices."""
+    with guard(cx, "families") as is_first:
+        for (index, *others), statement, env in list(cx.families) if is_first else ():
+            if others or name not in statement.free:
+                continue
+            for value in (position + shift for position in at for shift in (0, -1)):
+                gaps = signs.range_of(index, value, *index.args[1:3])
+                is_fixed = value.is_integer and not value.sources
+                if is_fixed and all(signs.holds(cx, *gap) for gap in gaps):
+                    instance = {s: rebuild.replaced(cx, v, index, value) for s, v in env.items()}
+                    if (
+                        key := keyed(statement, instance)
+                    ) not in cx.known and definiteness.is_inhabited(cx, value.indices):
+                        assert isinstance(statement, App)
+                        cx.known.add(key)
+                        _about_matrices(cx, statement, instance)

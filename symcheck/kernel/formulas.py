@@ -1,0 +1,112 @@
+"""Quantifier-free statements about the signs of normal forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from symcheck.kernel.poly import Exponent, Poly
+
+Signs: TypeAlias = int
+"""A set of signs, one bit each."""
+
+NEGATIVE, NULL, POSITIVE = 1, 2, 4
+NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
+SIGNS_OF_RELATION = {
+    "lt": NEGATIVE,
+    "eq": NULL,
+    "le": NONPOSITIVE,
+    "gt": POSITIVE,
+    "ne": NONZERO,
+    "ge": NONNEGATIVE,
+}
+
+
+class Has(NamedTuple):
+    """The sign of `poly` is one of `signs`."""
+
+    poly: Poly
+    signs: Signs
+
+
+class Junction(NamedTuple):
+    needs_all: bool
+    parts: tuple[Formula, ...]
+
+
+Formula: TypeAlias = Has | Junction
+TRUE, FALSE = Junction(True, ()), Junction(False, ())
+
+
+def all_of(parts: Iterable[Formula]) -> Formula:
+    return _junction(True, parts)
+
+
+def any_of(parts: Iterable[Formula]) -> Formula:
+    return _junction(False, parts)
+
+
+def implication(condition: Formula, conclusion: Formula) -> Formula:
+    return any_of((negation(condition), conclusion))
+
+
+def negation(formula: Formula) -> Formula:
+    if isinstance(formula, Has):
+        return Has(formula.poly, ANY ^ formula.signs)
+    return Junction(not formula.needs_all, tuple(map(negation, formula.parts)))
+
+
+def leaves(formula: Formula) -> Iterator[Has]:
+    if isinstance(formula, Has):
+        yield formula
+    else:
+        for part in formula.parts:
+            yield from leaves(part)
+
+
+def mapped(formula: Formula, change: Callable[[Poly], Poly]) -> Formula:
+    if isinstance(formula, Has):
+        return Has(change(formula.poly), formula.signs)
+    return _junction(formula.needs_all, (mapped(part, change) for part in formula.parts))
+
+
+def is_within(signs: Signs, allowed: Signs) -> bool:
+    return not signs & ~allowed
+
+
+def negated(signs: Signs) -> Signs:
+    return (signs & NULL) | (signs & NEGATIVE) << 2 | (signs & POSITIVE) >> 2
+
+
+def of_product(left: Signs, right: Signs) -> Signs:
+    return (
+        (right if left & POSITIVE else 0)
+        | (negated(right) if left & NEGATIVE else 0)
+        | (left & NULL)
+    )
+
+
+def of_sum(left: Signs, right: Signs) -> Signs:
+    both = left | right
+    return ANY if both & NONZERO == NONZERO else (both & NONZERO) | (left & right & NULL)
+
+
+def of_power(base: Signs, exponent: Exponent) -> Signs:
+    """Where the power is defined."""
+    if exponent.denominator != 1:
+        base &= NONNEGATIVE
+    elif exponent % 2 == 0:
+        base = (base & NULL) | (POSITIVE if base & NONZERO else 0)
+    return (base & NONZERO if exponent < 0 else base) or ANY
+
+
+def _junction(needs_all: bool, parts: Iterable[Formula]) -> Formula:
+    flat: list[Formula] = []
+    for part in parts:
+        if isinstance(part, Junction) and part.needs_all == needs_all:
+            flat.extend(part.parts)
+        elif isinstance(part, Junction) and not part.parts:
+            return part
+        else:
+            flat.append(part)
+    return flat[0] if len(flat) == 1 else Junction(needs_all, tuple(flat))

@@ -1,0 +1,96 @@
+"""Moments of jointly Gaussian values.
+
+For linear forms, E[ℓ·g] = Eℓ·Eg + Σ Cov(ℓ, m)·E[∂g/∂m], and E exp L = exp(EL + Var L / 2).
+"""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from symcheck.kernel import independence, moments, scalars, sums
+from symcheck.kernel.context import Context
+from symcheck.kernel.poly import Atom, Monomial, Poly, rational, single, total
+from symcheck.kernel.words import plain
+from symcheck.terms.nodes import Sym
+
+
+def is_group(cx: Context, symbols: frozenset[Sym]) -> bool:
+    """Whether all entries of these symbols are jointly Gaussian."""
+    groups = [
+        *cx.gaussian,
+        *(frozenset((s,)) for s in symbols & cx.marginally_gaussian & cx.mutual),
+    ]
+    return not symbols or any(
+        group & symbols
+        and independence.are_independent(cx, group & symbols, symbols - group)
+        and is_group(cx, symbols - group)
+        for group in groups
+    )
+
+
+def is_jointly(cx: Context, forms: list[Poly]) -> bool:
+    symbols = frozenset[Sym]().union(*(form.sources for form in forms))
+    if not symbols or not all(map(is_linear, forms)):
+        return False
+    random = {atom for form in forms for atom in form.atoms if atom.sources}
+    is_one_cell = len(random) == 1 and independence.cell(min(random)) is not None
+    return is_group(cx, symbols) or (is_one_cell and symbols <= cx.marginally_gaussian)
+
+
+def is_linear(form: Poly) -> bool:
+    groups = form.collect(lambda atom: bool(atom.sources))
+    return all(not m or (len(m) == 1 and m[0][1] == 1 and _is_linear(m[0][0])) for m in groups)
+
+
+def _is_linear(atom: Atom) -> bool:
+    if atom.kind == "loop":
+        random = [plain(letter) for letter in atom.args[0] if letter.sources]
+        is_fixed = not any(isinstance(arg, Poly) and arg.sources for arg in random[0].args)
+        return len(random) == 1 and random[0].kind == "matrix" and is_fixed
+    if sums.is_finite(atom):
+        return is_linear(atom.args[1])
+    return atom.kind in ("var", "item") and not any(index.sources for index in atom.args[1:])
+
+
+def moment(cx: Context, factors: Monomial) -> Poly | None:
+    """The mean of a product of linear forms and an exponential, beyond the second moments."""
+    tilt = total(a.args[0].scaled(rational(e)) for a, e in factors if a.kind == "exp")
+    powers = [(atom, exponent) for atom, exponent in factors if atom.kind != "exp"]
+    if not all(isinstance(exponent, int) and exponent > 0 for _, exponent in powers):
+        return None
+    if not (tilt or sum(e for _, e in powers) > 2) or not is_jointly(
+        cx, [tilt, *(single(a) for a, _ in powers)]
+    ):
+        return None
+    if not powers:
+        spread = moments.covariance(cx, tilt, tilt).scaled(fmpq(1, 2))
+        return scalars.exp(cx, moments.mean(cx, tilt) + spread)
+    first = single(powers[0][0])
+    rest = moments.without(factors, powers[0][0])
+    centre = moments.mean(cx, first) + moments.covariance(cx, first, tilt)
+    terms = [centre * moments.mean(cx, rest)]
+    ((others, _),) = rest.terms.items()
+    for atom, exponent in others:
+        if atom.kind != "exp":
+            link = moments.covariance(cx, first, single(atom)).scaled(rational(exponent))
+            terms.append(link * moments.mean(cx, moments.without(others, atom)))
+    return total(terms)
+
+
+def may_be_infinite(cx: Context, form: Poly) -> bool:
+    """Whether a form has a moment of a Gaussian that no hypothesis could make finite."""
+    gaussian = frozenset[Sym]().union(*cx.gaussian, cx.marginally_gaussian)
+    bodies = [
+        body
+        for atom in form.parts
+        if atom.kind in ("moment", "cov")
+        for body in atom.args
+        if isinstance(body, Poly)
+    ]
+    return any(
+        atom.sources & gaussian
+        and (exponent < 0 or (atom.kind in ("exp", "pow") and not is_linear(atom.args[-1])))
+        for body in bodies
+        for factors in body.terms
+        for atom, exponent in factors
+    )

@@ -1,0 +1,69 @@
+"""What must be shown before values may replace the symbols of a theorem."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from symcheck.kernel.conditions import in_domain, same_sizes
+from symcheck.kernel.context import Table
+from symcheck.terms.build import ONE, ShapeError, apply, is_space
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import Lambda, Substitution, substitute, symbols, walk
+
+
+def obligations(table: Table, statements: list[Term], mapping: Substitution) -> Iterator[Term]:
+    """That each value is defined and is of its symbol's kind, shape and domain."""
+    moved = {symbol for symbol, value in mapping.items() if value != symbol}
+    bound = [v for part in walk(*statements) if isinstance(part, Bind) for v in part.variables]
+    for symbol in (*(s for s in symbols(*statements) if s not in mapping), *bound):
+        if not moved.isdisjoint(symbols(*symbol.shape, *symbol.lengths)):
+            raise ShapeError(f"the size of {symbol} changes, so it needs a value too")
+    has_matrix_calls = any(
+        isinstance(part, App) and part.op == "call" and any(arg.shape for arg in part.args[1:])
+        for part in walk(*statements)
+    )
+    for symbol, value in mapping.items():
+        if (value.body if isinstance(value, Lambda) else value).is_random and not symbol.is_random:
+            raise ShapeError(f"{symbol} is not random, so a random value cannot replace it")
+        if symbol.arity and isinstance(value, Lambda) and has_matrix_calls:
+            raise ShapeError(f"only another unknown function can replace {symbol}")
+        yield from _of_symbol(table, symbol, value, mapping)
+
+
+def _of_symbol(
+    table: Table, symbol: Sym, value: Term | Lambda, mapping: Substitution
+) -> Iterator[Term]:
+    shape, lengths = (
+        [substitute(size, mapping) for size in sizes] for sizes in (symbol.shape, symbol.lengths)
+    )
+    count = len(lengths) or symbol.arity
+    if symbol.domain in ("space", "subspace"):
+        if not isinstance(value, Sym) or value.domain != symbol.domain:
+            raise ShapeError(f"{symbol} is a {symbol.domain}, and so must its value be")
+        yield from same_sizes(shape, value.shape)
+        return
+    points = [table.fresh(Sym("i", "integer" if lengths else "real")) for _ in range(count)]
+    if isinstance(value, Lambda):
+        if len(value.parameters) != count:
+            raise ShapeError(f"{symbol} takes {count} argument(s)")
+        element = value.at(points)
+    elif count:
+        if not isinstance(value, Sym) or (len(value.lengths), value.arity) != (
+            len(lengths),
+            symbol.arity,
+        ):
+            raise ShapeError(f"{value} is not of the same kind as {symbol}")
+        yield from same_sizes(lengths, value.lengths)
+        element = apply("item" if lengths else "call", value, *points)
+    else:
+        element = value
+    if len(element.shape) != len(shape) or is_space(element):
+        raise ShapeError(f"{element} does not have the shape of {symbol}")
+    apply("neg", element)  # refuses a statement, or a whole sequence
+    if shape and symbol.domain != "real":
+        raise ShapeError(f"{symbol} has constrained entries")
+    yield from same_sizes(shape, element.shape)
+    for claim in (apply("defined", element), *in_domain(symbol, element)):
+        for k, point in reversed(list(enumerate(points))):
+            claim = Bind("forall", (point,), claim, (ONE, lengths[k]) if lengths else ())
+        yield claim

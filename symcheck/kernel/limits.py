@@ -1,0 +1,276 @@
+"""Limits and eventual signs, as one large index tends to infinity.
+
+A limit from the right at a is the limit at infinity of x = a + 1/n. A form is estimated as
+(c + o(1))·exp(g), where g is a sum of powers of n and of its logarithms, from its series if it has
+one and otherwise from its dominant term. Finite sums commute with limits. Random values and
+infinite sums are refused, since "eventually" would have to hold for infinitely many at once.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from flint import fmpq
+
+from symcheck.kernel import expansions, functions, rebuild, scalars, signs, sums
+from symcheck.kernel.context import Context, NoForm, Sort, remembered
+from symcheck.kernel.factoring import cancelled
+from symcheck.kernel.formulas import (
+    ANY,
+    NEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Signs,
+    is_within,
+)
+from symcheck.kernel.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    Exponent,
+    Monomial,
+    Poly,
+    constant,
+    rational,
+    single,
+    total,
+)
+
+THRESHOLD = constant(16)
+"""A large index is at least this, so that log log n > 1."""
+_DEPTHS = (2, 4, 8)
+
+
+class Estimate(NamedTuple):
+    """(lead + o(1))·exp(growth). The lead may be zero."""
+
+    lead: Poly
+    growth: Poly
+
+
+def large_index(cx: Context, beside: list[Atom], *, is_integer: bool = False) -> Atom:
+    sort: Sort = "large integer" if is_integer else "large real"
+    return cx.table.index(THRESHOLD, None, beside, sort)
+
+
+def _is_large(index: Atom) -> bool:
+    return bool(index.args[3].startswith("large"))
+
+
+def _is_uniform(poly: Poly, n: Atom) -> bool:
+    """Whether the other free indices take finitely many values, or were fixed before n."""
+    return not poly.sources and all(
+        other.args[0] < n.args[0]
+        if _is_large(other)
+        else other.args[3] == "integer" and other.args[2] is not None and n not in other.indices
+        for other in poly.indices - {n}
+    )
+
+
+def eventual_signs(cx: Context, poly: Poly) -> Signs:
+    n = max(filter(_is_large, poly.indices), key=lambda index: index.args[0], default=None)
+    if n is not None and _is_uniform(poly, n):
+        with suppress(NoForm):
+            lead = signs.best(cx, _estimate(cx, poly, n).lead)
+            return ANY if lead & NULL else lead
+    return ANY
+
+
+def limit(cx: Context, poly: Poly, n: Atom) -> Poly:
+    """The finite limit of a form that is eventually defined, or `NoForm`."""
+    if n not in poly.indices:
+        return poly
+    if poly.sources:
+        raise NoForm("a limit of random values")
+    with suppress(NoForm):
+        lead, growth = _estimate(cx, poly, n)
+        if not growth or _direction(cx, growth, n) == NEGATIVE:
+            return ZERO if growth else lead
+    groups = poly.collect(lambda atom: n in atom.indices)
+    if len(groups) > 1:
+        return total(c * limit(cx, Poly({m: fmpq(1)}), n) for m, c in groups.items())
+    ((factors, coefficient),) = groups.items()
+    atom = Poly({factors: fmpq(1)}).lone
+    if atom and _is_fixed_sum(atom, n):
+        return coefficient * expansions.summed_over(cx, limit(cx, atom.args[1], n), atom.args[0])
+    raise NoForm("no finite limit was found")
+
+
+def is_bounded(cx: Context, poly: Poly, index: Atom) -> bool:
+    return is_within(_against(cx, poly, index, 0), NONPOSITIVE)
+
+
+def falls_faster_than_harmonic(cx: Context, poly: Poly, index: Atom) -> bool:
+    """Whether the form is O(j^-p) for some p > 1."""
+    return _against(cx, poly, index, 1) == NEGATIVE
+
+
+def _against(cx: Context, poly: Poly, index: Atom, power: int) -> Signs:
+    """Where log|poly·j^power| heads. Logarithms count for nothing against a power."""
+    if poly.sources or any(
+        part.kind in ("item", "call") and index in part.indices for part in poly.parts
+    ):
+        return ANY
+    try:
+        # Past both the threshold and the start of the range, the index may be taken as large.
+        n = large_index(cx, list(poly.indices), is_integer=True)
+        growth = _estimate(cx, rebuild.replaced(cx, poly, index, n), n).growth
+    except NoForm:
+        return ANY
+    log_n, log_log_n = _logarithms(cx, n)
+    if power:
+        growth = growth.collect(lambda atom: single(atom) == log_log_n).get((), ZERO)
+    return _direction(cx, growth + log_n.scaled(power), n)
+
+
+def _logarithms(cx: Context, n: Atom) -> tuple[Poly, Poly]:
+    log_n = scalars.log(cx, single(n))
+    return log_n, scalars.log(cx, log_n)
+
+
+def _ranked(cx: Context, poly: Poly, n: Atom) -> list[tuple[tuple[Exponent, ...], Poly]]:
+    """The powers of n, log n and log log n in a form, greatest first, with their coefficients."""
+    scales = [n, *(each.lone for each in _logarithms(cx, n))]
+    groups = poly.collect(lambda atom: n in atom.indices)
+    if any(atom not in scales for factors in groups for atom, _ in factors):
+        raise NoForm("not a sum of powers and logarithms")
+    ranks = [(tuple(dict(m).get(s, 0) if s else 0 for s in scales), c) for m, c in groups.items()]
+    return sorted(ranks, key=lambda pair: pair[0], reverse=True)
+
+
+def _direction(cx: Context, growth: Poly, n: Atom) -> Signs:
+    """Whether a growth tends to -∞, is zero, or tends to +∞."""
+    result = 0
+    for _, coefficient in _ranked(cx, growth, n):
+        own = signs.best(cx, cancelled(coefficient))
+        result |= own & NONZERO
+        if not own & NULL:
+            return result
+    return result | NULL
+
+
+def _is_fixed_sum(atom: Atom, n: Atom) -> bool:
+    return sums.is_finite(atom) and all(n not in index.indices for index in atom.args[0])
+
+
+@remembered
+def _estimate(cx: Context, poly: Poly, n: Atom) -> Estimate:
+    log_n, log_log_n = _logarithms(cx, n)
+    vanishing = None
+    for depth in _DEPTHS:
+        try:
+            series = expansions.expand(cx, poly, n, depth)
+        except NoForm:
+            continue
+        if series.terms:
+            (power, log_power, _), lead = _ranked(cx, series.as_poly(n), n)[0]
+            return Estimate(
+                lead, log_n.scaled(rational(power)) + log_log_n.scaled(rational(log_power))
+            )
+        vanishing = Estimate(ZERO, -log_log_n) if series.error > 0 else None
+    if vanishing:
+        return vanishing
+    groups = poly.collect(lambda atom: n in atom.indices).items()
+    terms = [(c, _of_monomial(cx, factors, n)) for factors, c in groups]
+    for _, (_, growth) in terms:
+        gaps = [cancelled(other.growth - growth) for _, other in terms]
+        if all(not gap or _direction(cx, gap, n) == NEGATIVE for gap in gaps):
+            ties = (c * term.lead for (c, term), gap in zip(terms, gaps, strict=True) if not gap)
+            return Estimate(cancelled(total(ties)), growth)
+    raise NoForm("no term dominates")
+
+
+def _of_monomial(cx: Context, factors: Monomial, n: Atom) -> Estimate:
+    exponent = total(a.args[0].scaled(rational(e)) for a, e in factors if a.kind == "exp")
+    lead, growth = _of_exp(cx, exponent, n)
+    for atom, count in factors:
+        if atom.kind != "exp":
+            own = _of_atom(cx, atom, n)
+            needed = NONZERO if count < 0 else ANY
+            if not signs.holds(
+                cx, own.lead, needed if count.denominator == 1 else needed & ~NEGATIVE
+            ):
+                raise NoForm("a leading term may vanish")
+            lead, growth = (
+                lead * scalars.power(cx, own.lead, count),
+                growth + own.growth.scaled(rational(count)),
+            )
+    return Estimate(lead, growth)
+
+
+def _of_exp(cx: Context, exponent: Poly, n: Atom) -> Estimate:
+    for depth in _DEPTHS:
+        with suppress(NoForm):
+            series = expansions.expand(cx, exponent, n, depth)
+            if series.error > 0:
+                groups = (
+                    series.part(lambda order: order <= 0)
+                    .as_poly(n)
+                    .collect(lambda a: n in a.indices)
+                )
+                fixed = groups.pop((), ZERO)
+                return Estimate(
+                    scalars.exp(cx, fixed), total(c * Poly({m: fmpq(1)}) for m, c in groups.items())
+                )
+    # A power of log n is the exponential of a multiple of log log n, which has no series.
+    parts = exponent.collect(lambda atom: single(atom) == _logarithms(cx, n)[1])
+    rest = parts.pop((), ZERO)
+    if (
+        len(parts) == 1
+        and n not in (slope := next(iter(parts.values()))).indices
+        and next(iter(parts))[0][1] == 1
+    ):
+        lead, growth = _of_exp(cx, rest, n)
+        return Estimate(lead, growth + slope * _logarithms(cx, n)[1])
+    return Estimate(scalars.exp(cx, limit(cx, exponent, n)), ZERO)
+
+
+def _of_atom(cx: Context, atom: Atom, n: Atom) -> Estimate:
+    log_n, log_log_n = _logarithms(cx, n)
+    match atom.kind, atom.args:
+        case "index", _ if atom == n:
+            return Estimate(ONE, log_n)
+        case "base", (inner,):
+            return _estimate(cx, inner, n)
+        case "log", (inner,):
+            lead, growth = _estimate(cx, inner, n)
+            if signs.holds(cx, lead, POSITIVE) and not growth:
+                return Estimate(scalars.log(cx, lead), ZERO)
+            if (
+                signs.holds(cx, lead, POSITIVE)
+                and growth != single(atom)
+                and not _direction(cx, growth, n) & NULL
+            ):
+                return _estimate(cx, growth, n)
+        case "pow", (base, exponent) if exponent.lone == n and n not in base.indices:
+            if signs.holds(cx, base**2 - 1, NEGATIVE):
+                return Estimate(ZERO, -(log_n**2))
+        case "function", ("floor" | "ceil", inner) if _heading(cx, inner, n):
+            return _estimate(cx, inner, n)
+        case "function", ("Phi" | "atan" as name, inner) if side := _heading(cx, inner, n):
+            if name == "Phi" and side < 0:
+                return Estimate(ZERO, ZERO)
+            return Estimate(ONE if name == "Phi" else functions.pi(cx).scaled(fmpq(side, 2)), ZERO)
+        case "function", ("Phi" | "atan" | "asin" | "sin" | "cos" as name, inner):
+            with suppress(NoForm):
+                return Estimate(functions.apply(cx, name, limit(cx, inner, n)), ZERO)
+            return Estimate(ZERO, log_log_n)
+        case "alternating" | "step" | "delta", _:
+            return Estimate(ZERO, log_log_n)
+        case "sum", (indices, body) if _is_fixed_sum(atom, n):
+            lead, growth = _estimate(cx, body, n)
+            if growth.indices.isdisjoint(indices):
+                return Estimate(expansions.summed_over(cx, lead, indices), growth)
+    raise NoForm("no estimate")
+
+
+def _heading(cx: Context, poly: Poly, n: Atom) -> int:
+    """1 or -1 if the form tends to plus or minus infinity, else 0."""
+    with suppress(NoForm):
+        lead, growth = _estimate(cx, poly, n)
+        if _direction(cx, growth, n) == POSITIVE:
+            return {POSITIVE: 1, NEGATIVE: -1}.get(signs.best(cx, lead), 0)
+    return 0

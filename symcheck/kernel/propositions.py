@@ -1,0 +1,106 @@
+"""From statements to formulas about signs."""
+
+from __future__ import annotations
+
+from symcheck.kernel import normalise, scalars
+from symcheck.kernel.context import Context, Env, NoForm
+from symcheck.kernel.formulas import (
+    ANY,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    SIGNS_OF_RELATION,
+    Formula,
+    Has,
+    Junction,
+    all_of,
+    any_of,
+    negation,
+)
+from symcheck.kernel.poly import ONE, Poly, constant, product
+from symcheck.terms.build import infinite_side, unfolded
+from symcheck.terms.nodes import App, Num, Term
+from symcheck.values import digits
+
+
+def formula(cx: Context, statement: Term, env: Env, *, is_goal: bool | None) -> Formula:
+    """One that implies a goal, or that a hypothesis implies; with None, an equivalent or `NoForm`."""
+    statement = unfolded(statement)
+    opposite = None if is_goal is None else not is_goal
+    match statement:
+        case App("and" | "or" as op, parts):
+            return (all_of if op == "and" else any_of)(
+                formula(cx, p, env, is_goal=is_goal) for p in parts
+            )
+        case App("not", (inner,)):
+            return negation(formula(cx, inner, env, is_goal=opposite))
+        case App("implies", (condition, conclusion)):
+            unmet = negation(formula(cx, condition, env, is_goal=opposite))
+            return any_of((unmet, formula(cx, conclusion, env, is_goal=is_goal)))
+    try:
+        return _atomic(cx, statement, env, is_goal)
+    except NoForm:
+        if is_goal is None:
+            raise
+        return Junction(not is_goal, ())
+
+
+def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> Formula:
+    def of(term: Term) -> Poly:
+        return normalise.scalar(cx, term, env)
+
+    match statement:
+        case App("eq" | "ne" as op, (left, right)) if left.shape:
+            gap = normalise.matrix(cx, left, env) - normalise.matrix(cx, right, env)
+            size = normalise.inner_product(cx, gap, gap)
+            is_plain = (op == "eq") == is_goal or (op == "ne" and is_goal is False)
+            return Has(
+                size,
+                (NONPOSITIVE if is_plain else NULL)
+                if op == "eq"
+                else (POSITIVE if is_plain else NONZERO),
+            )
+        case App(op, (left, right)) if op in SIGNS_OF_RELATION:
+            return Has(of(left) - of(right), SIGNS_OF_RELATION[op])
+        case App("rounds", (value, printed)):
+            literal = unfolded(printed)
+            literal = (
+                unfolded(literal.args[0])
+                if isinstance(literal, App) and literal.op == "neg"
+                else literal
+            )
+            if isinstance(literal, Num):
+                gap, reach = of(value) - of(printed), constant(digits.unit(literal) / 2)
+                return all_of((Has(reach - gap, NONNEGATIVE), Has(reach + gap, NONNEGATIVE)))
+        case App("integer", (value,)) if of(value).is_integer:
+            return all_of(())
+        case App("within", (value, length)) if of(value).is_integer or is_goal is False:
+            below = [] if infinite_side(length) > 0 else [Has(of(length) - of(value), NONNEGATIVE)]
+            return all_of((Has(of(value) - 1, NONNEGATIVE), *below))
+        case App("real_power", (base, exponent)) if is_goal is not None:
+            b, e = of(base), of(exponent)
+            if e.is_integer or (not is_goal and e.number is None):
+                return any_of((Has(e, NONNEGATIVE), Has(b, NONZERO)))
+            return any_of((Has(b, POSITIVE), all_of((Has(b, NONNEGATIVE), Has(e, NONNEGATIVE)))))
+    raise NoForm(f"{statement} is no statement about signs")
+
+
+def indicator(cx: Context, statement: Term, env: Env) -> Poly:
+    return _truth(cx, formula(cx, statement, env, is_goal=None))
+
+
+def _truth(cx: Context, claim: Formula) -> Poly:
+    if not isinstance(claim, Has):
+        if claim.needs_all:
+            return product(_truth(cx, part) for part in claim.parts)
+        return ONE - _truth(cx, negation(claim))
+    poly, signs = claim
+    if signs in (NULL, NONNEGATIVE, NONPOSITIVE):
+        return (
+            scalars.delta(cx, poly)
+            if signs == NULL
+            else scalars.step(cx, poly if signs == NONNEGATIVE else -poly)
+        )
+    return ONE - _truth(cx, Has(poly, ANY ^ signs))

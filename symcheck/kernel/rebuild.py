@@ -1,0 +1,206 @@
+"""Substitution in normal forms, which runs every atom touched through its constructor again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from symcheck.kernel import (
+    definiteness,
+    determinants,
+    entries,
+    equations,
+    functions,
+    matrices,
+    moments,
+    products,
+    scalars,
+    signs,
+    sums,
+)
+from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.formulas import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from symcheck.kernel.poly import ONE, Atom, Exponent, Poly, rational, single, total
+from symcheck.kernel.words import Matrix, Word, combination, identity, of_word
+
+_TOTAL_FUNCTIONS = ("floor", "ceil", "sin", "cos", "atan", "Phi")
+
+
+def replaced(
+    cx: Context, poly: Poly, old: Atom, new: Poly | Atom, *, checked: bool = False
+) -> Poly:
+    value = single(new) if isinstance(new, Atom) else new
+    return poly if value.lone == old else Rebuild(cx, {old: value}, checked=checked).poly(poly)
+
+
+@remembered
+def refreshed(cx: Context, poly: Poly) -> Poly:
+    """The normal form under all that the context knows now."""
+    return Rebuild(cx, {}, everything=True).poly(poly)
+
+
+def is_admitted(cx: Context, form: Poly | Matrix) -> bool:
+    """Whether a form is defined throughout the context."""
+    check = Rebuild(cx, {}, everything=True, checked=True)
+    try:
+        _ = check.poly(form) if isinstance(form, Poly) else check.matrix(form)
+    except NoForm:
+        return False
+    return True
+
+
+class Rebuild:
+    """If `checked`, raises `NoForm` unless each atom that it builds is defined."""
+
+    def __init__(
+        self,
+        cx: Context,
+        mapping: Mapping[Atom, Poly],
+        *,
+        everything: bool = False,
+        checked: bool = False,
+    ) -> None:
+        self.cx, self.mapping, self.everything, self.checked = cx, mapping, everything, checked
+        self.done: dict[tuple[Atom, Exponent], Poly] = {}
+
+    def touches(self, atom: Atom) -> bool:
+        return self.everything or not atom.parts.isdisjoint(self.mapping)
+
+    def poly(self, poly: Poly) -> Poly:
+        if not self.everything and poly.parts.isdisjoint(self.mapping):
+            return poly
+        pieces = []
+        for factors, coefficient in poly.collect(self.touches).items():
+            self.cx.table.spend()
+            for factor in factors:
+                if factor not in self.done:
+                    self.done[factor] = self._power(*factor)
+                coefficient *= self.done[factor]
+            pieces.append(coefficient)
+        return total(pieces)
+
+    def matrix(self, matrix: Matrix) -> Matrix:
+        rows, columns = self.poly(matrix.rows), self.poly(matrix.columns)
+        parts = [(self.poly(c), self.word(word, rows)) for word, c in matrix.terms.items()]
+        return combination(rows, columns, parts)
+
+    def word(self, word: Word, rows: Poly = ONE) -> Matrix:
+        return matrices.product(self.cx, *map(self._letter, word)) if word else identity(rows)
+
+    def _need(self, poly: Poly, allowed: Signs) -> None:
+        if self.checked and not signs.holds(self.cx, poly, allowed):
+            raise NoForm("a term may be undefined")
+
+    def _refuse(self) -> None:
+        if self.checked:
+            raise NoForm("a term may be undefined")
+
+    def _power(self, atom: Atom, exponent: Exponent) -> Poly:
+        if atom.kind == "exp" and atom not in self.mapping:
+            return scalars.exp(self.cx, self.poly(atom.args[0]).scaled(rational(exponent)))
+        value = self.mapping[atom] if atom in self.mapping else self._atom(atom)
+        if exponent < 0:
+            self._need(value, NONZERO)
+        if exponent.denominator != 1:
+            self._need(value, NONNEGATIVE)
+        return scalars.power(self.cx, value, exponent)
+
+    def _arguments(self, args: tuple[Any, ...]) -> list[Any]:
+        return [
+            self.poly(a) if isinstance(a, Poly) else self.matrix(a) if isinstance(a, Matrix) else a
+            for a in args
+        ]
+
+    def _under(self, bound: tuple[Atom, ...], whole: Atom) -> tuple[list[Atom], Rebuild]:
+        """New indices for those that `whole` binds, and the substitution for its body."""
+        mapping = {k: v for k, v in self.mapping.items() if k.indices.isdisjoint(bound)}
+        beside = [*whole.indices, *(i for value in mapping.values() for i in value.indices)]
+        fresh: list[Atom] = []
+        for index in bound:
+            low, high = self._arguments(index.args[1:3])
+            fresh.append(self.cx.table.index(low, high, [*beside, *fresh]))
+            mapping[index] = single(fresh[-1])
+        return fresh, Rebuild(self.cx, mapping, everything=self.everything, checked=self.checked)
+
+    def _atom(self, atom: Atom) -> Poly:
+        cx, kind = self.cx, atom.kind
+        if kind == "index":
+            return single(atom)
+        if kind in ("sum", "product"):
+            fresh, inner = self._under(atom.args[0], atom)
+            result = inner.poly(atom.args[1])
+            for index in reversed(fresh):
+                if index.args[2] is None:
+                    self._refuse()
+                result = (sums.summed if kind == "sum" else products.multiplied)(cx, result, index)
+            return result
+        if kind == "loop":
+            return matrices.trace(cx, self.word(atom.args[0]))
+        args = self._arguments(atom.args)
+        match kind:
+            case "base":
+                inner_poly: Poly = args[0]
+                return inner_poly
+            case "log":
+                self._need(args[0], POSITIVE)
+                return scalars.log(cx, args[0])
+            case "pow":
+                if not (self.checked and signs.holds(cx, args[0], POSITIVE)):
+                    self._need(args[1], NONNEGATIVE)
+                    self._need(ONE if args[1].is_integer else args[0], NONNEGATIVE)
+                return scalars.general_power(cx, *args)
+            case "alternating":
+                return scalars.general_power(cx, -ONE, args[0])
+            case "step" | "delta":
+                return (scalars.step if kind == "step" else scalars.delta)(cx, args[0])
+            case "function":
+                if args[0] == "gamma":
+                    self._need(args[1], POSITIVE)
+                elif args[0] not in _TOTAL_FUNCTIONS:
+                    self._refuse()
+                return functions.apply(cx, *args)
+            case "moment":
+                return moments.mean(cx, args[0], frozenset(args[1]))
+            case "cov":
+                return moments.covariance(cx, *args)
+            case "det":
+                return determinants.determinant(cx, args[0])
+            case "opaque":
+                self._refuse()
+        return equations.atom(cx, kind, *args)
+
+    def _letter(self, letter: Atom) -> Matrix:
+        cx = self.cx
+        if not self.touches(letter):
+            return of_word((letter,))
+        match letter.kind, letter.args[:-2]:
+            case "transposed", _:
+                return matrices.transpose(cx, self._letter(letter.flipped))
+            case "diag", (index, body):
+                (fresh,), inner = self._under((index,), letter)
+                return matrices.diagonal(cx, inner.poly(body), fresh)
+            case "table", (row, column, body):
+                fresh_pair, inner = self._under((row, column), letter)
+                return entries.from_entries(cx, inner.poly(body), *fresh_pair)
+            case "mean", (word, given):
+                return moments.mean_matrix(cx, self.word(word), frozenset(given))
+            case "covariance", (x, y):
+                return moments.covariance_matrix(cx, self._letter(x), self._letter(y))
+        *args, rows, columns = self._arguments(letter.args)
+        match letter.kind:
+            case "unit":
+                self._need(args[0] - 1, NONNEGATIVE)
+                self._need(rows - args[0], NONNEGATIVE)
+                return matrices.unit(cx, args[0], rows)
+            case "ones":
+                return matrices.ones(cx, rows)
+            case "inverse":
+                if self.checked and not definiteness.is_invertible(cx, args[0]):
+                    self._refuse()
+                return matrices.inverse(cx, args[0])
+            case "power":
+                self._need(args[1], NONNEGATIVE)
+                return matrices.power(cx, *args)
+            case "block":
+                return matrices.injection(cx, args[0], tuple(args[1:]))
+        return matrices.symbol(cx, args[0], tuple(args[1:]), rows, columns)

@@ -1,0 +1,217 @@
+"""Equations between matrices, as rules that rewrite a word into lighter ones.
+
+Which consequences of the rules to work out is left to an untrusted oracle. It answers with
+combinations of rules, each multiplied on both sides; the kernel multiplies them out itself, so a
+wrong answer can only waste time. No rule divides by a coefficient that may be zero.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+from symcheck.kernel import equations, matrices, rebuild, scalars, signs
+from symcheck.kernel.context import Context, is_square, remembered
+from symcheck.kernel.factoring import cancelled
+from symcheck.kernel.formulas import NONZERO, NULL, Has
+from symcheck.kernel.poly import ONE, ZERO, Poly, constant
+from symcheck.kernel.words import Matrix, Word, combination, identity, of_word, plain
+
+
+class Multiple(NamedTuple):
+    """factor · before · (the rule's left side - its right side) · after"""
+
+    factor: int
+    before: Word
+    rule: Word
+    after: Word
+
+
+Certificate: TypeAlias = tuple[Multiple, ...]
+Oracle: TypeAlias = Callable[[Mapping[Word, Matrix], set[object]], Iterable[Certificate]]
+"""Given the rules, and a set in which to note what it has proposed before."""
+
+MAX_ROUNDS = 6
+_MAX_RULES = 160
+_WEIGHTS = {"diag": 1, "unit": 1, "ones": 2, "block": 2, "inverse": 5, "mean": 60, "covariance": 90}
+_PLAIN_WEIGHT, _DEFINED_WEIGHT = 4, 1000
+
+
+@remembered
+def weight(cx: Context, word: Word) -> tuple[int, int, Word]:
+    """The order on words. It is kept under multiplication, so rewriting ends."""
+    heft = 0
+    for letter in map(plain, word):
+        if letter in cx.defined_letters:
+            heft += _DEFINED_WEIGHT * 20 ** (
+                len(cx.defined_letters) - cx.defined_letters.index(letter)
+            )
+        else:
+            heft += _WEIGHTS.get(letter.kind, _PLAIN_WEIGHT)
+    return heft, len(word), word
+
+
+def rewritten_once(cx: Context, word: Word) -> list[tuple[Word, Poly]] | None:
+    for start, pair in enumerate(pairwise(word)):
+        if pair[0].kind in ("diag", "transposed") and (merged := _merged(cx, pair)) is not None:
+            return [(word[:start] + w + word[start + 2 :], c) for w, c in merged.terms.items()]
+    for length in _rule_lengths(cx):
+        for start in range(len(word) - length + 1):
+            if (right := cx.rules.get(word[start : start + length])) is not None:
+                return [
+                    (word[:start] + w + word[start + length :], c) for w, c in right.terms.items()
+                ]
+    return None
+
+
+@remembered
+def _rule_lengths(cx: Context) -> list[int]:
+    return sorted({len(left) for left in cx.rules})
+
+
+@remembered
+def rewritten(cx: Context, word: Word) -> dict[Word, Poly]:
+    """A word after all rewriting, with its 1 x 1 stretches left in it."""
+    step = rewritten_once(cx, word)
+    if step is None:
+        return {word: ONE}
+    parts = ((c, Matrix(ZERO, ZERO, rewritten(cx, w))) for w, c in step)
+    return combination(ZERO, ZERO, parts).terms
+
+
+def _merged(cx: Context, pair: Word) -> Matrix | None:
+    """Products of diagonal matrices and unit vectors."""
+    left, right = pair
+    if left.kind == right.kind == "diag":
+        index = cx.table.index(ONE, left.rows, left.indices | right.indices)
+        entries = matrices.diagonal_at(cx, left, index) * matrices.diagonal_at(cx, right, index)
+        return matrices.diagonal(cx, entries, index)
+    if left.kind == "diag" and right.kind == "unit":
+        return of_word((right,)).scaled(matrices.diagonal_at(cx, left, right.args[0]))
+    if left.flipped.kind == "unit" and right.kind == "diag":
+        return of_word((left,)).scaled(matrices.diagonal_at(cx, right, left.flipped.args[0]))
+    if left.flipped.kind == right.kind == "unit":
+        return identity(ONE).scaled(scalars.delta(cx, left.flipped.args[0] - right.args[0]))
+    return None
+
+
+def define(cx: Context, relation: Matrix) -> None:
+    """Learn a hypothesis, and if it gives a symbol in terms of others, eliminate that symbol."""
+    lone = [
+        word[0] for word, c in relation.terms.items() if len(word) == 1 and c.number is not None
+    ]
+    symbols = [letter for letter in lone if letter.kind == "matrix"]
+    if len(symbols) == 1 and all(plain(letter).kind in ("matrix", "diag") for letter in lone):
+        (symbol,) = symbols
+        rest = Matrix(ZERO, ZERO, {w: c for w, c in relation.terms.items() if w != (symbol,)})
+        is_circular = symbol in rest.parts or any(
+            x.kind in ("mean", "covariance") for x in rest.parts
+        )
+        if not is_circular and symbol not in cx.defined_letters:
+            cx.defined_letters.append(symbol)
+            stale, cx.rules = cx.rules, {}
+            cx.forget()
+            learn(cx, relation, *(of_word(left) - right for left, right in stale.items()))
+            return
+    learn(cx, relation)
+
+
+def learn(cx: Context, *relations: Matrix) -> bool:
+    """Take matrices to be zero. Each of their free indices must have a value in its range."""
+    queue, before = list(relations), len(cx.equations) + len(cx.facts)
+    is_new = False
+    for relation in queue:
+        relation = matrices.reduce_all(cx, relation)
+        if any(atom.kind == "loop" for c in relation.terms.values() for atom in c.parts):
+            parts = (
+                (rebuild.refreshed(cx, c), Matrix(ZERO, ZERO, {w: ONE}))
+                for w, c in relation.terms.items()
+            )
+            relation = combination(relation.rows, relation.columns, parts)
+        if not relation:
+            continue
+        if list(relation.terms) == [()]:
+            equations.learn(cx, Has(relation.terms[()], NULL))
+            continue
+        relation = _without_diagonal_ends(cx, relation)
+        left = max(relation.terms, key=lambda word: weight(cx, word))
+        if not signs.holds(cx, relation.terms[left], NONZERO):
+            cx.doubt(Has(relation.terms[left], NULL))
+            continue
+        right = of_word(left) - relation.scaled(scalars.power(cx, relation.terms[left], -1))
+        for old in [old for old in cx.rules if _contains(old, left)]:
+            queue.append(of_word(old) - cx.rules.pop(old))
+        cx.rules[left], is_new = right, True
+        cx.forget()
+        mirrored = {tuple(x.flipped for x in reversed(w)): c for w, c in relation.terms.items()}
+        queue.append(Matrix(relation.columns, relation.rows, mirrored))
+        queue.extend(_turned(relation))
+    return is_new or len(cx.equations) + len(cx.facts) > before
+
+
+def _contains(word: Word, part: Word) -> bool:
+    return any(word[k : k + len(part)] == part for k in range(len(word) - len(part) + 1))
+
+
+def _turned(relation: Matrix) -> list[Matrix]:
+    """AQ = cI gives QA = cI, if A is square and c is a nonzero number."""
+    words = [word for word in relation.terms if word]
+    if relation.terms.get((), ZERO).number in (None, 0) or len({word[0] for word in words}) != 1:
+        return []
+    if not is_square(words[0][0].rows, words[0][0].columns):
+        return []
+    turned = {word[1:] + word[:1]: c for word, c in relation.terms.items()}
+    return [Matrix(relation.rows, relation.columns, turned)]
+
+
+def _without_diagonal_ends(cx: Context, relation: Matrix) -> Matrix:
+    """If the heaviest word ends in a diagonal matrix, divide by all the diagonals on that stem."""
+    left = max(relation.terms, key=lambda word: weight(cx, word))
+    for side in (1, -1):
+        stem, end = left[::side][:-1], left[::side][-1]
+        if end.kind != "diag" or not stem or stem[-1].kind == "diag":
+            continue
+        ends = {
+            word[::side][len(stem) :]: c
+            for word, c in relation.terms.items()
+            if word[::side][: len(stem)] == stem
+            and all(x.kind == "diag" for x in word[::side][len(stem) :])
+        }
+        found = matrices.as_diagonal(cx, Matrix(end.rows, end.rows, ends))
+        if found and signs.holds(cx, entries := cancelled(found[0]), NONZERO):
+            divisor = matrices.diagonal(cx, scalars.power(cx, entries, -1), found[1])
+            return matrices.product(cx, *(relation, divisor)[::side]) or relation
+    return relation
+
+
+def complete(cx: Context) -> bool:
+    """Replay one round of the oracle's proposals. False if nothing came of them."""
+    proposed: set[object] = {item[1] for item in cx.known if item[0] is complete}
+    relations = []
+    for certificate in cx.table.oracle(dict(cx.rules), proposed):
+        if (relation := replayed(cx, certificate)) is not None:
+            relations.append(relation)
+    cx.known.update((complete, item) for item in proposed)
+    is_new = False
+    for relation in relations:
+        if len(cx.rules) < _MAX_RULES:
+            is_new |= learn(cx, relation)
+    return is_new
+
+
+def replayed(cx: Context, certificate: Certificate) -> Matrix | None:
+    """The zero matrix that a certificate describes, or None if it is malformed."""
+    letters = {x for left, right in cx.rules.items() for x in (*left, *right.letters)}
+    parts, shapes = [], set()
+    for factor, before, rule, after in certificate:
+        word = before + rule + after
+        # Only letters of the rules are known to be defined.
+        if rule not in cx.rules or not letters.issuperset(word):
+            return None
+        if any(a.columns != b.rows for a, b in pairwise(word)):
+            return None
+        shapes.add((word[0].rows, word[-1].columns))
+        terms = {before + w + after: c for w, c in (of_word(rule) - cx.rules[rule]).terms.items()}
+        parts.append((constant(factor), Matrix(ZERO, ZERO, terms)))
+    return combination(*shapes.pop(), parts) if len(shapes) == 1 else None

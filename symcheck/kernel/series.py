@@ -1,0 +1,128 @@
+"""Infinite sums. One is split only into parts that are each known to converge.
+
+A series converges if a hypothesis says so, if its terms vanish from some point on, if they fall
+faster than a power below -1, or if a convergent series of nonnegative terms bounds them.
+"""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from symcheck.kernel import limits, rebuild, scalars, signs, sums
+from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.factoring import cancelled, is_zero
+from symcheck.kernel.formulas import NONNEGATIVE, NONZERO, Has
+from symcheck.kernel.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, total
+
+
+def summed(cx: Context, body: Poly, index: Atom) -> Poly:
+    """The value of a series, where it converges."""
+    if (result := sums.cut(cx, body, index)) is not None:
+        return result
+    parts, rest = [], ZERO
+    for factors, coefficient in _groups(cx, body, index).items():
+        term = Poly({factors: fmpq(1)})
+        if _is_summable(cx, term, index):
+            parts.append(coefficient * _tail(cx, term, index))
+        else:
+            rest += coefficient * term
+    return total(parts) + (ZERO if is_zero(rest) else sums.whole(cx, "sum", rest, (index,)))
+
+
+def _groups(cx: Context, body: Poly, index: Atom) -> dict[Monomial, Poly]:
+    """By what depends on the index; in partial fractions only if each of those converges."""
+
+    def varies(atom: Atom) -> bool:
+        return index in atom.indices
+
+    split = scalars.apart(cx, body, varies).collect(varies)
+    if all(_is_summable(cx, Poly({factors: fmpq(1)}), index) for factors in split):
+        return split
+    return body.collect(varies)
+
+
+def _tail(cx: Context, term: Poly, index: Atom) -> Poly:
+    low = index.args[1]
+    if (result := sums.sifted(cx, term, index)) is not None:
+        return result
+    try:
+        for method in (sums.realigned, sums.telescoped):
+            if (result := method(cx, term, index)) is not None:
+                return result
+        if low != ONE:
+            head = sums.prefix(cx, term, index, low - 1)
+            return sums.over(cx, term, index, ONE, None, checked=True) - head
+    except NoForm:
+        pass
+    return sums.whole(cx, "sum", term, (index,))
+
+
+def learn_convergent(cx: Context, body: Poly, index: Atom) -> None:
+    if body.indices <= {index} and index.indices == {index}:
+        cx.convergent.append((index, body))
+        cx.forget()
+
+
+def converges(cx: Context, body: Poly, index: Atom) -> bool:
+    eventual = {
+        atom: ONE if atom.kind == "step" and found[1] > 0 else ZERO
+        for atom in sorted(body.parts)
+        if (found := sums.switch(atom, index))
+    }
+    try:
+        # Finitely many terms make no difference, so each step may take its final value.
+        body = rebuild.Rebuild(cx, eventual).poly(body)
+    except NoForm:
+        return False
+    groups = _groups(cx, body, index)
+    return all(_is_summable(cx, Poly({m: fmpq(1)}), index) for m in groups) or _is_summable(
+        cx, cancelled(body), index
+    )
+
+
+@remembered
+def _is_summable(cx: Context, term: Poly, index: Atom) -> bool:
+    if len(term.terms) == 1 and any(
+        a.kind == "delta" and sums.switch(a, index) for a in term.atoms
+    ):
+        return True
+    if limits.falls_faster_than_harmonic(cx, term, index):
+        return True
+    if any(_is_bounded_by(cx, term, index, *known) for known in cx.convergent):
+        return True
+    # |ab| ≤ a² + b²
+    factors = next(iter(term.terms)) if len(term.terms) == 1 else ()
+    items = [factor for factor in factors if factor[0].kind == "item" and factor[1] == 1]
+    if len(items) != 2 and not (len(items) == 1 and len(factors) > 1):
+        return False
+    halves = (monomial(items[:1]), monomial(factor for factor in factors if factor != items[0]))
+    return all(_is_summable(cx, half * half, index) for half in halves)
+
+
+def _is_bounded_by(cx: Context, term: Poly, index: Atom, other: Atom, known: Poly) -> bool:
+    """Whether, far enough out, the term is a constant multiple of a known one, or within one."""
+    # A hypothesis that holds over either range holds over both far out.
+    ends = (index.args[1], other.args[1])
+    start = ends[0] if signs.holds(cx, ends[0] - ends[1], NONNEGATIVE) else ends[1]
+    if not signs.holds(cx, start - ends[0], NONNEGATIVE):
+        return False
+    far = cx.table.index(start, None, term.indices - {index})
+    term = rebuild.replaced(cx, term, index, far)
+    known = rebuild.refreshed(cx, rebuild.replaced(cx, known, other, far))
+    ours, theirs = (p.collect(lambda atom: far in atom.indices) for p in (term, known))
+    if not theirs:
+        return False
+    shared = next(iter(theirs))
+    if signs.holds(cx, theirs[shared], NONZERO):
+        if is_zero(term * theirs[shared] - known * ours.get(shared, ZERO)):
+            return True
+        if len(theirs) == 1:
+            known = Poly({shared: fmpq(1)})
+    if len(ours) == len(theirs) == 1 and signs.holds(cx, known, NONNEGATIVE):
+        powers = dict(next(iter(ours)))
+        for atom, exponent in shared:
+            powers[atom] = powers.get(atom, 0) - exponent
+        ratio = Poly({tuple(sorted((a, e) for a, e in powers.items() if e)): fmpq(1)})
+        if limits.is_bounded(cx, ratio, far) and rebuild.is_admitted(cx, ratio):
+            return True
+    return all(signs.follows(cx, Has(known + term.scaled(side), NONNEGATIVE)) for side in (1, -1))

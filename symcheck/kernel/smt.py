@@ -1,0 +1,236 @@
+"""Questions for Z3, as real polynomial arithmetic in which each atom is an unknown.
+
+Only "unsatisfiable" is believed. Z3 is given the facts of the context that share atoms with the
+goal, instances of quantified facts, and what `axioms.py` says of each atom. Its resource limit
+counts its own steps, so that answers do not depend on the machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from math import lcm
+from typing import Any
+
+from flint import fmpq
+
+from symcheck.kernel import axioms, equations
+from symcheck.kernel.context import Context
+from symcheck.kernel.factoring import cleared
+from symcheck.kernel.formulas import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    Formula,
+    Has,
+    leaves,
+    negation,
+)
+from symcheck.kernel.poly import Atom, Exponent, Poly
+
+TRUST = "Z3 (real polynomial arithmetic)"
+_RESOURCES = {False: 30_000, True: 600_000}
+_BACKSTOP_MILLISECONDS = 5_000
+_RESOURCES_PER_STEP = 50
+_MAX_DEGREE = 64
+_MAX_FACTS = 400
+_RELATIONS = {
+    NEGATIVE: "<",
+    NULL: "=",
+    NONPOSITIVE: "<=",
+    POSITIVE: ">",
+    NONZERO: "distinct",
+    NONNEGATIVE: ">=",
+}
+_UNKNOWNS = ("var", "item", "call", "loop", "moment", "cov")
+
+
+def entails(
+    cx: Context, goal: Formula, given: Iterable[Formula] = (), *, is_thorough: bool = False
+) -> bool:
+    """Whether the goal holds wherever its leaves' atoms are defined."""
+    query = _Query(cx, [negation(goal), *given], everything=not any(leaves(goal)))
+    if isinstance(goal, Has) and len(query.facts) == query.sign_facts + 1 and _is_free(goal.poly):
+        return False
+    if query.is_unsatisfiable(is_thorough):
+        return True
+    further = is_thorough and query.add(axioms.relating(cx, query.facts, list(query.atoms)))
+    return further and query.is_unsatisfiable(is_thorough)
+
+
+def _is_free(poly: Poly) -> bool:
+    """Whether a form is linear in unknowns, so that their signs have told all there is to know."""
+    return all(
+        not m or (len(m) == 1 and m[0][1] == 1 and m[0][0].kind in _UNKNOWNS) for m in poly.terms
+    )
+
+
+class _Query:
+    def __init__(self, cx: Context, start: list[Formula], *, everything: bool) -> None:
+        self.cx = cx
+        self.facts: dict[Formula, None] = {}
+        self.atoms: dict[Atom, None] = {}
+        self.sign_facts = 0
+        self.unused = list(equations.current_facts(cx))
+        self.add([*start, *(self.unused if everything else ())])
+        polys = [leaf.poly for fact in self.facts for leaf in leaves(fact)]
+        self.add(equations.instances(cx, polys))
+
+    def add(self, formulas: Iterable[Formula]) -> bool:
+        """Take in some facts and all that bears on their atoms. False if none was new."""
+        queue, before = list(formulas), len(self.facts)
+        for formula in queue:
+            if formula in self.facts or len(self.facts) >= _MAX_FACTS:
+                continue
+            self.facts[formula] = None
+            for atom in (a for leaf in leaves(formula) for a in _unknowns(leaf.poly)):
+                if atom not in self.atoms:
+                    self.atoms[atom] = None
+                    own = axioms.of_atom(self.cx, atom)
+                    self.sign_facts += sum(isinstance(f, Has) and f.poly.lone == atom for f in own)
+                    queue.extend(own)
+                    queue.extend(f for f in self.unused if _mentions(f, atom))
+        return len(self.facts) > before
+
+    def is_unsatisfiable(self, is_thorough: bool) -> bool:
+        script = _Script(list(self.facts))
+        self.cx.table.spend(10 + script.size)
+        answer, used = _solve(script.text(), script.is_linear, _RESOURCES[is_thorough])
+        self.cx.table.spend(used // _RESOURCES_PER_STEP)
+        if answer:
+            self.cx.table.trusts.add(TRUST)
+        return answer
+
+
+def _unknowns(poly: Poly) -> list[Atom]:
+    return [
+        b for a in poly.atoms for b in ([a, *_unknowns(a.args[0])] if a.kind == "base" else [a])
+    ]
+
+
+def _mentions(formula: Formula, atom: Atom) -> bool:
+    return any(atom in leaf.poly.parts for leaf in leaves(formula))
+
+
+class _Script:
+    """Formulas in SMT-LIB. The first is the negated goal."""
+
+    def __init__(self, formulas: list[Formula]) -> None:
+        self.names: dict[Atom, str] = {}
+        self.roots: dict[Atom, int] = {}
+        self.is_linear, self.size = True, 0
+        for poly in (leaf.poly for formula in formulas for leaf in leaves(formula)):
+            self._survey(poly)
+        self.assertions: list[str] = []
+        for formula in formulas:
+            self.assertions.append(self._formula(formula))
+            if isinstance(formula, Has):
+                self._assert_defined(formula.poly)
+        for atom, degree in self.roots.items():
+            if degree > 1:
+                root, value = f"r{int(atom)}", self._atom(atom)
+                is_root = f"(= {self._repeat(root, degree)} {value})"
+                self.assertions.append(f"(and (>= {root} 0.0) (or (< {value} 0.0) {is_root}))")
+
+    def text(self) -> str:
+        lines = []
+        for atom, degree in self.roots.items():
+            name = f"a{int(atom)}"
+            if degree > 1:
+                lines.append(f"(declare-const r{int(atom)} Real)")
+            if atom.is_integer and self.is_linear:
+                lines.append(
+                    f"(declare-const i{name} Int)(define-const {name} Real (to_real i{name}))"
+                )
+            elif atom.kind != "base":
+                lines.append(f"(declare-const {name} Real)")
+                if atom.is_integer:
+                    near_zero = " ".join(f"(= {name} {k}.0)" for k in range(3))
+                    lines.append(f"(assert (or (<= {name} (- 1.0)) {near_zero} (>= {name} 3.0)))")
+        return "".join((*lines, *(f"(assert {each})" for each in self.assertions)))
+
+    def _survey(self, poly: Poly) -> None:
+        for factors in poly.terms:
+            self.size += 1
+            self.is_linear &= not factors or (len(factors) == 1 and factors[0][1] == 1)
+            for atom, exponent in factors:
+                if atom not in self.roots and atom.kind == "base":
+                    self._survey(atom.args[0])
+                self.roots[atom] = lcm(self.roots.get(atom, 1), exponent.denominator)
+
+    def _assert_defined(self, poly: Poly) -> None:
+        for atom, exponent in dict.fromkeys(factor for m in poly.terms for factor in m):
+            if exponent < 0:
+                self.assertions.append(f"(distinct {self._atom(atom)} 0.0)")
+            if exponent.denominator != 1:
+                self.assertions.append(f"(>= {self._atom(atom)} 0.0)")
+
+    def _formula(self, formula: Formula) -> str:
+        if not isinstance(formula, Has):
+            parts = " ".join(map(self._formula, formula.parts))
+            return f"(and true {parts})" if formula.needs_all else f"(or false {parts})"
+        poly, signs = formula
+        if signs in (0, ANY):
+            return "true" if signs else "false"
+        top, below = cleared(poly)
+        # Multiplying by a denominator keeps the sign only if it is done an even number of times.
+        odd = [self._atom(atom) for atom, count in below if count.denominator == 1 and count % 2]
+        value = f"(* {' '.join(odd)} {self._poly(top)})" if odd else self._poly(top)
+        if poly.is_integer and not self.is_linear:
+            cases = (f"(<= {value} (- 1.0))", f"(= {value} 0.0)", f"(>= {value} 1.0)")
+            return f"(or {' '.join(c for k, c in enumerate(cases) if signs >> k & 1)})"
+        return f"({_RELATIONS[signs]} {value} 0.0)"
+
+    def _poly(self, poly: Poly) -> str:
+        terms = (
+            f"(* {_number(number)} {' '.join(self._power(*factor) for factor in factors)})"
+            for factors, number in poly.terms.items()
+        )
+        return f"(+ 0.0 {' '.join(terms)})"
+
+    def _power(self, atom: Atom, exponent: Exponent) -> str:
+        whole, part = divmod(exponent, 1)
+        roots = self._repeat(f"r{int(atom)}", int(part * self.roots[atom])) if part else ""
+        return f"{self._repeat(self._atom(atom), int(whole))} {roots}" if whole else roots
+
+    def _repeat(self, name: str, count: int) -> str:
+        if count > _MAX_DEGREE:
+            self.size += 10**9
+            return name
+        return name if count == 1 else f"(* {' '.join([name] * count)})"
+
+    def _atom(self, atom: Atom) -> str:
+        if atom not in self.names:
+            self.names[atom] = self._poly(atom.args[0]) if atom.kind == "base" else f"a{int(atom)}"
+        return self.names[atom]
+
+
+def _number(value: fmpq) -> str:
+    size = f"{abs(value.p)}.0" if value.q == 1 else f"(/ {abs(value.p)}.0 {value.q}.0)"
+    return size if value >= 0 else f"(- {size})"
+
+
+@cache
+def _tactics() -> tuple[Any, Any, Any]:
+    import z3
+
+    context = z3.Context()
+    return (
+        z3,
+        z3.Then("simplify", "smt", ctx=context),
+        z3.Then("simplify", "tseitin-cnf", "nlsat", ctx=context),
+    )
+
+
+def _solve(script: str, is_linear: bool, resources: int) -> tuple[bool, int]:
+    """Whether the script is unsatisfiable, and how much of the resources to charge for asking."""
+    z3, linear, nonlinear = _tactics()
+    solver = (linear if is_linear else nonlinear).solver()
+    solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
+    solver.from_string(script)
+    answer = solver.check()
+    return answer == z3.unsat, resources if answer == z3.unknown else 0

@@ -1,0 +1,160 @@
+"""What the strategies share: the goal at hand, and the ways to ask the kernel about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+
+from symcheck.kernel import equations, normalise, positivity, propositions, signs
+from symcheck.kernel.context import Context, NoForm, Stuck
+from symcheck.kernel.formulas import NEGATIVE, NONPOSITIVE, NULL, Formula, Has, leaves, negated
+from symcheck.kernel.poly import Atom, Poly
+from symcheck.kernel.proof import Proof, Scope, Tactic
+from symcheck.terms.build import ShapeError, sub, unfolded
+from symcheck.terms.nodes import App, Term
+from symcheck.terms.traverse import Lambda, walk
+
+T = TypeVar("T")
+_ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
+
+
+class Searcher(Protocol):
+    def prove(self, scope: Scope, statement: Term, depth: int) -> Proof: ...
+    def allowance(self) -> int: ...
+
+
+class Fact(NamedTuple):
+    """Something that may help, and that is proved only once it is seen to."""
+
+    statement: Term
+    prove: Callable[[], Proof]
+
+
+Route: TypeAlias = Callable[[], Proof]
+"""One way to go on; it raises `Stuck` if it leads nowhere."""
+
+
+@dataclass
+class Attempt:
+    search: Searcher
+    scope: Scope
+    statement: Term
+    stuck: Stuck
+    depth: int
+    """How many more strategies may be stacked on this one."""
+
+    @cached_property
+    def root(self) -> Term:
+        return unfolded(self.statement)
+
+    @cached_property
+    def parts(self) -> list[Term]:
+        return list(walk(self.statement))
+
+    @cached_property
+    def givens(self) -> list[Term]:
+        return [*self.scope.hypotheses, *(fact.statement for fact in self.scope.facts)]
+
+    @cached_property
+    def goal(self) -> Has | None:
+        """What remains of a scalar relation, turned so that it is not asked to be negative."""
+        remainder = self.stuck.remainder
+        if self.stuck.is_side_condition or not isinstance(remainder, Has) or self.excess is None:
+            return None
+        is_turned = remainder.signs in (NEGATIVE, NONPOSITIVE)
+        return Has(-remainder.poly, negated(remainder.signs)) if is_turned else remainder
+
+    @cached_property
+    def excess(self) -> Term | None:
+        """The larger side less the smaller, as written."""
+        root = self.root
+        if isinstance(root, App) and root.op in _ORDERS and not root.args[0].shape:
+            return sub(*root.args[:: _ORDERS[root.op]])
+        return None
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.goal is not None and self.goal.signs != NULL
+
+    @cached_property
+    def facts(self) -> list[Has]:
+        """The scalar facts of the context."""
+        known = self.look(equations.current_facts) or []
+        return [fact for fact in known if isinstance(fact, Has)]
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        """Those of the goal, deep ones too, and then those of the facts."""
+        polys = [*([self.goal.poly] if self.goal else []), *(fact.poly for fact in self.facts)]
+        found = (atom for poly in polys for atom in sorted(poly.parts))
+        return list(dict.fromkeys(atom for atom in found if not atom.indices))
+
+    def look(self, question: Callable[[Context], T]) -> T | None:
+        """An answer worked out in the kernel's context, or None if there is none."""
+        with suppress(Stuck), self.scope.working(self.statement, self.search.allowance()) as cx:
+            return question(cx)
+        return None
+
+    def normal(self, term: Term) -> Poly | None:
+        return self.look(lambda cx: normalise.scalar(cx, term))
+
+    def tactic(self, depth: int | None = None) -> Tactic:
+        return partial(self.search.prove, depth=self.depth - 1 if depth is None else depth)
+
+    def have(self, statement: Term, depth: int = 0) -> Fact:
+        return Fact(statement, lambda: self.tactic(depth)(self.scope, statement))
+
+    def lemma(self, name: str, *args: Term | Lambda, depth: int | None = None) -> Proof:
+        return self.scope.by_lemma(name, args, self.tactic(depth))
+
+    def using(self, *proofs: Proof, depth: int | None = None) -> Proof:
+        """The goal, given some more facts."""
+        return self.tactic(depth)(self.scope.knowing(*proofs), self.statement)
+
+    def with_some(self, candidates: Iterable[Fact]) -> Iterator[Route]:
+        """A route through as few of the candidates as will do, if they would do at all."""
+        forms: dict[Formula, Fact] = {}
+        for candidate in candidates:
+            read = partial(
+                propositions.formula, statement=candidate.statement, env={}, is_goal=False
+            )
+            form = self.look(read)
+            if form is not None and any(leaf.poly for leaf in leaves(form)):
+                forms.setdefault(form, candidate)
+        needed = list(forms)
+        if not needed or not self._would_do(needed):
+            return
+        width = len(needed) // 2
+        while width:
+            for start in reversed(range(0, len(needed), width)):
+                fewer = needed[:start] + needed[start + width :]
+                needed = fewer if fewer and self._would_do(fewer) else needed
+            width //= 2
+        yield lambda: self.using(*(forms[form].prove() for form in needed), depth=0)
+
+    def _would_do(self, extra: list[Formula]) -> bool:
+        def follows(cx: Context) -> bool:
+            assert self.goal is not None and isinstance(self.root, App)
+            written = [f for side in self.root.args for f in positivity.written_facts(cx, side, {})]
+            return signs.follows(cx, self.goal, [*extra, *written])
+
+        return bool(self.look(follows))
+
+
+def leniently(items: Iterable[T]) -> Iterator[T]:
+    """The items, up to the first that cannot be built."""
+    with suppress(NoForm, ShapeError):
+        yield from items
+
+
+def first_of(attempt: Attempt, routes: Iterable[Route]) -> Proof:
+    """The first route that leads to a proof; otherwise the attempt is as stuck as it was."""
+    for route in leniently(routes):
+        if not attempt.search.allowance():
+            break
+        with suppress(Stuck, NoForm, ShapeError):
+            return route()
+    raise attempt.stuck

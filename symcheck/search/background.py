@@ -1,0 +1,127 @@
+"""Facts that the form of a goal or a hypothesis calls for, each from a named lemma."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from symcheck.kernel.context import Stuck
+from symcheck.kernel.proof import Proof
+from symcheck.search import integrals, monotone, readback
+from symcheck.search.attempt import Attempt, Route
+from symcheck.terms.build import ONE, TWO, ShapeError, apply, unfolded
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import symbols, walk
+
+
+def _sides(statement: Term) -> list[tuple[Term, Term]]:
+    if isinstance(statement, App) and statement.op == "eq":
+        left, right = statement.args
+        return [(unfolded(left), right), (unfolded(right), left)]
+    return []
+
+
+def definitions(attempt: Attempt) -> Iterator[Route]:
+    """Goals that are proved by unfolding what they mean."""
+    root = attempt.root
+    for side, other in _sides(root):
+        if isinstance(side, App) and side.op == "inv" and attempt.stuck.is_side_condition:
+            yield partial(_then, attempt, "right_inverse", side.args[0], other)
+        if isinstance(side, Bind) and side.op == "argmin":
+            yield partial(_then, attempt, "unique_minimiser", side, other)
+        if isinstance(side, Bind) and side.op == "inf":
+            for point in _stationary_points(attempt, side):
+                yield partial(_then, attempt, "infimum_bounds", side, other, point)
+        if side.is_random and not side.shape and not other.is_random:
+            yield partial(
+                _then,
+                attempt,
+                "zero_mean",
+                apply("pow", apply("add", side, apply("neg", other)), TWO),
+            )
+    if isinstance(root, App) and root.op in ("psd", "pd") and not attempt.stuck.is_side_condition:
+        yield partial(
+            _then, attempt, "semidefinite" if root.op == "psd" else "definite", root.args[0]
+        )
+    if isinstance(root, App) and root.op == "invertible" and not attempt.stuck.is_side_condition:
+        yield partial(_then, attempt, "definite", root.args[0])
+    if isinstance(root, Bind) and root.op == "minimiser":
+        yield partial(_then, attempt, "global_minimum", root)
+
+
+def _stationary_points(attempt: Attempt, infimum: Bind) -> list[Term]:
+    found = attempt.look(partial(monotone.stationary, excess=infimum.body, x=infimum.variables[0]))
+    return [readback.term(point) for point in found or ()]
+
+
+def _then(attempt: Attempt, name: str, *args: Term) -> Proof:
+    return attempt.using(attempt.lemma(name, *args, depth=attempt.depth), depth=0)
+
+
+def standard_facts(attempt: Attempt) -> Iterator[Route]:
+    """All that the hypotheses and the goal's own terms call for, at once."""
+    known = {fact.statement for fact in attempt.scope.facts}
+    proofs = []
+    for route in _called_for(attempt):
+        with suppress(Stuck, ShapeError):
+            if (proof := route()).statement not in known:
+                proofs.append(proof)
+    if proofs:
+        yield partial(attempt.using, *proofs, depth=attempt.depth)
+
+
+def _called_for(attempt: Attempt) -> Iterator[Route]:
+    free = attempt.statement.free.union(*(given.free for given in attempt.givens))
+    for given in attempt.scope.hypotheses:
+        root = unfolded(given)
+        if isinstance(root, Bind) and root.op == "minimiser":
+            yield partial(attempt.lemma, "fermat", given, depth=0)
+            for value in _like(attempt, root.variables[0]):
+                yield partial(attempt.lemma, "least_at", given, value, depth=0)
+        elif isinstance(root, Bind) and root.op == "forall" and not root.args:
+            for value in _like(attempt, root.variables[0]):
+                yield partial(_specialised, attempt, given, value)
+    settled = {
+        fact.statement.args[0]
+        for fact in attempt.scope.facts
+        if isinstance(fact.statement, App) and fact.statement.op == "eq"
+    }
+    for part in walk(attempt.statement, *attempt.scope.hypotheses):
+        match part:
+            case _ if not part.free <= free or part in settled:
+                continue
+            case App("det", (inner,)) if (
+                isinstance(grid := unfolded(inner), App) and grid.op == "grid"
+            ):
+                for corner in (ONE, TWO):
+                    yield partial(attempt.lemma, "schur_determinant", inner, corner, depth=0)
+            case Bind("integral"):
+                yield partial(integrals.evaluate, attempt, part)
+            case Bind("sum"):
+                yield from (
+                    partial(attempt.lemma, "binomial_theorem", *args, depth=0)
+                    for args in _binomials(part)
+                )
+
+
+def _like(attempt: Attempt, variable: Sym) -> list[Sym]:
+    kind = (variable.shape, variable.lengths, variable.arity)
+    return [s for s in symbols(attempt.statement) if (s.shape, s.lengths, s.arity) == kind][:4]
+
+
+def _specialised(attempt: Attempt, given: Term, value: Term) -> Proof:
+    return attempt.scope.specialise(attempt.scope.prove(given), value, attempt.tactic(0))
+
+
+def _binomials(total: Bind) -> Iterator[tuple[Term, Term, Term]]:
+    """Arguments for the binomial theorem: the bases of the rising and the falling power."""
+    (k,), parts = total.variables, [part for part in walk(total.body) if isinstance(part, App)]
+    powers = [part.args for part in parts if part.op == "pow" and k in part.args[1].free]
+    rising = next((base for base, exponent in powers if exponent == k), ONE)
+    falling = next((base for base, exponent in powers if exponent != k), ONE)
+    for part in parts:
+        if part.op == "binomial" and k not in part.args[0].free | rising.free | falling.free:
+            for lower in (ONE, TWO)[: 1 + any(p.op == "pow" and p.args[0] == k for p in parts)]:
+                yield rising, falling, apply("add", part.args[0], apply("neg", lower))
+            yield rising, falling, part.args[0]

@@ -1,0 +1,160 @@
+"""Candidates for integrals, which the kernel then checks: standard forms and antiderivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from flint import fmpq
+
+from symcheck.kernel import functions, normalise, scalars
+from symcheck.kernel.context import Context, NoForm
+from symcheck.kernel.factoring import cancelled, factorised
+from symcheck.kernel.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    constant,
+    monomial,
+    rational,
+    single,
+    total,
+)
+from symcheck.kernel.proof import Proof
+from symcheck.search import readback
+from symcheck.search.attempt import Attempt, Route, first_of
+from symcheck.terms.build import OO, infinite_side, unfolded
+from symcheck.terms.nodes import Bind, Sym, Term
+from symcheck.terms.traverse import Lambda, renamed, substitute
+
+_HALF = Fraction(1, 2)
+
+
+def evaluate(attempt: Attempt, integral: Bind) -> Proof:
+    """An equation that gives the integral's value."""
+    return first_of(attempt, _routes(attempt, integral))
+
+
+def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:
+    for name, args in attempt.look(partial(_standard_forms, integral=integral)) or ():
+        yield partial(attempt.lemma, name, integral, *args, depth=1)
+    if primitive := attempt.look(partial(_own_antiderivative, integral=integral)):
+        yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
+    elif primitive := _from_sympy(integral):
+        yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
+
+
+def _integrand(cx: Context, integral: Bind) -> tuple[Poly, Atom]:
+    low, high = (None if infinite_side(end) else normalise.scalar(cx, end) for end in integral.args)
+    x = cx.table.index(low, high, (), "real")
+    return normalise.scalar(cx, integral.body, {integral.variables[0]: single(x)}), x
+
+
+def _logarithm(cx: Context, factors: Monomial) -> Poly:
+    return scalars.log(cx, Poly({factors: fmpq(1)}))
+
+
+def _standard_forms(cx: Context, integral: Bind) -> list[tuple[str, list[Term]]]:
+    """c·x^(a-1)·exp(-bx) on (0, ∞), or c·x^(a-1)·(1 - x)^(b-1) on (0, 1), for a power that is no integer."""
+    body, x = _integrand(cx, integral)
+    is_gamma = unfolded(integral.args[1]) == OO
+    if x.args[1] != ZERO or not (is_gamma or x.args[2] == ONE) or not body:
+        return []
+    number, factors, sums = factorised(body)
+    logs = _logarithm(cx, tuple(f for f in factors if x in f[0].indices))
+    logs += total(
+        scalars.log(cx, scalars.absolute(cx, f)).scaled(k) for f, k in sums if x in f.indices
+    )
+    groups = {Poly({m: fmpq(1)}): c for m, c in logs.collect(lambda a: x in a.indices).items()}
+    first, second = (
+        scalars.log(cx, single(x)),
+        single(x) if is_gamma else scalars.log(cx, ONE - single(x)),
+    )
+    a, b = groups.pop(first, ZERO), groups.pop(second, ZERO)
+    if any(x in key.indices for key in groups) or (
+        a.whole is not None and (is_gamma or b.whole is not None)
+    ):
+        return []
+    scale = cancelled(body * scalars.exp(cx, -(a * first + b * second)))
+    args = [readback.term(each) for each in (scale, a + 1, -b if is_gamma else b + 1)]
+    return [("gamma_integral" if is_gamma else "beta_integral", args)] if number else []
+
+
+def _own_antiderivative(cx: Context, integral: Bind) -> Lambda:
+    body, x = _integrand(cx, integral)
+    groups = scalars.apart(cx, body, lambda a: x in a.indices).collect(lambda a: x in a.indices)
+    primitive = total(c * _of_monomial(cx, factors, x) for factors, c in groups.items())
+    t = Sym("t\0integral")
+    return Lambda((t,), substitute(readback.term(primitive), {readback.index_symbol(x): t}))
+
+
+def _of_monomial(cx: Context, factors: Monomial, x: Atom) -> Poly:
+    """Powers of x or of a linear form, and x^k times the exponential of a quadratic."""
+    exponent = total(a.args[0].scaled(rational(e)) for a, e in factors if a.kind == "exp")
+    others = [(a, e) for a, e in factors if a.kind != "exp"]
+    term, by_power = Poly({factors: fmpq(1)}), exponent.collect(lambda a: x in a.indices)
+    if (
+        set(by_power) <= {((x, 1),), ((x, 2),)}
+        and by_power
+        and all(a == x and e == int(e) > 0 for a, e in others)
+    ):
+        linear, square = (by_power.get(((x, k),), ZERO) for k in (1, 2))
+        return _times_exponential(cx, int(others[0][1]) if others else 0, linear, square, x)
+    if not factors:
+        return single(x)
+    logs = _logarithm(cx, factors) if exponent else None
+    if logs is not None and len(groups := logs.collect(lambda a: x in a.indices)) == 1:
+        ((((atom, _),), count),) = groups.items()
+        base = atom.args[0] if atom.kind == "log" else None
+    elif len(others) == 1 and not exponent:
+        atom = others[0][0]
+        base, count = atom.args[0] if atom.kind == "base" else single(atom), constant(others[0][1])
+    else:
+        base = None
+    line = base.linear_in(x) if base else None
+    if base is None or line is None:
+        raise NoForm("no antiderivative by these rules")
+    if count.whole == -1:
+        return scalars.quotient(cx, scalars.log(cx, scalars.absolute(cx, base)), line[0])
+    return scalars.quotient(cx, term * base, line[0] * (count + 1))
+
+
+def _times_exponential(cx: Context, degree: int, linear: Poly, square: Poly, x: Atom) -> Poly:
+    """Of x^degree·exp(linear·x + square·x²), by parts."""
+    curve = scalars.exp(cx, linear * single(x) + square * single(x) ** 2)
+
+    def lower(by: int) -> Poly:
+        return _times_exponential(cx, degree - by, linear, square, x) if degree >= by else ZERO
+
+    if not square:
+        return scalars.quotient(
+            cx, monomial(((x, degree),)) * curve - lower(1).scaled(degree), linear
+        )
+    if degree:
+        rest = lower(2).scaled(degree - 1) + linear * lower(1)
+        return scalars.quotient(cx, monomial(((x, degree - 1),)) * curve - rest, square.scaled(2))
+    centre = scalars.quotient(cx, -linear, square.scaled(2))
+    steepness = scalars.power(cx, square.scaled(-2), _HALF)
+    height = scalars.exp(cx, -square * centre**2) * scalars.power(
+        cx, functions.pi(cx).scaled(2), _HALF
+    )
+    return scalars.quotient(
+        cx, height * functions.apply(cx, "Phi", steepness * (single(x) - centre)), steepness
+    )
+
+
+def _from_sympy(integral: Bind) -> Lambda | None:
+    from sympy.integrals.manualintegrate import manualintegrate
+
+    from symcheck.authoring.convert import to_sympy, to_term
+
+    t = Sym("t")
+    t = renamed(t, integral.free)
+    try:
+        body = to_sympy(substitute(integral.body, {integral.variables[0]: t}))
+        return Lambda((t,), to_term(manualintegrate(body, to_sympy(t))))
+    except Exception:  # SymPy fails in many ways, and nothing that it says is trusted
+        return None

@@ -1,0 +1,92 @@
+"""Proof by cases, by induction on a size, and entry by entry."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from symcheck.kernel import signs
+from symcheck.kernel.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
+from symcheck.kernel.matrices import MAX_WRITTEN_OUT
+from symcheck.kernel.proof import Proof, Scope, Tactic
+from symcheck.search import readback
+from symcheck.search.attempt import Attempt, Route
+from symcheck.terms.build import ONE, TWO, bind
+from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.traverse import substitute, symbols, walk
+
+
+def cases(attempt: Attempt) -> Iterator[Route]:
+    """On a step or delta that remains, or else on a condition that held a normal form back."""
+    remainder = attempt.stuck.remainder
+    parts = (
+        ()
+        if remainder is None
+        else sorted(remainder.poly.parts if isinstance(remainder, Has) else remainder.parts)
+    )
+    switches = [a for a in parts if a.kind in ("step", "delta") and not a.indices and not a.sources]
+    doubts = [Has(a.args[0], NULL if a.kind == "delta" else NONNEGATIVE) for a in switches]
+    for doubt in list(dict.fromkeys((*doubts, *attempt.stuck.doubts)))[:2]:
+        sides = [
+            _sharpened(attempt, Has(doubt.poly, each)) for each in (ANY ^ doubt.signs, doubt.signs)
+        ]
+        if None not in sides:
+            conditions = [readback.statement(side) for side in sides if side]
+            # Cases make no goal harder, so they cost no depth.
+            yield partial(
+                attempt.scope.by_cases, attempt.statement, conditions, attempt.tactic(attempt.depth)
+            )
+
+
+def _sharpened(attempt: Attempt, case: Has) -> Has | None:
+    """The case as an equation if it leaves one value; None if it is already decided."""
+
+    def holds(shift: int, allowed: int) -> bool:
+        return bool(attempt.look(lambda cx: signs.holds(cx, case.poly + shift, allowed)))
+
+    if (
+        holds(0, case.signs)
+        or holds(0, ANY ^ case.signs)
+        or readback.statement(case) in attempt.scope.hypotheses
+    ):
+        return None
+    if case.signs == NEGATIVE and case.poly.is_integer and holds(1, NONNEGATIVE):
+        return Has(case.poly + 1, NULL)
+    return Has(case.poly, NULL) if case.signs == ANY ^ POSITIVE and holds(0, NONNEGATIVE) else case
+
+
+def by_induction(scope: Scope, statement: Term, size: Sym, start: Term, tactic: Tactic) -> Proof:
+    """With `size` running up to its own value, so that the hypotheses stay as they are."""
+    t = scope.table.fresh(Sym(size.name, "integer"))
+    every = scope.by_induction(
+        bind("forall", t, substitute(statement, {size: t}), start, size), tactic
+    )
+    return tactic(scope.knowing(scope.specialise(every, size, tactic)), statement)
+
+
+def induction(attempt: Attempt) -> Iterator[Route]:
+    counts = [
+        part.args[-1]
+        for part in attempt.parts
+        if isinstance(part, App | Bind) and part.op in ("sum", "product", "pow", "factorial")
+    ]
+    shaped = {s for part in attempt.parts for size in part.shape for s in size.free}
+    for size in symbols(*counts):
+        if size.domain == "size" and size in attempt.statement.free and size not in shaped:
+            for start in (ONE, TWO):
+                yield partial(
+                    by_induction, attempt.scope, attempt.statement, size, start, attempt.tactic()
+                )
+
+
+def entrywise(attempt: Attempt) -> Iterator[Route]:
+    def is_small(size: Term) -> bool:
+        value = attempt.normal(size) if not isinstance(size, Num) else None
+        count = size.value if isinstance(size, Num) else value.whole if value else None
+        return count is not None and count <= MAX_WRITTEN_OUT
+
+    shapes = dict.fromkeys(
+        part.shape for part in walk(attempt.statement) if part.shape not in ((), (ONE, ONE))
+    )
+    if not attempt.scope.is_entrywise and any(all(map(is_small, shape)) for shape in shapes):
+        yield lambda: attempt.tactic(attempt.depth)(attempt.scope.entrywise(), attempt.statement)

@@ -1,0 +1,285 @@
+"""Inequalities between inner products: Cauchy–Schwarz, and squares that cannot be negative.
+
+Quadratic forms, traces, sums of products and second moments are all inner products of something.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, combinations, islice
+
+from symcheck.kernel import matrices, scalars
+from symcheck.kernel.context import Context
+from symcheck.kernel.factoring import cancelled
+from symcheck.kernel.lemmas import LEMMAS
+from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, monomial
+from symcheck.kernel.words import Matrix, Word, combination, flipped, of_word, plain
+from symcheck.search import readback
+from symcheck.search.attempt import Attempt, Fact, Route, leniently
+from symcheck.search.termwise import J, at_index
+from symcheck.terms import build
+from symcheck.terms.build import apply, bind, unfolded
+from symcheck.terms.nodes import App, Bind, Num, Term
+from symcheck.terms.traverse import Lambda, substitute, walk
+
+_MAX_VECTORS = 9
+_MAX_INSTANCES = 10
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """An inner product: of matrices, perhaps with a weight; of summands; or of random scalars."""
+
+    kind: str
+    extra: tuple[Term, ...] = ()
+
+    def of(self, u: Term, v: Term) -> Term:
+        if self.kind == "sum":
+            return bind(
+                "sum", J, build.power(u, build.TWO) if u == v else build.mul(u, v), *self.extra
+            )
+        if self.kind == "mean":
+            return apply("E", build.power(u, build.TWO) if u == v else build.mul(u, v))
+        return apply("dot", u, build.mul(*self.extra, v))
+
+    def arguments(self, u: Term, v: Term) -> tuple[Term | Lambda, ...]:
+        return (
+            *((Lambda((J,), u), Lambda((J,), v)) if self.kind == "sum" else (u, v)),
+            *self.extra,
+        )
+
+
+def _square_root(term: Term) -> Term:
+    match unfolded(term):
+        case App("pow", (base, Num(value))) if value % 2 == 0:
+            return build.power(base, Num(value / 2))
+        case App("mul", factors) if not any(factor.shape for factor in factors):
+            return build.mul(*map(_square_root, factors))
+    return apply("sqrt", term)
+
+
+def _written(attempt: Attempt) -> Iterator[tuple[Pairing, Term]]:
+    """The things whose squares are written in the goal or the hypotheses."""
+    free = attempt.statement.free.union(*(given.free for given in attempt.givens))
+    for part in walk(attempt.statement, *attempt.givens):
+        match part:
+            case _ if not part.free <= free or part.shape:
+                continue
+            case App("norm2", (v,)):
+                yield Pairing("dot"), v
+            case App("var", (x,)):
+                yield Pairing("mean"), build.sub(x, apply("E", x))
+            case App("E", (x,)):
+                yield Pairing("mean"), _square_root(x)
+            case Bind("sum", _, _, bounds):
+                yield Pairing("sum", bounds), _square_root(at_index(part))
+
+
+def _weights(attempt: Attempt) -> list[Term]:
+    known = attempt.look(
+        lambda cx: (
+            [m for m in cx.definite if not m.indices]
+            + [matrices.inverse(cx, m) for m in cx.definite if m in cx.invertible and not m.indices]
+        )
+    )
+    covariances = [
+        of_word((x,)) for x in attempt.atoms if x.kind == "covariance" and x.args[0] == x.args[1]
+    ]
+    return [readback.term(matrix) for matrix in (*(known or []), *covariances)][:5]
+
+
+def _halves(word: Word) -> Iterator[Word]:
+    """The right-hand parts of a loop, shortest first."""
+    for length in range(1, len(word) + (word[0].rows != ONE)):
+        yield from (side[-length:] for side in (word, flipped(word)))
+
+
+def _from_atoms(attempt: Attempt) -> Iterator[tuple[Pairing, Term]]:
+    """The things that the atoms of the goal and the facts are inner products of."""
+    for atom in attempt.atoms:
+        if atom.kind == "loop":
+            yield from (
+                (Pairing("dot"), readback.word(half, ONE)) for half in _halves(atom.args[0])
+            )
+            if atom.args[0][0].rows != ONE:
+                yield Pairing("dot"), apply("identity", readback.term(atom.args[0][0].rows))
+        elif atom.kind == "cov":
+            for x in map(readback.term, atom.args):
+                yield Pairing("mean"), build.sub(x, apply("E", x))
+        elif atom.kind == "moment" and not atom.args[1]:
+            yield from ((Pairing("mean"), factor) for factor in _factors(atom.args[0]))
+        elif (
+            atom.kind == "sum"
+            and len(atom.args[0]) == 1
+            and (index := atom.args[0][0]).args[2] is not None
+        ):
+            pairing = Pairing("sum", (readback.term(index.args[1]), readback.term(index.args[2])))
+            yield from (
+                (pairing, substitute(f, {readback.index_symbol(index): J}))
+                for f in _factors(atom.args[1])
+            )
+
+
+def _factors(body: Poly) -> Iterator[Term]:
+    factors = next(iter(body.terms))
+    if all(exponent % 2 == 0 for _, exponent in factors):
+        yield readback.term(monomial((atom, exponent // 2) for atom, exponent in factors))
+    else:
+        yield from (readback.term(each) for each in (body, ONE, *(monomial((f,)) for f in factors)))
+
+
+def _vectors(attempt: Attempt) -> dict[Pairing, list[Term]]:
+    found: dict[Pairing, dict[Term, None]] = {}
+    for pairing, vector in chain(_written(attempt), leniently(_from_atoms(attempt))):
+        found.setdefault(pairing, {})[vector] = None
+    plain_vectors = list(found.get(Pairing("dot"), ()))
+    for weight in _weights(attempt):
+        fitting = [v for v in plain_vectors if v.shape[0] == weight.shape[0]]
+        is_inverse = isinstance(weight, App) and weight.op == "inv"
+        undone = [
+            build.mul(apply("inv", weight), v)
+            for v in fitting
+            if not is_inverse and any(x.kind == "inverse" for x in attempt.atoms)
+        ]
+        found[Pairing("dot", (weight,))] = dict.fromkeys((*fitting, *undone[:2]))
+    return {pairing: list(vectors) for pairing, vectors in found.items()}
+
+
+def _pairs(vectors: list[Term]) -> Iterator[tuple[Term, Term]]:
+    return ((u, v) for u, v in combinations(vectors[:_MAX_VECTORS], 2) if u.shape == v.shape)
+
+
+def _nonnegative(attempt: Attempt, pairing: Pairing, vector: Term) -> Fact:
+    return attempt.have(apply("ge", pairing.of(vector, vector), build.ZERO))
+
+
+def routes(attempt: Attempt) -> Iterator[Route]:
+    if attempt.goal is None or not attempt.is_inequality:
+        return
+    vectors = _vectors(attempt)
+    yield from attempt.with_some(leniently(_quadratic_forms(attempt)))
+    for pairing, members in vectors.items():
+        yield from attempt.with_some(leniently(_completed_squares(attempt, pairing, members)))
+    instances = list(islice(_cauchy_schwarz(attempt, vectors), _MAX_INSTANCES))
+    for instance in instances:
+        yield from attempt.with_some([instance])
+    yield from attempt.with_some(leniently(_differences(attempt, vectors)))
+    yield from attempt.with_some(instances[:6] if len(instances) > 1 else [])
+
+
+def _cauchy_schwarz(attempt: Attempt, vectors: dict[Pairing, list[Term]]) -> Iterator[Fact]:
+    """The instances that bring in no new atom, and then those that bring in one."""
+    known = set(attempt.atoms)
+    scored = []
+    for pairing, members in vectors.items():
+        for u, v in _pairs(members):
+            forms = [attempt.normal(pairing.of(*pair)) for pair in ((u, v), (u, u), (v, v))]
+            atoms = {a for form in forms if form for a in form.atoms if a.kind != "var"}
+            if None not in forms and len(atoms - known) <= 1 and atoms & known:
+                arguments = pairing.arguments(u, v)
+                claim = LEMMAS["cauchy_schwarz"].state(*arguments).conclusion
+                scored.append(
+                    (
+                        len(atoms - known),
+                        Fact(claim, partial(attempt.lemma, "cauchy_schwarz", *arguments, depth=0)),
+                    )
+                )
+    return (fact for _, fact in sorted(scored, key=lambda pair: pair[0]))
+
+
+def _completed_squares(attempt: Attempt, pairing: Pairing, members: list[Term]) -> Iterator[Fact]:
+    """Squares from eliminating one vector at a time, as in an LDLᵀ factorisation."""
+    assert attempt.goal is not None
+    rest = attempt.goal.poly
+
+    def coefficient(u: Term, v: Term) -> Poly:
+        form = attempt.normal(pairing.of(u, v)) if u.shape == v.shape else None
+        atom = (
+            max(
+                (a for a in form.atoms if a.kind in ("loop", "sum", "cov", "moment")),
+                key=lambda a: (a.kind == "cov", a),
+                default=None,
+            )
+            if form
+            else None
+        )
+        lines = [poly.linear_in(atom) for poly in (rest, form)] if form and atom else [None]
+        return (
+            lines[0][0].scaled(1 / lines[1][0].number)
+            if lines[0] and lines[1] and lines[1][0].number
+            else ZERO
+        )
+
+    members = members[:_MAX_VECTORS]
+    for k, u in enumerate(members):
+        if pivot := coefficient(u, u):
+            inverse = (
+                attempt.look(partial(scalars.power, base=pivot.scaled(2), exponent=-1)) or ZERO
+            )
+            shares = [
+                (cancelled(coefficient(u, v) * inverse), v)
+                for v in members
+                if v != u and (not coefficient(v, v) or members.index(v) > k)
+            ]
+            vector = build.add(
+                u, *(build.mul(readback.term(share), v) for share, v in shares if share)
+            )
+            yield _nonnegative(attempt, pairing, vector)
+            rest = rest - pivot * (attempt.normal(pairing.of(vector, vector)) or ZERO)
+
+
+def _form_of(cx: Context, goal: Poly) -> tuple[Matrix, Atom] | None:
+    """M and y, if all the goal's loops are yᵀ…y."""
+    groups = {m: c for m, c in goal.collect(lambda atom: atom.kind == "loop").items() if m}
+    words = [m[0][0].args[0] for m in groups if len(m) == 1 and m[0][1] == 1]
+    ends = {end for word in words for end in (word[0].flipped, word[-1])}
+    if len(words) != len(groups) or len(ends) != 1 or (vector := ends.pop()).columns != ONE:
+        return None
+    size = vector.rows
+    half = combination(
+        size,
+        size,
+        (
+            (c, Matrix(size, size, {w[1:-1]: ONE}))
+            for w, c in zip(words, groups.values(), strict=True)
+        ),
+    )
+    return (half + matrices.transpose(cx, half)).scaled(scalars.power(cx, ONE + 1, -1)), vector
+
+
+def _quadratic_forms(attempt: Attempt) -> Iterator[Fact]:
+    assert attempt.goal is not None
+    if found := attempt.look(partial(_form_of, goal=attempt.goal.poly)):
+        matrix, vector = readback.term(found[0]), readback.word(found[1:], ONE)
+        for weight in ((), *((w,) for w in _weights(attempt) if w.shape == matrix.shape)):
+            yield _nonnegative(attempt, Pairing("dot", weight), build.mul(matrix, vector))
+
+
+def _differences(attempt: Attempt, vectors: dict[Pairing, list[Term]]) -> Iterator[Fact]:
+    """The squares of each vector, and of the sum and difference of each two."""
+    letters = attempt.look(
+        lambda cx: sorted(
+            {x for left in cx.rules for x in left if plain(x).kind in ("matrix", "inverse")}
+        )
+    )
+    short = vectors.get(Pairing("dot"), [])[:4]
+    factors = [readback.word((x,), ONE) for x in letters or ()]
+    longer = [
+        build.mul(factor, v) for v in short for factor in factors if factor.shape[1] == v.shape[0]
+    ]
+    for pairing, members in vectors.items():
+        fitting = [
+            v
+            for v in longer
+            if pairing.kind == "dot" and all(w.shape[0] == v.shape[0] for w in pairing.extra)
+        ]
+        yield from (_nonnegative(attempt, pairing, v) for v in members[:_MAX_VECTORS])
+        pairs = [
+            *_pairs(members),
+            *((u, v) for u in members[:4] for v in fitting[:8] if u.shape == v.shape),
+        ]
+        for u, v in pairs:
+            yield _nonnegative(attempt, pairing, build.sub(u, v))
+            yield _nonnegative(attempt, pairing, build.add(u, v))

@@ -1,0 +1,136 @@
+"""The search for a proof of one statement: the kernel's procedures, then each strategy in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from inspect import signature
+
+from symcheck.kernel.context import Stuck, Table
+from symcheck.kernel.lemmas import LEMMAS
+from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
+from symcheck.search import background, convexity, monotone, splitting, squares, termwise
+from symcheck.search.attempt import Attempt, Route, first_of, leniently
+from symcheck.terms.build import ONE, ZERO, ShapeError, apply, unfolded
+from symcheck.terms.derivation import Hint
+from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.traverse import Lambda, substitute
+
+BUDGET = 600_000
+"""Steps of the kernel's work for one statement, over all attempts."""
+DEPTH = 3
+
+_STRATEGIES: tuple[tuple[Callable[[Attempt], Iterator[Route]], int], ...] = (
+    (background.definitions, 1),
+    (background.standard_facts, 1),
+    (splitting.entrywise, 1),
+    (termwise.as_written, 1),
+    (termwise.in_normal_form, 1),
+    (squares.routes, 1),
+    (convexity.routes, 2),
+    (termwise.single_terms, 2),
+    (splitting.cases, 1),
+    (splitting.induction, DEPTH),
+    (monotone.routes, 1),
+)
+"""Each with the least depth at which it is tried."""
+
+
+class HintError(ValueError):
+    """An author's hint does not fit."""
+
+
+class Search:
+    def __init__(self, table: Table, budget: int = BUDGET) -> None:
+        self.table, self.limit = table, table.steps_spent + budget
+
+    def allowance(self) -> int:
+        return max(0, min(STEPS, self.limit - self.table.steps_spent))
+
+    def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
+        """At depth 0, by the kernel's procedures alone. Raises the most telling `Stuck`."""
+        try:
+            return scope.prove(statement, self.allowance())
+        except Stuck as stuck:
+            if depth <= 0 or stuck.is_exhausted:
+                raise
+            attempt = Attempt(self, scope, statement, stuck, depth)
+        if (opened := _opened(scope, statement, partial(self.prove, depth=depth))) is not None:
+            return opened
+        return first_of(attempt, self._routes(attempt))
+
+    def _routes(self, attempt: Attempt) -> Iterator[Route]:
+        is_side_condition = attempt.stuck.is_side_condition
+        for position, (strategy, least_depth) in enumerate(_STRATEGIES):
+            if position == 3 and is_side_condition:
+                condition = attempt.stuck.condition
+                if condition != attempt.statement and all(
+                    f.statement != condition for f in attempt.scope.facts
+                ):
+                    yield lambda c=condition: attempt.using(
+                        self.prove(attempt.scope, c, attempt.depth), depth=attempt.depth
+                    )
+                return
+            if attempt.depth >= least_depth:
+                yield from leniently(strategy(attempt))
+
+    def follow(self, scope: Scope, statement: Term, hints: Sequence[Hint]) -> Proof:
+        """A proof that takes the author's hints in order, inside the statement's quantifiers."""
+        if not hints:
+            return self.prove(scope, statement)
+        hint, rest = hints[0], partial(self.follow, hints=hints[1:])
+        if (opened := _opened(scope, statement, partial(self.follow, hints=hints))) is not None:
+            return opened
+        args = [_in_scope(arg, scope, statement) for arg in hint.args]
+        terms = [arg for arg in args if isinstance(arg, Term)]
+        if hint.kind == "cases":
+            return scope.by_cases(statement, terms, rest)
+        if hint.kind == "induction":
+            return self._induction(scope, statement, terms[0], rest)
+        if hint.name not in LEMMAS:
+            raise HintError(
+                f"there is no lemma {hint.name!r}; there are {', '.join(sorted(LEMMAS))}"
+            )
+        try:
+            fact = scope.by_lemma(hint.name, args, self.prove)
+        except (ShapeError, TypeError, AttributeError, AssertionError, ValueError) as cause:
+            reason = cause if isinstance(cause, ShapeError) else f"it takes {_signature(hint.name)}"
+            raise HintError(f"the lemma {hint.name!r} does not fit: {reason}") from None
+        return rest(scope.knowing(fact), statement)
+
+    def _induction(self, scope: Scope, statement: Term, size: Term, tactic: Tactic) -> Proof:
+        if not (isinstance(size, Sym) and size.domain in ("size", "integer")):
+            raise HintError(f"induction needs a size or an integer, and {size} is neither")
+        least = ZERO if size.domain == "integer" else ONE
+        for start in map(Num, range(2, 6)):
+            with suppress(Stuck):
+                least = start if scope.prove(apply("ge", size, start), self.allowance()) else least
+        return splitting.by_induction(scope, statement, size, least, tactic)
+
+
+def _opened(scope: Scope, statement: Term, tactic: Tactic) -> Proof | None:
+    match unfolded(statement):
+        case Bind("forall"):
+            return scope.generalise(statement, tactic)
+        case App("implies", (condition, _)) if not condition.is_random:
+            return scope.suppose(statement, tactic)
+        case App("and"):
+            return scope.both(statement, tactic)
+    return None
+
+
+def _in_scope(arg: Term | Lambda, scope: Scope, statement: Term) -> Term | Lambda:
+    """A hint's argument, with each quantified index replaced by the fresh symbol that stands for it."""
+    present = statement.free.union(*(hypothesis.free for hypothesis in scope.hypotheses))
+    fresh = {symbol.name.partition("\0")[0]: symbol for symbol in present if "\0" in symbol.name}
+    names = {s: fresh[s.name] for s in arg.free if s.name in fresh and s not in present}
+    return (
+        Lambda(arg.parameters, substitute(arg.body, names))
+        if isinstance(arg, Lambda)
+        else substitute(arg, names)
+    )
+
+
+def _signature(name: str) -> str:
+    return ", ".join(signature(LEMMAS[name].state).parameters)
