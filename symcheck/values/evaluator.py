@@ -152,7 +152,9 @@ class Evaluator:
 
     def _indicator(self, term: App) -> Scalar:
         verdict = self.truth(term.args[0])
-        return arb(0).union(arb(1)) if verdict is None else fmpq(int(verdict))
+        if verdict is None:
+            raise Undecided(f"cannot decide {term.args[0]}")
+        return fmpq(int(verdict))
 
     def _item(self, term: App) -> Value:
         return self.element(term.args[0], [self.value(index) for index in term.args[1:]])

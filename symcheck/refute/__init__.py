@@ -1,0 +1,1 @@
+"""Small models of hypotheses, and counterexamples. Shares no reasoning with the kernel."""

@@ -1,0 +1,117 @@
+"""A claim with its outer quantifiers and conditions laid open, and its fate on one instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from flint import fmpq
+
+from symcheck.refute.models.model import Model
+from symcheck.refute.semantics.interpreter import Interpreter
+from symcheck.terms.build import apply, bind, unfolded
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import renamed, substitute, symbols
+from symcheck.values.errors import Undecided, Undefined
+from symcheck.values.evaluator import Budget, infinite_side
+from symcheck.values.scalars import is_zero
+
+_ENDLESS_CASES = 8
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    model: Model
+    indices: tuple[tuple[Sym, fmpq], ...]
+    statement: Term
+    """The part of the claim that fails."""
+    undefined: Undefined | None
+    """None if that part is false."""
+
+
+class Goal:
+    """The claim holds just if `statement` does for all values of its free symbols."""
+
+    def __init__(self, claim: Term, taken: Iterable[Sym]) -> None:
+        self.guards: list[Term] = []
+        """What must hold for `core` to be reached, with the outer indices free."""
+        self._taken = [*taken, *symbols(claim)]
+        self.statement = self._opened(claim)
+
+    def _opened(self, claim: Term) -> Term:
+        match unfolded(claim):
+            case App("implies", (condition, conclusion)):
+                self.guards.append(condition)
+                return apply("implies", condition, self._opened(conclusion))
+            case Bind("forall", (variable,), body, ends) if variable.domain not in (
+                "space",
+                "subspace",
+            ):
+                fresh = renamed(variable, self._taken, "integer" if ends else None)
+                self._taken.append(fresh)
+                if fresh != variable:
+                    body = substitute(body, {variable: fresh})
+                for end, relation in zip(ends, ("ge", "le"), strict=False):
+                    if not infinite_side(end):
+                        self.guards.append(apply(relation, fresh, end))
+                body = self._opened(body)
+                return bind("forall", fresh, body, *ends) if ends else body
+        self.core = claim
+        return claim
+
+    def probe(self, model: Model, budget: Budget) -> tuple[bool, Counterexample | None]:
+        """Whether the core is reached, and a certain failure if there is one."""
+        is_reached = False
+        with suppress(Undecided):
+            for outcome in self._visit(
+                model, Interpreter(model.values, budget), self.statement, ()
+            ):
+                if outcome is not None:
+                    return True, outcome
+                is_reached = True
+        return is_reached, None
+
+    def _visit(
+        self, model: Model, at: Interpreter, statement: Term, indices: tuple[tuple[Sym, fmpq], ...]
+    ) -> Iterator[Counterexample | None]:
+        """None each time that the core is reached, and each failure."""
+        try:
+            match unfolded(statement):
+                case Bind("forall", (index,), body, (low, high)) if not infinite_side(low):
+                    for i in _cases(at, index, low, high):
+                        yield from self._visit(
+                            model, at.given(index, i), body, (*indices, (index, i))
+                        )
+                    return
+                case App("implies", (condition, conclusion)):
+                    if not condition.is_random or at.truth(condition):
+                        if at.truth(condition):
+                            yield from self._visit(model, at, conclusion, indices)
+                        return
+                    if is_zero(at.value(apply("indicator", condition))):
+                        return
+                case App("and", parts) if parts:
+                    for part in parts:
+                        yield from self._visit(model, at, part, indices)
+                    return
+            yield None
+            if at.truth(statement) is False:
+                yield Counterexample(model, indices, statement, None)
+        except Undefined as error:
+            yield Counterexample(model, indices, statement, error)
+        except Undecided:
+            if at.budget.left < 50:
+                raise
+
+
+def _cases(at: Interpreter, index: Sym, low: Term, high: Term) -> list[fmpq]:
+    """All of a finite range; of an infinite one the first few, and any that the instance names."""
+    if not infinite_side(high):
+        return list(map(fmpq, at.span(low, high)))
+    if infinite_side(high) < 0:
+        raise Undecided("a range is infinite below")
+    first = at.integer(low, "a bound")
+    cases = [fmpq(first + i) for i in range(_ENDLESS_CASES)]
+    named = at.instance.get(index, cases[0])
+    return [*cases, named] if named > cases[-1] else cases

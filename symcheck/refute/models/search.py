@@ -1,0 +1,146 @@
+"""The search for models: symbols get their values one at a time, in an order that is learnt.
+
+Each hypothesis is met by the last of its symbols. Constants that stand alone on one side of an
+equation start out last, to be read off the rest. When a symbol finds no value, another symbol of
+the hypothesis to blame moves to the end, for a later attempt.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from symcheck.refute.models.choice import Choice
+from symcheck.refute.models.draws import Draws
+from symcheck.refute.models.model import Definition, Model, definitions
+from symcheck.terms.build import bind, unfolded
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import symbols
+from symcheck.values.evaluator import Budget
+
+
+def separated(statements: Iterable[Term]) -> Iterator[Term]:
+    """Statements that are all defined and true just if these are."""
+    for statement in statements:
+        match unfolded(statement):
+            case App("and", parts):
+                yield from separated(parts)
+            case Bind("forall", variables, body, ends) if len(split := [*separated([body])]) > 1:
+                yield from (bind("forall", variables, part, *ends) for part in split)
+            case _:
+                yield statement
+
+
+def _read_off(hypothesis: Term) -> Iterator[Sym]:
+    """A constant c in a hypothesis such as E(x[j]**4) = c for all j."""
+    core = unfolded(hypothesis)
+    while isinstance(core, Bind) and core.op == "forall":
+        core = unfolded(core.body)
+    if isinstance(core, App) and core.op == "eq" and any(s.is_random for s in core.free):
+        yield from (side for side in core.args if isinstance(side, Sym) and side in hypothesis.free)
+
+
+class Search:
+    """Gives values to the symbols of `hypotheses` and of `others`, so that the hypotheses hold."""
+
+    def __init__(self, hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
+        self.hypotheses = list(dict.fromkeys(separated(hypotheses)))
+        self.context = (*self.hypotheses, *others)
+        self.symbols = symbols(*self.context)
+        self.needs = {h: symbols(h) for h in self.hypotheses}
+        self.dimensions = {s: symbols(*s.lengths, *s.shape) for s in self.symbols}
+        self.sizes = [s for s in self.symbols if _is_size(s)]
+        self.offers: dict[Sym, list[Definition]] = {symbol: [] for symbol in self.symbols}
+        for hypothesis in self.hypotheses:
+            for definition in definitions(hypothesis):
+                self.offers[definition.symbol].append(definition)
+        self._trusted = self._first_order()
+        self._working = list(self._trusted)
+        self.failures = 0
+        """Since the last success."""
+
+    def _first_order(self) -> list[Sym]:
+        late = {symbol for hypothesis in self.hypotheses for symbol in _read_off(hypothesis)}
+        chosen: dict[Sym, Definition] = {}
+        offered = (d for offers in self.offers.values() for d in offers)
+        for definition in sorted(offered, key=self._is_about_chance):
+            if all(definition.hypothesis != other.hypothesis for other in chosen.values()):
+                chosen.setdefault(definition.symbol, definition)
+        order: dict[Sym, None] = {}
+
+        def place(symbol: Sym, waiting: frozenset[Sym]) -> None:
+            if symbol not in order and symbol not in waiting:
+                needs = self.needs[chosen[symbol].hypothesis] if symbol in chosen else ()
+                for earlier in (*self.dimensions[symbol], *needs):
+                    place(earlier, waiting | {symbol})
+                order[symbol] = None
+
+        def rank(symbol: Sym) -> int:
+            if symbol in chosen:
+                return 3 if self._is_about_chance(chosen[symbol]) else 0
+            return 3 if symbol in late else 2 if symbol.is_random else 0 if _is_size(symbol) else 1
+
+        for symbol in sorted(self.symbols, key=rank):
+            place(symbol, frozenset())
+        return list(order)
+
+    def _is_about_chance(self, definition: Definition) -> bool:
+        return any(symbol.is_random for symbol in definition.hypothesis.free)
+
+    def _ordered(self, order: Iterable[Sym]) -> Iterator[Sym]:
+        for symbol in order:
+            yield from self.dimensions[symbol]
+            yield symbol
+
+    def attempt(
+        self, draws: Draws, sizes: Mapping[Sym, int], budget: Budget, start: Model | None = None
+    ) -> Model | None:
+        """One try, with these sizes if the hypotheses allow. Values in `start` are kept."""
+        model = start or Model()
+        order = self._working if self.failures % 3 else self._trusted
+        if self.hypotheses and draws.style != "generic" and draws.chance(0.3):
+            moved = draws.rng.choice(self.symbols or [None])
+            order = sorted(order, key=lambda symbol: symbol == moved)
+        closed = [h for h in self.hypotheses if all(s in model.values for s in self.needs[h])]
+        if model.unmet(closed, budget) is not None:
+            return None
+        pending = [h for h in self.hypotheses if h not in closed]
+        for symbol in self._ordered(order):
+            if symbol in model.values:
+                continue
+            closing = [
+                h for h in pending if all(s == symbol or s in model.values for s in self.needs[h])
+            ]
+            pending = [h for h in pending if h not in closing]
+            may_ask_z3 = self.failures >= 6 and self.failures % 4 == 2
+            choice = Choice(symbol, model, closing, self.context, draws, budget, may_ask_z3)
+            offers = [d for d in self.offers[symbol] if d.hypothesis in closing]
+            if (extended := choice.make(offers, sizes.get(symbol))) is None:
+                self._learn(order, choice)
+                return None
+            model = extended
+        self._trusted, self._working, self.failures = list(order), list(order), 0
+        return model
+
+    def _learn(self, order: Sequence[Sym], failed: Choice) -> None:
+        self.failures += 1
+        rng = failed.draws.rng
+        if not failed.closing:
+            return
+        blamed = (
+            failed.blamed if failed.blamed and rng.random() < 0.7 else rng.choice(failed.closing)
+        )
+        dimensions = {d for symbol in self.needs[blamed] for d in self.dimensions[symbol]}
+        movable = [s for s in self.needs[blamed] if s != failed.symbol and s not in dimensions]
+        if self.failures % 3 == 1 and self.failures % 9 != 1:
+            order = self._working
+        self._working = list(order)
+        if self.failures % 12 == 0:
+            rng.shuffle(self._working)
+        elif movable:
+            self._working.remove(moved := rng.choice(movable))
+            self._working.append(moved)
+
+
+def _is_size(symbol: Sym) -> bool:
+    is_plain = not (symbol.shape or symbol.lengths or symbol.arity or symbol.is_random)
+    return is_plain and symbol.domain in ("size", "space")

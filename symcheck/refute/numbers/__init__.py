@@ -1,0 +1,1 @@
+"""Scalars beyond rationals and balls: unknowns, surds, random variables and series."""

@@ -1,0 +1,170 @@
+"""Evaluates a claim, as written, on small models of its hypotheses.
+
+A failure is reported only when certain: each hypothesis was checked on the instance, exactly or by
+a ball that decides it, and the claim is false or undefined there. Finding none proves nothing.
+Budgets count steps and all chance is seeded, so an answer is the same on every run.
+"""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from flint import ctx
+
+from symcheck.refute.attack import Neighbours
+from symcheck.refute.describe import details
+from symcheck.refute.goal import Counterexample, Goal
+from symcheck.refute.models.draws import Draws
+from symcheck.refute.models.model import Model
+from symcheck.refute.models.search import Search
+from symcheck.refute.models.supply import (
+    ATTEMPT_STEPS,
+    Supply,
+    generic_sizes,
+    style_of,
+    varied_sizes,
+)
+from symcheck.refute.shrink import shrink
+from symcheck.terms.nodes import Term
+from symcheck.terms.traverse import symbols
+from symcheck.values.evaluate import PRECISION
+from symcheck.values.evaluator import Budget
+
+THOROUGH_STEPS = 120_000
+THOROUGH_ATTEMPTS = 240
+_ATTEMPT_COST = 60
+_Z3_QUESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Failure:
+    verdict: Literal["refuted", "undefined"]
+    message: str
+    details: tuple[tuple[str, str], ...]
+    """Labelled lines, such as "where", "left" and "right"."""
+
+
+@dataclass(frozen=True)
+class Examination:
+    has_model: bool
+    """Some instance certainly meets every hypothesis."""
+    is_exercised: bool
+    """On one of those, the claim's outer ranges are not empty and its conditions hold."""
+    failure: Failure | None
+    remarks: tuple[str, ...]
+
+
+class Refuter:
+    """For one theorem. Each example is a list of equations that may lead to a model."""
+
+    def __init__(self, hypotheses: Sequence[Term], examples: Sequence[Sequence[Term]] = ()) -> None:
+        self._hypotheses, self._examples = tuple(hypotheses), examples
+        self._supplies: dict[tuple[Term, ...], Supply] = {}
+
+    def _supply(self, guards: Sequence[Term] = ()) -> Supply:
+        if (key := tuple(guards)) not in self._supplies:
+            self._supplies[key] = Supply((*self._hypotheses, *guards), self._examples)
+        return self._supplies[key]
+
+    @cached_property
+    def _remarks(self) -> tuple[str, ...]:
+        return tuple(f"every model found has {a} = {b}" for a, b in self._supply().equal_sizes())
+
+    def examine(self, statement: Term, *, thorough: bool) -> Examination:
+        """Try one generic instance; if `thorough`, many, and shrink any counterexample."""
+        with ctx.workprec(PRECISION):
+            if self._supply().first() is None:
+                return Examination(False, False, None, ())
+            named = symbols(*self._hypotheses, *(v for values in self._examples for v in values))
+            goal = Goal(statement, named)
+            run = _Run(goal, self._supply(), self._supply(goal.guards))
+            found = run.quick() or (run.thorough() if thorough else None)
+            if found is None:
+                return Examination(True, run.is_exercised, None, self._remarks)
+            if thorough:
+                found = shrink(found, goal, self._hypotheses)
+            return Examination(True, True, self._failure(found, goal), ())
+
+    def _failure(self, found: Counterexample, goal: Goal) -> Failure:
+        lines = details(found, symbols(*self._hypotheses, goal.statement))
+        if found.undefined is not None:
+            return Failure("undefined", str(found.undefined), lines)
+        return Failure("refuted", f"{found.statement} is false", lines)
+
+
+class _Run:
+    """One examination. `guarded` supplies models on which the goal's core is reached."""
+
+    def __init__(self, goal: Goal, plain: Supply, guarded: Supply) -> None:
+        self.goal, self.plain, self.guarded = goal, plain, guarded
+        self.completion = Search((), [goal.statement])
+        self.is_exercised = False
+
+    def _probe(self, model: Model | None, budget: Budget) -> Counterexample | None:
+        is_reached, found = self.goal.probe(model, budget) if model else (False, None)
+        self.is_exercised |= is_reached
+        return found
+
+    def quick(self) -> Counterexample | None:
+        for supply in dict.fromkeys((self.plain, self.guarded)):
+            if self.is_exercised or (model := supply.first()) is None:
+                break
+            for number in range(3):
+                budget = Budget(ATTEMPT_STEPS)
+                sizes = generic_sizes(
+                    [*dict.fromkeys((*supply.search.sizes, *self.completion.sizes))], number
+                )
+                if complete := self.completion.attempt(
+                    Draws(-1 - number, "generic"), sizes, budget, model
+                ):
+                    if found := self._probe(complete, budget):
+                        return found
+                    break
+            self.is_exercised |= supply is self.guarded
+        return None
+
+    def thorough(self) -> Counterexample | None:
+        spent, asked = 0, set[tuple[object, ...]]()
+        for number in range(THOROUGH_ATTEMPTS):
+            supply = self.guarded if number % 3 and self.guarded.first() else self.plain
+            model, cost = supply.varied(number)
+            if model is None and number < 8:
+                model = supply.first()
+            budget = Budget(ATTEMPT_STEPS)
+            if model is not None:
+                draws = Draws(5000 + number, style_of(number))
+                sizes = varied_sizes(self.completion, number)
+                model = self.completion.attempt(draws, sizes, budget, model)
+            if model is not None:
+                for instance in self._around(model, supply, number, asked, budget):
+                    if found := self._probe(instance, budget):
+                        return found
+                if not model.values:
+                    break
+            spent += cost + ATTEMPT_STEPS - budget.left + _ATTEMPT_COST
+            if spent > THOROUGH_STEPS:
+                break
+        return None
+
+    def _around(
+        self,
+        model: Model,
+        supply: Supply,
+        number: int,
+        asked: set[tuple[object, ...]],
+        budget: Budget,
+    ) -> Iterator[Model]:
+        """The model, and now and then the worst of its neighbours. Z3 is asked once per shape."""
+        yield model
+        if number >= 12 and number % 5:
+            return
+        near, rng = Neighbours(model, supply.search.hypotheses, budget), random.Random(number)
+        yield from near.along_lines(self.goal, rng, 4 if number < 12 else 2)
+        shape = (supply, *(model.values[size] for size in self.completion.sizes))
+        if number >= 25 and shape not in asked and len(asked) < _Z3_QUESTIONS:
+            asked.add(shape)
+            yield from near.by_z3(self.goal, rng)

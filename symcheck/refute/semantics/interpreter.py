@@ -1,0 +1,320 @@
+"""The evaluator, extended to every operator and binder of the term language."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+from flint import fmpq
+
+from symcheck.refute.numbers import chance
+from symcheck.refute.numbers.chance import Outcome, Variable
+from symcheck.refute.numbers.sequences import Copies, place
+from symcheck.refute.numbers.series import Scale, Series, on_coefficients
+from symcheck.refute.numbers.surds import square_root
+from symcheck.refute.semantics import calculus, laws, minima, quantifiers, rates, tails
+from symcheck.refute.semantics.domains import bounds, cells, is_discrete, is_integral
+from symcheck.terms.build import OO, unfolded
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import Lambda, children, walk
+from symcheck.values import matrices
+from symcheck.values.errors import Undecided, Undefined
+from symcheck.values.evaluator import Budget, Evaluator, Instance, infinite_side
+from symcheck.values.matrices import Value, entries, entrywise
+from symcheck.values.scalars import Formal, Scalar, leader
+from symcheck.values.statements import ATOMS, SIGNS, Truth, conditions, every, meets
+
+MAX_CELLS = 2_000
+"""The most entries in the value of one symbol."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A function or an infinite sequence that is given by a formula."""
+
+    symbol: Sym
+    formula: Lambda
+
+
+def surely(relation: str, value: Scalar) -> Truth:
+    """Whether the value stands so to zero, almost surely."""
+    if type(value) is Variable:
+        return chance.has_signs(value, SIGNS[relation])
+    return meets(relation, value)
+
+
+def is_admissible(symbol: Sym, value: Value) -> bool:
+    """Whether the value certainly lies in the symbol's domain."""
+    if is_discrete(symbol) and not is_integral(value):
+        return False
+    return all(surely(*condition) for condition in bounds(symbol, value))
+
+
+def _takes_moments(term: Term) -> bool:
+    laws = ("E", "var", "cov", "independent", "normal")
+    return any(isinstance(part, App) and part.op in laws for part in walk(term))
+
+
+def _varies(statement: Term) -> bool:
+    """Whether the truth of a statement can depend on the outcome."""
+    statement = unfolded(statement)
+    if not statement.is_random or not isinstance(statement, App | Bind):
+        return False
+    if statement.op in ("and", "or", "not", "implies", "forall"):
+        return any(map(_varies, children(statement)))
+    return statement.op not in ("independent", "normal")
+
+
+class Interpreter(Evaluator):
+    """With an `outcome`, random symbols have the values that they take there."""
+
+    def __init__(
+        self, instance: Instance, budget: Budget | None = None, outcome: Outcome | None = None
+    ) -> None:
+        super().__init__(instance, budget)
+        self.outcome = outcome
+        self.depth = 0
+        """How many series variables are in scope."""
+        self.endless_indices = 0
+        """How many of those are integers."""
+        self.is_in_order = False
+        """Whether a value is wanted only up to a constant factor."""
+
+    def scale(self, length: int, is_integer: bool = False) -> Scale:
+        return Scale(self.depth, length, is_integer)
+
+    def along(self, scale: Scale, variable: Sym, value: Value) -> Self:
+        """As `given`, for a value that is a series on `scale`."""
+        inner = self.given(variable, value)
+        inner.depth, inner.is_in_order = scale.level - Variable.level, False
+        inner.endless_indices += scale.is_integer
+        return inner
+
+    def dimension(self, term: Term) -> int:
+        if (size := super().dimension(term)) == 0:
+            raise Undecided("a matrix is empty")
+        return size
+
+    def past(self, scale: Scale) -> int:
+        """An integer from which on all that was found on the scale is true."""
+        copies = (value for value in self.instance.values() if isinstance(value, Copies))
+        start = scale.threshold + max((sequence.reach for sequence in copies), default=0)
+        if start > tails.MAX_HEAD:
+            raise Undecided("a series is not known to hold from any early point on")
+        return math.floor(start) + 1
+
+    def cases(self, term: Bind) -> range:
+        """The indices that settle a `forall` over a range."""
+        if unfolded(term.args[1]) == OO:
+            return quantifiers.telling_cases(self, term)
+        return self.span(*term.args)
+
+    def places(self, symbol: Sym) -> list[tuple[int, ...]]:
+        lengths = [self.integer(length, "a length") for length in symbol.lengths]
+        if math.prod(lengths) * math.prod(map(self.dimension, symbol.shape)) > MAX_CELLS:
+            raise Undecided(f"{symbol} has too many entries")
+        return list(itertools.product(*(range(1, length + 1) for length in lengths)))
+
+    def element_like(self, symbol: Sym, supply: Iterator[Scalar]) -> Value:
+        if not symbol.shape:
+            return next(supply)
+        rows, columns = map(self.dimension, symbol.shape)
+        return matrices.matrix(rows, columns, list(itertools.islice(supply, rows * columns)))
+
+    def filled(self, symbol: Sym, supply: Iterator[Scalar]) -> Value:
+        """A value of the symbol's shape and finite lengths, with entries from the supply."""
+        elements = {key: self.element_like(symbol, supply) for key in self.places(symbol)}
+        return elements if symbol.lengths else elements[()]
+
+    def refuse_random_point(self, point: Term, body: Term) -> None:
+        if point.is_random and _takes_moments(body):
+            raise Undecided("a constant under an expectation is given a random value")
+
+    def _anew(self, outcome: Outcome | None) -> Interpreter:
+        bound: dict[Sym, Value] = {}
+        scope: Interpreter | None = self
+        while scope is not None and scope.variable is not None:
+            bound.setdefault(scope.variable, scope.known[scope.variable])
+            scope = scope.outer
+        root = scope or self
+        fresh = Interpreter(root.instance, self.budget, outcome)
+        for variable, value in bound.items():
+            fresh = fresh.given(variable, value)
+        fresh.depth, fresh.endless_indices = self.depth, self.endless_indices
+        return fresh
+
+    def _seen(self, value: Value) -> Value:
+        if self.outcome is None or isinstance(value, dict | Rule) or callable(value):
+            return value
+        restrict = partial(chance.restricted, outcome=self.outcome)
+        return entrywise(partial(on_coefficients, restrict), value)
+
+    def _compute(self, term: Term) -> Value:
+        if type(term) is App:
+            if term.op == "sqrt" and self.depth == 0:
+                return square_root(self.value(term.args[0]))
+            if self.outcome is not None and term.op in ("E", "var", "cov"):
+                return self._seen(self._anew(None).value(term))
+        elif type(term) is Sym and term.is_random:
+            return self._seen(super()._compute(term))
+        return super()._compute(term)
+
+    def _charged(self, value: Value) -> Value:
+        first = value.cells[0] if type(value) is matrices.Table else value
+        if isinstance(first, Formal):
+            size = len(getattr(first, "terms", ())) + len(getattr(first, "top", ())) // 8
+            self.budget.spend((2 + size) * len(entries(value)))
+        return super()._charged(value)
+
+    def element(self, sequence: Term, indices: list[Scalar]) -> Value:
+        value = self.value(sequence)
+        if isinstance(value, dict):
+            return self._seen(super().element(sequence, indices))
+        if isinstance(value, Rule):
+            return self._applied(value, indices)
+        if isinstance(value, Copies) and self.endless_indices > 1:
+            raise Undecided("a random sequence is read at two infinite indices")
+        return self._seen(value(*indices))
+
+    def _call(self, term: App) -> Value:
+        function, args = self.value(term.args[0]), list(map(self.value, term.args[1:]))
+        if not isinstance(function, Rule):
+            return function(*args)
+        for arg in term.args[1:]:
+            self.refuse_random_point(arg, function.formula.body)
+        return self._applied(function, args)
+
+    def _applied(self, rule: Rule, args: list[Value]) -> Value:
+        scope = Interpreter(self.instance, self.budget, self.outcome)
+        scope.depth, scope.endless_indices = self.depth, self.endless_indices
+        for parameter, arg in zip(rule.formula.parameters, args, strict=True):
+            scope = scope.given(parameter, arg)
+            if rule.symbol.lengths:
+                place(arg)
+            elif bool(parameter.shape) != matrices.is_matrix(arg):
+                raise Undecided("a function is called with two sorts of argument")
+        # Where the formula gives no value in the domain, the symbol has some other one.
+        try:
+            value = scope.value(rule.formula.body)
+        except Undefined as error:
+            raise Undecided(error.reason) from None
+        if not is_admissible(rule.symbol, value):
+            raise Undecided(f"the formula for {rule.symbol} may leave its domain")
+        return value
+
+    def _sum(self, term: Bind) -> Value:
+        if infinite_side(term.args[1]) > 0 and not infinite_side(term.args[0]):
+            return tails.infinite_sum(self, term)
+        if self.depth and type(leader(ends := list(map(self.value, term.args)))) is Series:
+            return tails.growing_sum(self, term, *ends)
+        return super()._sum(term)
+
+    _diff, _grad, _limit = calculus.derivative, calculus.gradient, calculus.limit
+    _integral, _inf, _argmin = tails.integral, minima.infimum, minima.argmin
+
+    def _E(self, term: App) -> Value:
+        value = self.value(term.args[0])
+        if len(term.args) == 1:
+            return entrywise(laws.expectation, value)
+        return entrywise(laws.conditioning(self._joint(*term.args[1:])), value)
+
+    def _cov(self, term: App) -> Value:
+        x, y = self.value(term.args[0]), self.value(term.args[-1])
+        if not matrices.is_matrix(x):
+            self.budget.spend(len(getattr(x, "terms", ())) * len(getattr(y, "terms", ())) // 2)
+            return laws.covariance(x, y)
+        if x.ncols() != 1 or y.ncols() != 1:
+            raise Undefined("a covariance needs columns")
+        pairs = itertools.product(x.entries(), y.entries())
+        table = list(itertools.starmap(laws.covariance, pairs))
+        return self._charged(matrices.matrix(x.nrows(), y.nrows(), table))
+
+    _var = _cov
+
+    def _joint(self, *terms: Term) -> list[Scalar]:
+        """All the scalars in some random objects."""
+        found: list[Scalar] = []
+        for term in map(unfolded, terms):
+            if isinstance(term, App) and term.op == "group":
+                found += self._joint(*term.args)
+            elif isinstance(value := self.value(term), Rule | Copies):
+                raise Undecided("an infinite random sequence is taken whole")
+            else:
+                found += cells(value)
+        return found
+
+    def _law(self, statement: App) -> Truth:
+        first, *rest = map(unfolded, statement.args)
+        if isinstance(first, Sym) and isinstance(copies := self.value(first), Copies) and not rest:
+            return statement.op == "independent" or laws.are_normal(list(cells(copies)))
+        if statement.op == "normal":
+            return laws.are_normal(self._joint(first, *rest))
+        if rest:
+            # Infinite sequences come last, once the rest have asked for their elements.
+            args = sorted((first, *rest), key=lambda arg: isinstance(arg, Sym))
+            return laws.are_independent(list(map(self._apart, args)))
+        if isinstance(first, Sym) and isinstance(elements := self.value(first), dict):
+            return laws.are_independent(list(map(entries, elements.values())))
+        if isinstance(first, App) and first.op == "group":
+            raise Undecided("independence of one group")
+        return laws.are_independent([[cell] for cell in self._joint(first)])
+
+    def _apart(self, term: Term) -> list[Scalar]:
+        """As `_joint`, but an infinite sequence counts as its elements that anything can share."""
+        if isinstance(term, Sym) and isinstance(copies := self.value(term), Copies):
+            copies(fmpq(1))
+            return [cell for element in list(copies.made.values()) for cell in entries(element)]
+        return self._joint(term)
+
+    def _by_outcome(self, statement: Term) -> tuple[list[chance.Source], list[Truth]]:
+        """The truth at each outcome of the finite sources. Gaussians must leave it constant."""
+        random = [self.value(symbol) for symbol in statement.free if symbol.is_random]
+        if any(isinstance(value, Rule | Copies) for value in random):
+            raise Undecided("an event about an infinite random sequence")
+        finite = chance.finite_sources(cell for value in random for cell in cells(value))
+        return finite, [self._anew(o).truth(statement) for o in chance.outcomes(finite)]
+
+    def _indicator(self, term: App) -> Scalar:
+        if self.outcome is not None or not _varies(term.args[0]):
+            return super()._indicator(term)
+        finite, verdicts = self._by_outcome(term.args[0])
+        if None in verdicts:
+            raise Undecided(f"cannot decide {term.args[0]}")
+        return chance.tabulated(finite, [fmpq(int(bool(verdict))) for verdict in verdicts])
+
+    def truth(self, statement: Term) -> Truth:
+        statement = unfolded(statement)
+        try:
+            return self._truth(statement)
+        except Undefined as error:
+            if error.term is None:
+                error.term = statement
+            raise
+
+    def _truth(self, statement: Term) -> Truth:
+        match statement:
+            case App("independent" | "normal"):
+                return (self if self.outcome is None else self._anew(None))._law(statement)
+            case Bind("forall", _, _, ()):
+                return quantifiers.over_domain(self, statement)
+            case Bind("forall", _, _, ends) if any(map(infinite_side, ends)):
+                return quantifiers.over_infinite_range(self, statement)
+            case Bind("minimiser"):
+                return minima.is_minimiser(self, statement)
+            case Bind("order"):
+                return rates.holds_in_order(self, statement)
+            case App(op, args) if statement.is_random and self.outcome is None:
+                if op in ATOMS and (op != "ne" or not args[0].shape):
+                    return every(surely(*condition) for condition in conditions(self, statement))
+                if op in ("ne", "or") and _varies(statement):
+                    return every(self._by_outcome(statement)[1])
+                if op in ("not", "implies") and _varies(args[0]):
+                    # "Almost surely" may be read around the whole or around each part.
+                    if verdict := every(self._by_outcome(statement)[1]):
+                        return True
+                    return verdict if super().truth(statement) is False else None
+        return super().truth(statement)

@@ -1,0 +1,71 @@
+"""Z3 on a polynomial formula, within a limit on its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from flint import fmpq
+
+from symcheck.refute.numbers.unknowns import Polynomial, variables
+from symcheck.refute.semantics.formulas import Atom, Formula, atoms
+from symcheck.values.errors import Undecided
+
+MAX_UNKNOWNS, MAX_DEGREE, MAX_TERMS = 12, 12, 120
+RESOURCE_LIMIT = 40_000
+BACKSTOP_MILLISECONDS = 1_500
+"""Z3 does not count the steps of its polynomial arithmetic."""
+
+_RELATIONS = {"eq": "=", "ne": "distinct", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
+
+def _number(value: fmpq) -> str:
+    size = f"(/ {abs(value.p)}.0 {value.q}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+def _sum(polynomial: Polynomial) -> str:
+    products = (
+        f"(* {_number(c)} 1.0{''.join(f' u{i}' * int(k) for i, k in enumerate(powers))})"
+        for powers, c in polynomial.terms()
+    )
+    return f"(+ 0.0 {' '.join(products)})"
+
+
+def _text(formula: Formula) -> str:
+    if isinstance(formula, Atom):
+        return f"({_RELATIONS[formula.relation]} {_sum(formula.polynomial)} 0.0)"
+    neutral = "true" if formula.connective == "and" else "false"
+    return f"({formula.connective} {neutral} {' '.join(map(_text, formula.parts))})"
+
+
+def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, fmpq] | None:
+    """Values of the unknowns that occur, irrational ones rounded; None if there are none."""
+    polynomials = [atom.polynomial for atom in atoms(formula)]
+    used = sorted({index for polynomial in polynomials for index in variables(polynomial)})
+    if (
+        len(used) > MAX_UNKNOWNS
+        or sum(map(len, polynomials)) > MAX_TERMS
+        or any(p.total_degree() > max(2, MAX_DEGREE // max(len(used), 1)) for p in polynomials)
+    ):
+        raise Undecided("a formula is too large for Z3")
+    import z3
+
+    # A context of its own keeps the answer independent of earlier questions.
+    context = z3.Context()
+    whole = [index for index in used if index in integers]
+    solver = z3.SimpleSolver(context) if whole else z3.Tactic("qfnra-nlsat", context).solver()
+    solver.set("rlimit", RESOURCE_LIMIT, "timeout", BACKSTOP_MILLISECONDS)
+    lines = [f"(declare-const u{index} Real)" for index in used]
+    lines += [f"(assert (is_int u{index}))" for index in whole]
+    solver.from_string("".join((*lines, f"(assert {_text(formula)})")))
+    answer = solver.check()
+    if answer == z3.unsat:
+        return None
+    if answer != z3.sat:
+        raise Undecided("Z3 gave up")
+    model, found = solver.model(), {}
+    for index in used:
+        value = model.eval(z3.Real(f"u{index}", context), model_completion=True)
+        value = value.approx(12) if z3.is_algebraic_value(value) else value
+        found[index] = fmpq(value.numerator_as_long(), value.denominator_as_long())
+    return found
