@@ -78,7 +78,7 @@ def test_a_failing_theorem_leaves_the_old_files_unless_a_draft_is_asked_for(writ
 
 
 def test_an_admitted_step_fails_only_when_strict(write):
-    write(sample="assume(x > 1); admit(x**x > x, cite='folklore')")
+    write(sample="admit(Phi(x) * Phi(-x) <= 1 / (4 + x**2), cite='folklore')")
     assert export("--strict")[0] == 1
     assert not Path("output").exists()
     assert export()[0] == 0
