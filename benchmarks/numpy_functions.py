@@ -1,7 +1,8 @@
 """symcheck.lambdify beside sympy.lambdify and plain NumPy: speed, memory and accuracy.
 
 Run `python benchmarks/numpy_functions.py`. It fails if a figure misses its target. Rivals take
-turns within one run, and each is judged by its best time, so other load matters little.
+turns within one run, and each is judged by its best time. On a busy machine set
+OPENBLAS_NUM_THREADS=1, since threads that wait for a core swamp every ratio.
 """
 
 from __future__ import annotations
