@@ -88,7 +88,7 @@ class Neighbours:
     def along_lines(self, goal: Goal, rng: random.Random, count: int) -> Iterator[Model]:
         for parameter in rng.sample(self.parameters, min(count, len(self.parameters))):
             with suppress(Undecided, Undefined):
-                trouble = self._trouble(goal, [parameter], Unknowns(1))
+                trouble = self._trouble(goal, [parameter], Unknowns(1, self.budget))
                 self.budget.spend(10 * len(list(formulas.atoms(trouble))))
                 for point in equations.on_a_line(trouble, is_discrete(parameter[0]))[:3]:
                     if found := self.model_at([parameter], [point]):
@@ -99,7 +99,9 @@ class Neighbours:
         if len(chosen) > MAX_FOR_Z3:
             chosen = rng.sample(chosen, MAX_FOR_Z3 // 2)
         with suppress(Undecided, Undefined):
-            trouble = self._trouble(goal, chosen, unknowns := Unknowns(len(chosen), spare=6))
+            trouble = self._trouble(
+                goal, chosen, unknowns := Unknowns(len(chosen), self.budget, spare=6)
+            )
             if trouble != formulas.FALSE:
                 self.budget.spend(equations.Z3_COST)
                 defaults = [self.templates[symbol].defaults[place] for symbol, place in chosen]

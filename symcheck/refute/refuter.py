@@ -34,7 +34,7 @@ from symcheck.terms.traverse import symbols
 from symcheck.values.evaluate import PRECISION
 from symcheck.values.evaluator import Budget
 
-THOROUGH_STEPS = 120_000
+THOROUGH_STEPS = 90_000
 THOROUGH_ATTEMPTS = 240
 _ATTEMPT_COST = 60
 _Z3_QUESTIONS = 5

@@ -21,28 +21,28 @@ _MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "gamm
 class _Holomorphic(Formal):
     """A complex ball, on all of which the integrand is so far known to be holomorphic."""
 
-    __slots__ = ("ball",)
-    level = 0
+    __slots__ = ("disc",)
+    level = 1_000
 
     def __init__(self, ball: acb) -> None:
         if not ball.is_finite():
             raise Undecided("the integrand may have a singularity")
-        self.ball = ball
+        self.disc = ball
 
     def plus(self, other: Scalar) -> Scalar:
-        return _Holomorphic(self.ball + _ball(other))
+        return _Holomorphic(self.disc + _ball(other))
 
     def times(self, other: Scalar) -> Scalar:
-        return _Holomorphic(self.ball * _ball(other))
+        return _Holomorphic(self.disc * _ball(other))
 
     def reciprocal(self) -> Scalar:
-        return _Holomorphic(1 / self.ball)
+        return _Holomorphic(1 / self.disc)
 
     def sign(self) -> int:
         # The ball covers a piece of the real axis, so this is the sign on that piece.
-        if self.ball.real.contains(0):
+        if self.disc.real.contains(0):
             raise Undecided("the integrand may have a kink")
-        return 1 if self.ball.real > 0 else -1
+        return 1 if self.disc.real > 0 else -1
 
     def apply(self, name: str, args: Sequence[Scalar]) -> Scalar:
         z = _ball(args[0])
@@ -72,9 +72,9 @@ class _Holomorphic(Formal):
 
 def _ball(value: Scalar) -> acb:
     if isinstance(value, _Holomorphic):
-        return value.ball
+        return value.disc
     if isinstance(value, Formal):
-        raise Undecided("an integrand depends on a value that is no number")
+        return acb(value.ball())
     return acb(arb(value))
 
 

@@ -44,6 +44,10 @@ class Formal(ABC):
     def apply(self, name: str, args: Sequence[Scalar]) -> Scalar:
         """A scalar function, or "pow", of arguments among which this has the highest level."""
 
+    def ball(self) -> arb:
+        """An enclosure, if the value is one fixed real number after all."""
+        raise Undecided("a number is needed")
+
     def __add__(self, other: Scalar) -> Scalar:
         outranked = isinstance(other, Formal) and other.level > self.level
         return other.plus(self) if outranked else self.plus(other)

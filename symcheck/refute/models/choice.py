@@ -1,7 +1,7 @@
 """A value for one symbol that meets the hypotheses in which it is the last to get one.
 
 In turn: a definition; a draw; the draw with its equations solved; structured matrices or other
-laws; and, if the search has been failing, Z3.
+laws; Z3, if the search has been failing; and bisection.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from flint import fmpq, fmpq_mat
 
 from symcheck.refute.models import draws as constructors
 from symcheck.refute.models import equations
+from symcheck.refute.models.crossing import crossings
 from symcheck.refute.models.draws import Constructor, Draws
 from symcheck.refute.models.model import Definition, Model
 from symcheck.refute.models.templates import Template, template_of
@@ -64,6 +65,10 @@ class Choice:
                 self.budget.spend(_CANDIDATE_COST)
                 if found := self._accepted(value):
                     return found
+        for crossing in (c for h in self.closing for c in crossings(self.symbol, h)):
+            with suppress(Undecided):
+                if found := self._accepted(crossing.value(self.at), crossing):
+                    return found
         return None
 
     @cached_property
@@ -92,8 +97,10 @@ class Choice:
             side = self.at.dimension(symbol.shape[0])
             yield from (constructors.projector(self.draws, fmpq_mat(side, side)) for _ in range(6))
         elif symbol.is_random:
-            random = RandomSymbol(symbol, self.at, self.context, self.model.numbering)
-            for template in random.templates(self.draws, self.closing):
+            random = RandomSymbol(
+                symbol, self.at, self.context, self.closing, self.model.numbering, self.draws
+            )
+            for template in random.templates():
                 if self._has_equation:
                     yield from self._solutions(template, is_patient=True)
                 with suppress(Undecided):
@@ -194,7 +201,7 @@ class Choice:
     def _parameters(self, template: Template, is_patient: bool) -> Iterator[list[Scalar]]:
         defaults, rng = template.defaults, self.draws.rng
         is_whole = is_discrete(self.symbol)
-        formula = self._formula(template, Unknowns(len(defaults)))
+        formula = self._formula(template, Unknowns(len(defaults), self.budget))
         if formula == formulas.FALSE:
             return
         if len(defaults) == 1:
@@ -209,7 +216,7 @@ class Choice:
                 yield solution
         is_easy = all(atom.polynomial.total_degree() <= 2 for atom in formulas.atoms(formula))
         if self.may_ask_z3 and is_patient and (is_easy or len(defaults) <= 6):
-            unknowns = Unknowns(len(defaults), spare=4)
+            unknowns = Unknowns(len(defaults), self.budget, spare=4)
             self.budget.spend(equations.Z3_COST)
             integers = set(range(len(defaults) * is_whole))
             formula = self._formula(template, unknowns)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from symcheck.refute.models.choice import Choice
 from symcheck.refute.models.draws import Draws
+from symcheck.refute.models.equations import has_equation
 from symcheck.refute.models.model import Definition, Model, definitions
 from symcheck.terms.build import bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -114,6 +115,9 @@ class Search:
             may_ask_z3 = self.failures >= 6 and self.failures % 4 == 2
             choice = Choice(symbol, model, closing, self.context, draws, budget, may_ask_z3)
             offers = [d for d in self.offers[symbol] if d.hypothesis in closing]
+            if draws.style != "generic" and draws.chance(0.5):
+                # A function need not equal its bound.
+                offers = [d for d in offers if has_equation(d.hypothesis)]
             if (extended := choice.make(offers, sizes.get(symbol))) is None:
                 self._learn(order, choice)
                 return None
@@ -137,7 +141,9 @@ class Search:
         if self.failures % 12 == 0:
             rng.shuffle(self._working)
         elif movable:
-            self._working.remove(moved := rng.choice(movable))
+            # A symbol that few hypotheses mention is the freest to meet this one.
+            weights = [sum(s in needs for needs in self.needs.values()) ** -3 for s in movable]
+            self._working.remove(moved := rng.choices(movable, weights)[0])
             self._working.append(moved)
 
 

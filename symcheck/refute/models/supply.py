@@ -32,11 +32,15 @@ def style_of(number: int) -> Style:
 
 
 def generic_sizes(sizes: Sequence[Sym], number: int) -> dict[Sym, int]:
-    """At first distinct and falling, so that matrices are tall; then rising, equal, and any."""
+    """At first distinct and falling, so that matrices are tall; then rising, lopsided, equal."""
     falling = [max(min(len(sizes) + 1, 4), 3) - i % 3 for i in range(len(sizes))]
     rng = random.Random(number)
     if number < 2:
         return dict(zip(sizes, falling[:: -1 if number else 1], strict=True))
+    if number == 2 or number % 6 == 4:
+        # One size with room for all the others side by side.
+        plan = {size: rng.randint(1, 2) for size in sizes}
+        return plan | dict.fromkeys(rng.sample(sizes, 1) if number > 2 and sizes else sizes[:1], 5)
     if number < 5 or number % 3 == 0:
         rng.shuffle(falling)
         return dict(zip(sizes, falling, strict=True))
@@ -53,6 +57,8 @@ def varied_sizes(search: Search, number: int) -> dict[Sym, int]:
     for size in search.sizes:
         users = [symbol for symbol in search.symbols if size in search.dimensions[symbol]]
         plan[size] = reach if rng.random() < 0.5 else rng.randint(1, reach)
+        if number % 7 == 6 and len(search.sizes) > 2:
+            plan[size] = 4 if size == search.sizes[0] else rng.randint(1, 2)
         if number > 20 and rng.random() < 0.2 and not any(symbol.is_random for symbol in users):
             larger = (6,) if any(s.shape for s in users) else (6, 7, 9, 12, 17, 30)
             plan[size] = rng.choice(larger if users else (*larger, 45, 100, 1000))
@@ -135,7 +141,7 @@ def _all_at_once(search: Search, size: int, budget: Budget) -> Model | None:
         at = Interpreter(start.values, budget)
         tally = itertools.count()
         places = {s: at.filled(s, map(fmpq, tally)) for s in constants}
-        unknowns = Unknowns(next(tally), spare=4)
+        unknowns = Unknowns(next(tally), budget, spare=4)
         budget.spend(Z3_COST)
 
         def instance(row: Sequence[fmpq]) -> Model:

@@ -92,7 +92,9 @@ class Function:
         total = self.coefficients[0]
         for c, factors in zip(self.coefficients[1:], self.monomials[1:], strict=True):
             if not is_zero(c):
-                total = matrices.add(total, matrices.multiply(c, prod(x[i] for i in factors)))
+                total = matrices.add(
+                    total, matrices.multiply(c, prod((x[i] for i in factors), start=ONE))
+                )
         if not self.decay:
             return total
         spread = sum((cell * cell for cell in x), ONE)

@@ -32,11 +32,7 @@ def square_root(value: Scalar) -> Scalar:
 
 def numeric(value: Scalar) -> Scalar:
     """A rational or a ball; `Undecided` for a value that is no number."""
-    if type(value) is Surd:
-        return value.ball()
-    if isinstance(value, Formal):
-        raise Undecided("a number is needed")
-    return value
+    return value.ball() if isinstance(value, Formal) else value
 
 
 class Surd(Formal):

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from symcheck.values.errors import Undecided
+from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import HALF, Formal, Scalar, divide, is_zero
 from symcheck.values.statements import Condition
 
@@ -21,8 +22,8 @@ MAX_PRODUCT = 40_000
 class Unknowns:
     """`count` real unknowns, and `spare` more that name square roots and absolute values."""
 
-    def __init__(self, count: int, spare: int = 0) -> None:
-        self.count = count
+    def __init__(self, count: int, budget: Budget, spare: int = 0) -> None:
+        self.count, self.budget = count, budget
         self.context = fmpq_mpoly_ctx.get(("u", max(count + spare, 1)), "lex")
         generators = [Ratio(self, generator) for generator in self.context.gens()]
         self.values, self._spare = generators[:count], generators[count : count + spare]
@@ -43,7 +44,7 @@ class Unknowns:
 
 
 class Ratio(Formal):
-    """`top / bottom` in lowest terms, and never a constant. No `bottom` means 1."""
+    """`top / bottom` in lowest terms, and never a constant. No `bottom` means 1; any is monic."""
 
     __slots__ = ("bottom", "top", "unknowns")
     level = 1
@@ -54,22 +55,29 @@ class Ratio(Formal):
     def _made(self, top: Polynomial, bottom: Polynomial) -> Scalar:
         if bottom is not None:
             common = top.gcd(bottom)
+            common *= bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
             if bottom.is_constant():
-                top, bottom = top / constant(bottom), None
+                bottom = None
         if bottom is None and top.is_constant():
             return constant(top)
         return Ratio(self.unknowns, top, bottom)
+
+    def _length(self) -> int:
+        return len(self.top) + (0 if self.bottom is None else 3 * len(self.bottom))
 
     def _parts(self, other: Scalar) -> tuple[Polynomial, Polynomial]:
         if type(other) is fmpq:
             return self.unknowns.context.constant(other), None
         if type(other) is Ratio and other.unknowns is self.unknowns:
+            self.unknowns.budget.spend(1 + self._length() * other._length() // 24)
             return other.top, other.bottom
         raise Undecided("an unknown meets a number that is not rational")
 
     def plus(self, other: Scalar) -> Scalar:
         top, bottom = self._parts(other)
+        if bottom is not None and self.bottom is not None and bottom == self.bottom:
+            return self._made(self.top + top, bottom)
         total = _product(self.top, bottom) + _product(top, self.bottom)
         return self._made(total, _product(self.bottom, bottom))
 

@@ -30,6 +30,7 @@ from symcheck.values.statements import ATOMS, SIGNS, Truth, conditions, every, m
 
 MAX_CELLS = 2_000
 """The most entries in the value of one symbol."""
+_MULTIPLYING = frozenset(("mul", "dot", "pow", "norm2", "inv", "det", "invertible", "psd", "pd"))
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,15 @@ def is_admissible(symbol: Sym, value: Value) -> bool:
     if is_discrete(symbol) and not is_integral(value):
         return False
     return all(surely(*condition) for condition in bounds(symbol, value))
+
+
+def _length(value: Value) -> int:
+    """The number of terms in a value, by which work on it is counted."""
+    if type(value) is Series:
+        return 2 + sum(map(_length, value.terms.values()))
+    if type(value) is Variable:
+        return len(value.terms)
+    return sum(map(_length, value.entries())) if matrices.is_matrix(value) else 1
 
 
 def _takes_moments(term: Term) -> bool:
@@ -155,6 +165,8 @@ class Interpreter(Evaluator):
 
     def _compute(self, term: Term) -> Value:
         if type(term) is App:
+            if term.is_random and term.op in _MULTIPLYING:
+                self._charge_in_advance(term)
             if term.op == "sqrt" and self.depth == 0:
                 return square_root(self.value(term.args[0]))
             if self.outcome is not None and term.op in ("E", "var", "cov"):
@@ -163,11 +175,21 @@ class Interpreter(Evaluator):
             return self._seen(super()._compute(term))
         return super()._compute(term)
 
+    def _charge_in_advance(self, term: App) -> None:
+        """Products of random variables grow so fast that one of them can outlast any budget."""
+        values = [self.value(arg) for arg in term.args]
+        side = max(max(matrices.shape(v)) if matrices.is_matrix(v) else 1 for v in values)
+        *_, second, longest = sorted([1, *(max(map(_length, entries(v))) for v in values)])
+        if term.op in ("mul", "dot"):
+            self.budget.spend(side**2 * second * longest // 4)
+        elif term.op in ("pow", "norm2"):
+            self.budget.spend(side * longest**2 // 4)
+        else:
+            self.budget.spend(side**3 * longest ** min(side, 4) // 8)
+
     def _charged(self, value: Value) -> Value:
-        first = value.cells[0] if type(value) is matrices.Table else value
-        if isinstance(first, Formal):
-            size = len(getattr(first, "terms", ())) + len(getattr(first, "top", ())) // 8
-            self.budget.spend((2 + size) * len(entries(value)))
+        if type(value) is matrices.Table or isinstance(value, Formal):
+            self.budget.spend(2 * _length(value))
         return super()._charged(value)
 
     def element(self, sequence: Term, indices: list[Scalar]) -> Value:
@@ -220,16 +242,20 @@ class Interpreter(Evaluator):
         value = self.value(term.args[0])
         if len(term.args) == 1:
             return entrywise(laws.expectation, value)
-        return entrywise(laws.conditioning(self._joint(*term.args[1:])), value)
+        given = self._joint(*term.args[1:])
+        outcomes = math.prod(len(source.weights) for source in chance.finite_sources(given))
+        self.budget.spend(outcomes * (len(given) + 2 * len(entries(value))))
+        return self._charged(entrywise(laws.conditioning(given), value))
 
     def _cov(self, term: App) -> Value:
         x, y = self.value(term.args[0]), self.value(term.args[-1])
         if not matrices.is_matrix(x):
-            self.budget.spend(len(getattr(x, "terms", ())) * len(getattr(y, "terms", ())) // 2)
+            self.budget.spend(_length(x) * _length(y) // 2)
             return laws.covariance(x, y)
         if x.ncols() != 1 or y.ncols() != 1:
             raise Undefined("a covariance needs columns")
         pairs = itertools.product(x.entries(), y.entries())
+        self.budget.spend(_length(x) * _length(y) // 2)
         table = list(itertools.starmap(laws.covariance, pairs))
         return self._charged(matrices.matrix(x.nrows(), y.nrows(), table))
 
@@ -308,13 +334,22 @@ class Interpreter(Evaluator):
             case Bind("order"):
                 return rates.holds_in_order(self, statement)
             case App(op, args) if statement.is_random and self.outcome is None:
+                if op in _MULTIPLYING:
+                    self._charge_in_advance(statement)
                 if op in ATOMS and (op != "ne" or not args[0].shape):
                     return every(surely(*condition) for condition in conditions(self, statement))
                 if op in ("ne", "or") and _varies(statement):
                     return every(self._by_outcome(statement)[1])
                 if op in ("not", "implies") and _varies(args[0]):
-                    # "Almost surely" may be read around the whole or around each part.
-                    if verdict := every(self._by_outcome(statement)[1]):
-                        return True
-                    return verdict if super().truth(statement) is False else None
+                    return self._on_both_readings(statement)
         return super().truth(statement)
+
+    def _on_both_readings(self, statement: Term) -> Truth:
+        """It fails only if it does with "almost surely" around the whole, and around each part."""
+        try:
+            verdict = every(self._by_outcome(statement)[1])
+        except Undefined as error:
+            if super().truth(statement) is False:
+                raise
+            raise Undecided(error.reason) from None
+        return verdict if verdict or super().truth(statement) is False else None

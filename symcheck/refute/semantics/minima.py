@@ -129,7 +129,7 @@ def _up_to_a_constant(at: Interpreter, term: Bind) -> Scalar:
 
 
 def _of_rational_function(at: Interpreter, term: Bind) -> _Lowest:
-    (variable,), unknowns = term.variables, Unknowns(1)
+    (variable,), unknowns = term.variables, Unknowns(1, at.budget)
     top, bottom = quotient(at.given(variable, unknowns.values[0]).value(term.body), unknowns)
     poles = real_roots([quotient(value, unknowns)[0] for _, value in unknowns.obligations])
     is_whole, is_closed = is_discrete(variable) and not term.args, False

@@ -58,7 +58,9 @@ def telling_cases(at: Interpreter, term: Bind) -> range:
                 sequence = at.value(head)
                 if isinstance(sequence, Decaying) and (sequence.ratio, sequence.order) == (1, 0):
                     heads.append(len(sequence.head))
-                elif not isinstance(sequence, Copies):
+                elif isinstance(sequence, Copies):
+                    heads.append(sequence.reach)
+                else:
                     raise Undecided("a sequence varies without end")
                 if index not in indices:
                     if not isinstance(index, Num):
@@ -101,6 +103,8 @@ def _on_integers(at: Interpreter, variable: Sym, body: Term, first: int, side: i
         return start
     scale = at.scale(LENGTH, is_integer=True)
     far = at.along(scale, variable, scale.term(LINEAR, fmpq(side))).truth(body)
+    if far is None:
+        raise Undecided("a statement is undecided for large indices")
     return far and run(range(first + 6, at.past(scale)))
 
 
@@ -198,7 +202,7 @@ def _by_series(scope: Scope) -> Truth:
 def _by_polynomials(scope: Scope) -> Truth:
     if scope.body.is_random:
         return None
-    unknowns = Unknowns(len(scope.owners), spare=4)
+    unknowns = Unknowns(len(scope.owners), scope.at.budget, spare=4)
     try:
         claim = formulas.formula_of(scope.bound(unknowns.values), unknowns, scope.body)
     except Undefined:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from typing import Any
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from symcheck.refute.numbers.unknowns import Polynomial, variables
 from symcheck.refute.semantics.formulas import Atom, Formula, atoms
+from symcheck.refute.semantics.roots import real_roots
 from symcheck.values.errors import Undecided
+from symcheck.values.scalars import Scalar, endpoints
 
-MAX_UNKNOWNS, MAX_DEGREE, MAX_TERMS = 12, 12, 120
+MAX_UNKNOWNS, MAX_DEGREE, MAX_TERMS = 16, 30, 200
+"""The degree is shared among the unknowns, since Z3 does not interrupt a resultant."""
 RESOURCE_LIMIT = 40_000
 BACKSTOP_MILLISECONDS = 1_500
 """Z3 does not count the steps of its polynomial arithmetic."""
@@ -38,8 +42,8 @@ def _text(formula: Formula) -> str:
     return f"({formula.connective} {neutral} {' '.join(map(_text, formula.parts))})"
 
 
-def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, fmpq] | None:
-    """Values of the unknowns that occur, irrational ones rounded; None if there are none."""
+def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, Scalar] | None:
+    """Values of the unknowns that occur, rounded unless surds; None if there are none."""
     polynomials = [atom.polynomial for atom in atoms(formula)]
     used = sorted({index for polynomial in polynomials for index in variables(polynomial)})
     if (
@@ -66,6 +70,17 @@ def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, fmpq] 
     model, found = solver.model(), {}
     for index in used:
         value = model.eval(z3.Real(f"u{index}", context), model_completion=True)
-        value = value.approx(12) if z3.is_algebraic_value(value) else value
-        found[index] = fmpq(value.numerator_as_long(), value.denominator_as_long())
+        found[index] = _algebraic(value) if z3.is_algebraic_value(value) else _rational(value)
     return found
+
+
+def _rational(value: Any) -> fmpq:
+    return fmpq(value.numerator_as_long(), value.denominator_as_long())
+
+
+def _algebraic(value: Any) -> Scalar:
+    near = _rational(value.approx(12))
+    if len(coefficients := value.poly()) > 3:
+        return near
+    roots = real_roots([fmpq_poly(list(map(_rational, coefficients)))])
+    return min(roots, key=lambda root: abs(endpoints(root.value)[0] - near)).exact()

@@ -127,7 +127,7 @@ def _at_reciprocal(
     at: Interpreter, term: Bind, side: int
 ) -> tuple[Callable[..., Scalar], int, int]:
     """For a rational body, g, d and N such that it is t⁻ᵈ g(1/t) at `side` · t, for all t >= N."""
-    unknowns = Unknowns(1)
+    unknowns = Unknowns(1, at.budget)
     far = at.given(term.variables[0], unknowns.values[0] * fmpq(side)).value(term.body)
     top, bottom = quotient(far, unknowns)
     poles = real_roots([quotient(value, unknowns)[0] for _, value in unknowns.obligations])
@@ -230,7 +230,7 @@ def _near_end(at: Interpreter, term: Bind, end: Scalar, way: fmpq) -> tuple[Scal
 
 
 def _refuse_poles(at: Interpreter, term: Bind, low: Scalar, high: Scalar) -> None:
-    unknowns = Unknowns(1)
+    unknowns = Unknowns(1, at.budget)
     try:
         body = at.given(term.variables[0], unknowns.values[0]).value(term.body)
         poles = real_roots([quotient(body, unknowns)[1]])
