@@ -103,7 +103,6 @@ class Neighbours:
                 goal, chosen, unknowns := Unknowns(len(chosen), self.budget, spare=6)
             )
             if trouble != formulas.FALSE:
-                self.budget.spend(equations.Z3_COST)
                 defaults = [self.templates[symbol].defaults[place] for symbol, place in chosen]
                 row = equations.by_z3(trouble, unknowns, defaults, set())
                 if row is not None and (found := self.model_at(chosen, row)):

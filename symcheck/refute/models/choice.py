@@ -217,7 +217,6 @@ class Choice:
         is_easy = all(atom.polynomial.total_degree() <= 2 for atom in formulas.atoms(formula))
         if self.may_ask_z3 and is_patient and (is_easy or len(defaults) <= 6):
             unknowns = Unknowns(len(defaults), self.budget, spare=4)
-            self.budget.spend(equations.Z3_COST)
             integers = set(range(len(defaults) * is_whole))
             formula = self._formula(template, unknowns)
             if solution := equations.by_z3(formula, unknowns, defaults, integers):

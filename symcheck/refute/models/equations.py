@@ -23,9 +23,6 @@ from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.scalars import Scalar
 
-Z3_COST = 2_500
-"""What one question to Z3 counts for, in steps of the evaluator."""
-
 
 def has_equation(hypothesis: Term) -> bool:
     """Whether a draw at random is unlikely to meet it."""
@@ -85,7 +82,9 @@ def by_z3(
     formula: Formula, unknowns: Unknowns, defaults: Sequence[fmpq], integers: set[int]
 ) -> list[Scalar] | None:
     with suppress(Undecided):
-        found = smt.satisfy(join("and", (formula, formulas.facts(unknowns))), integers)
+        found = smt.satisfy(
+            join("and", (formula, formulas.facts(unknowns))), integers, unknowns.budget
+        )
         if found is not None:
             return [found.get(index, default) for index, default in enumerate(defaults)]
     return None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from symcheck.refute.models.draws import STYLES, Draws, Style
-from symcheck.refute.models.equations import Z3_COST, by_z3, demands
+from symcheck.refute.models.equations import by_z3, demands
 from symcheck.refute.models.model import Model
 from symcheck.refute.models.search import Search
 from symcheck.refute.numbers.unknowns import Unknowns
@@ -87,6 +87,8 @@ class Supply:
                 budget = Budget(ATTEMPT_STEPS * (4 if number % 10 == 3 else 1))
                 spent += budget.left
                 sizes = generic_sizes(search.sizes, number)
+                if spent > FIRST_MODEL_STEPS // 2 + budget.left and number % 4:
+                    sizes = dict.fromkeys(sizes, 1)  # what is left buys more of the smallest
                 yield search.attempt(Draws(number, style), sizes, budget)
                 if number in (11, 23, 35):
                     yield _all_at_once(search, (number + 1) // 12, budget)
@@ -142,7 +144,6 @@ def _all_at_once(search: Search, size: int, budget: Budget) -> Model | None:
         tally = itertools.count()
         places = {s: at.filled(s, map(fmpq, tally)) for s in constants}
         unknowns = Unknowns(next(tally), budget, spare=4)
-        budget.spend(Z3_COST)
 
         def instance(row: Sequence[fmpq]) -> Model:
             supply = iter(row)

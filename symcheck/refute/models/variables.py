@@ -2,8 +2,8 @@
 
 The main one is mean + A·(features of earlier variables) + L·(fresh noises), with L triangular, so
 that equations on first and second moments can be solved one parameter at a time. The others are a
-plain table of values, and a fixed support whose probabilities are the parameters, in which every
-moment is linear.
+plain table of values, a mean and variance for each earlier outcome, and a fixed support whose
+probabilities are the parameters, in which every moment is linear.
 """
 
 from __future__ import annotations
@@ -34,6 +34,11 @@ from symcheck.values.statements import Condition
 
 _SUPPORTS = ((0, 1), (-1, 1), (-2, -1, 0, 1, 2), (1, 2, 4), (-6, -3, -1, 0, 1, 3, 6), range(6))
 _MAX_FEATURES = 32
+
+
+def _is_formal(parameters: Sequence[Scalar]) -> bool:
+    """While they are unknown, noises are Gaussian: only their first two moments are solved for."""
+    return any(type(parameter) is Ratio for parameter in parameters)
 
 
 class RandomSymbol:
@@ -100,6 +105,8 @@ class RandomSymbol:
             yield self._linear(1, "flipped" if self.is_normal else twist)
         for turn in range(3):
             yield self._linear(turn, None)
+        if 0 < len(finite := chance.finite_sources(self.features)) <= 2 and self.count == 1:
+            yield self._by_outcome(finite)
         if not self.is_normal:
             yield from map(self._table, (1, 2, 3))
             yield from map(self._weighted, _SUPPORTS)
@@ -129,6 +136,22 @@ class RandomSymbol:
 
         defaults = list(itertools.islice(draws.numbers(self.symbol, turn), rows * length))
         return Template(defaults, lambda parameters: self._assembled(coordinates(parameters)))
+
+    def _by_outcome(self, finite: list[Source]) -> Template:
+        """A mean and a variance for each outcome, in which conditional moments are easily met."""
+        count, shape = len(list(chance.outcomes(finite))), self._shape(1)
+
+        def build(parameters: Sequence[Scalar]) -> Value:
+            noises = Noises(self.numbering, None if _is_formal(parameters) else shape)
+            pairs = zip(parameters[:count], parameters[count:], strict=True)
+            table = [centre + noises.next(variance) for centre, variance in pairs]
+            return self._assembled(iter([chance.tabulated(finite, table)]))
+
+        return Template(
+            [*itertools.islice(self.draws.numbers(self.symbol), count), *[ONE] * count],
+            build,
+            lambda parameters: [Condition("ge", variance) for variance in parameters[count:]],
+        )
 
     def _weighted(self, support: Sequence[int]) -> Template:
         def weights(parameters: Sequence[Scalar]) -> list[Scalar]:
@@ -199,11 +222,9 @@ class RandomSymbol:
         earlier = self._features(self.earlier, set()) if twist == "product" else self.features
 
         def coordinates(parameters: Sequence[Scalar]) -> Iterator[Scalar]:
-            # While they are unknown, only the first two moments count.
-            is_formal = any(type(p) is Ratio for p in parameters)
             maker = (
                 Noises(self.numbering, None)
-                if is_formal
+                if _is_formal(parameters)
                 else Noises(self.numbering, shape, twist, earlier)
             )
             while True:

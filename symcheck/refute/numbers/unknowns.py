@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
+from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
 from symcheck.values.errors import Undecided
 from symcheck.values.evaluator import Budget
-from symcheck.values.scalars import HALF, Formal, Scalar, divide, is_zero
+from symcheck.values.scalars import HALF, ZERO, Formal, Scalar, divide, is_zero
 from symcheck.values.statements import Condition
 
 Polynomial: TypeAlias = Any
@@ -33,6 +33,12 @@ class Unknowns:
         self.facts: list[tuple[Ratio, Ratio]] = []
         """Each spare unknown in use, with the value whose square root it is."""
 
+    def poles(self) -> list[fmpq_poly]:
+        """For a single unknown: all is defined except at the roots of these."""
+        if self.facts or any(relation != "ne" for relation, _ in self.obligations):
+            raise Undecided("not a rational function of one variable")
+        return [quotient(value, self)[0] for _, value in self.obligations]
+
     def root(self, square: Ratio) -> Ratio:
         key = f"{square.top} / {square.bottom}"
         if key not in self._roots:
@@ -41,6 +47,28 @@ class Unknowns:
             self._roots[key] = self._spare.pop(0)
             self.facts.append((self._roots[key], square))
         return self._roots[key]
+
+
+class Opaque(Formal):
+    """A real number that is no rational function of the unknowns. A derivative may yet drop it."""
+
+    __slots__ = ()
+    level = 1
+
+    def plus(self, other: Scalar) -> Scalar:
+        return self
+
+    def times(self, other: Scalar) -> Scalar:
+        return ZERO if is_zero(other) else self
+
+    def reciprocal(self) -> Scalar:
+        raise Undecided("a denominator is not rational in the unknowns")
+
+    def sign(self) -> int:
+        raise Undecided("the sign of an unknown")
+
+    def apply(self, name: str, args: Sequence[Scalar]) -> Scalar:
+        raise Undecided(f"{name} of an unknown")
 
 
 class Ratio(Formal):
@@ -72,9 +100,11 @@ class Ratio(Formal):
         if type(other) is Ratio and other.unknowns is self.unknowns:
             self.unknowns.budget.spend(1 + self._length() * other._length() // 24)
             return other.top, other.bottom
-        raise Undecided("an unknown meets a number that is not rational")
+        raise Undecided("two sets of unknowns meet")
 
     def plus(self, other: Scalar) -> Scalar:
+        if type(other) is arb or type(other) is Opaque:
+            return Opaque()
         top, bottom = self._parts(other)
         if bottom is not None and self.bottom is not None and bottom == self.bottom:
             return self._made(self.top + top, bottom)
@@ -82,6 +112,8 @@ class Ratio(Formal):
         return self._made(total, _product(self.bottom, bottom))
 
     def times(self, other: Scalar) -> Scalar:
+        if type(other) is arb or type(other) is Opaque:
+            return Opaque().times(other)
         if type(other) is fmpq:
             return other if is_zero(other) else Ratio(self.unknowns, self.top * other, self.bottom)
         top, bottom = self._parts(other)
@@ -106,7 +138,7 @@ class Ratio(Formal):
             return result if exponent > 0 else divide(fmpq(1), result)
         if name == "abs":
             return self.unknowns.root(self * self)
-        if name in ("max", "min"):
+        if name in ("max", "min") and all(type(arg) in (fmpq, Ratio) for arg in args):
             best, side = args[0], HALF if name == "max" else -HALF
             for other in args[1:]:
                 gap = best - other
@@ -115,6 +147,7 @@ class Ratio(Formal):
             return best
         if name == "log":
             self.unknowns.obligations.append(Condition("gt", self))
+            return Opaque()
         raise Undecided(f"{name} of an unknown")
 
     def signed(self) -> Polynomial:

@@ -131,7 +131,7 @@ def _up_to_a_constant(at: Interpreter, term: Bind) -> Scalar:
 def _of_rational_function(at: Interpreter, term: Bind) -> _Lowest:
     (variable,), unknowns = term.variables, Unknowns(1, at.budget)
     top, bottom = quotient(at.given(variable, unknowns.values[0]).value(term.body), unknowns)
-    poles = real_roots([quotient(value, unknowns)[0] for _, value in unknowns.obligations])
+    poles = real_roots(unknowns.poles())
     is_whole, is_closed = is_discrete(variable) and not term.args, False
     if term.args:
         if infinite_side(term.args[0]) > 0 or infinite_side(term.args[1]) < 0:

@@ -225,7 +225,9 @@ def _by_polynomials(scope: Scope) -> Truth:
         return every(verdicts)
     trouble = join("or", (negation(defined), negation(claim)))
     integers = {i for i, owner in enumerate(scope.owners) if is_discrete(owner)}
-    found = smt.satisfy(join("and", (within, formulas.facts(unknowns), trouble)), integers)
+    found = smt.satisfy(
+        join("and", (within, formulas.facts(unknowns), trouble)), integers, scope.at.budget
+    )
     if found is None:
         return True
     return False if scope.fails_at([found.get(i, ONE) for i in range(unknowns.count)]) else None

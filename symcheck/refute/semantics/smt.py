@@ -11,11 +11,14 @@ from symcheck.refute.numbers.unknowns import Polynomial, variables
 from symcheck.refute.semantics.formulas import Atom, Formula, atoms
 from symcheck.refute.semantics.roots import real_roots
 from symcheck.values.errors import Undecided
+from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import Scalar, endpoints
 
 MAX_UNKNOWNS, MAX_DEGREE, MAX_TERMS = 16, 30, 200
 """The degree is shared among the unknowns, since Z3 does not interrupt a resultant."""
 RESOURCE_LIMIT = 40_000
+COST = 2_000
+"""What one question counts for, in steps of the evaluator."""
 BACKSTOP_MILLISECONDS = 1_500
 """Z3 does not count the steps of its polynomial arithmetic."""
 
@@ -42,7 +45,7 @@ def _text(formula: Formula) -> str:
     return f"({formula.connective} {neutral} {' '.join(map(_text, formula.parts))})"
 
 
-def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, Scalar] | None:
+def satisfy(formula: Formula, integers: Container[int], budget: Budget) -> dict[int, Scalar] | None:
     """Values of the unknowns that occur, rounded unless surds; None if there are none."""
     polynomials = [atom.polynomial for atom in atoms(formula)]
     used = sorted({index for polynomial in polynomials for index in variables(polynomial)})
@@ -52,6 +55,7 @@ def satisfy(formula: Formula, integers: Container[int] = ()) -> dict[int, Scalar
         or any(p.total_degree() > max(2, MAX_DEGREE // max(len(used), 1)) for p in polynomials)
     ):
         raise Undecided("a formula is too large for Z3")
+    budget.spend(COST)
     import z3
 
     # A context of its own keeps the answer independent of earlier questions.

@@ -130,7 +130,7 @@ def _at_reciprocal(
     unknowns = Unknowns(1, at.budget)
     far = at.given(term.variables[0], unknowns.values[0] * fmpq(side)).value(term.body)
     top, bottom = quotient(far, unknowns)
-    poles = real_roots([quotient(value, unknowns)[0] for _, value in unknowns.obligations])
+    poles = real_roots(unknowns.poles())
     reach = max((int(endpoints(pole.value)[1].ceil()) + 1 for pole in poles), default=1)
     order = bottom.degree() - top.degree()
     if order < 2 or reach > MAX_HEAD:
