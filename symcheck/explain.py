@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 
 from symcheck.kernel.context import NoForm, Stuck
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import Has
-from symcheck.kernel.poly import Exhausted
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import Has
+from symcheck.kernel.forms.poly import Exhausted
 from symcheck.search import readback
 from symcheck.terms.nodes import App, TooDeep
 

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from symcheck.explain import explain
+from symcheck.kernel.arithmetic.smt import TRUST as SOLVER
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope
-from symcheck.kernel.smt import TRUST as SOLVER
 from symcheck.refute.refuter import Examination, Failure, Refuter
 from symcheck.search.advice import likely_hypotheses
+from symcheck.search.attempt import HASTY
 from symcheck.search.completion import overlaps
 from symcheck.search.strategy import BUDGET, HintError, Search
 from symcheck.terms.build import FALSE, TRUE, ShapeError
@@ -28,7 +29,7 @@ _MAX_REPAIRS, _MAX_HYPOTHESES = 120, 16
 
 
 class Judge:
-    """Gives verdicts on statements under one set of hypotheses, and remembers what it has proved."""
+    """Gives verdicts on statements under one set of hypotheses, and keeps what it has proved."""
 
     def __init__(
         self, hypotheses: Sequence[Term], examples: Sequence[Example] = (), budget: int = BUDGET
@@ -53,11 +54,11 @@ class Judge:
         """Without the earlier steps if it can be, so that none is relied on needlessly."""
         search = Search(self.scope.table, self.budget)
         if is_hopeless:
-            return search.prove(self.scope, statement, 0)
+            return search.prove(self.scope, statement, HASTY)
         if not self.proofs:
             return search.follow(self.scope, statement, hints)
         with suppress(Stuck):
-            return search.prove(self.scope, statement, 0)
+            return search.prove(self.scope, statement, HASTY)
         try:
             return search.follow(self.informed(), statement, hints)
         except Stuck as stuck:
@@ -153,7 +154,7 @@ class Judge:
         search = Search(self.scope.table, _ADVICE_BUDGET)
         for wording, hypothesis in islice(likely_hypotheses(statement), _MAX_HYPOTHESES):
             with suppress(Stuck):
-                search.prove(self.scope.supposing(hypothesis), step.scoped(statement), 0)
+                search.prove(self.scope.supposing(hypothesis), step.scoped(statement), HASTY)
                 if (
                     Refuter([*self.scope.hypotheses, hypothesis])
                     .examine(TRUE, thorough=False)

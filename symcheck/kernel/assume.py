@@ -1,29 +1,19 @@
-"""Taking hypotheses into a context. One that the procedures cannot use is left out, which is safe."""
+"""Taking hypotheses into a context. One that no procedure can use is left out, which is safe."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
 
-from symcheck.kernel import (
-    decide,
-    definiteness,
-    entries,
-    equations,
-    matrices,
-    normalise,
-    positivity,
-    propositions,
-    rebuild,
-    rewriting,
-    series,
-    signs,
-)
+from symcheck.kernel import decide, normalise, positivity, propositions, rebuild
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.conditions import conditions, in_domain
 from symcheck.kernel.context import NO_ENV, Context, Env, NoForm, Stuck, env_indices, guard, keyed
-from symcheck.kernel.formulas import NULL, Has
-from symcheck.kernel.poly import ONE, Atom, Poly, single
-from symcheck.kernel.words import Matrix, plain
+from symcheck.kernel.forms.formulas import NULL, Has
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.words import Matrix, plain
+from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
+from symcheck.kernel.summation import series
 from symcheck.terms import build
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -222,7 +212,7 @@ def _about_entries(cx: Context, poly: Poly, indices: tuple[Atom, ...]) -> None:
     """An equation for every entry of a matrix is one between matrices."""
     units = {part.args[0].lone: part.rows for part in poly.parts if part.kind == "unit"}
     if all(
-        index.args[1:] == (ONE, units.get(index), "integer") and index.indices == {index}
+        index.args[1:] == (ONE, units.get(index, ()), "integer") and index.indices == {index}
         for index in indices
     ):
         row, column = (

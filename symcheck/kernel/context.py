@@ -21,13 +21,13 @@ from typing import (
     TypeVar,
 )
 
-from symcheck.kernel.formulas import Formula, Has, Signs
-from symcheck.kernel.poly import ONE, Atom, Exhausted, Poly
-from symcheck.kernel.words import Matrix, Word
-from symcheck.terms.nodes import Sym, Term
+from symcheck.kernel.forms.formulas import Formula, Has, Signs
+from symcheck.kernel.forms.poly import ONE, Atom, Exhausted, Poly
+from symcheck.kernel.forms.words import Matrix, Word
+from symcheck.terms.nodes import Bind, Sym, Term
 
 if TYPE_CHECKING:
-    from symcheck.kernel.rewriting import Oracle
+    from symcheck.kernel.linear.rewriting import Oracle
 
 Env: TypeAlias = Mapping[Sym, Poly]
 """What the bound variables in scope stand for."""
@@ -81,6 +81,8 @@ class Table:
         self.conditions: dict[Term, tuple[Term, ...]] = {}
         self.steps_left = self.steps_spent = 0
         self.fresh_symbols = 0
+        self.is_hasty = False
+        """Whether to leave out the slowest procedures."""
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
@@ -163,7 +165,7 @@ class Context:
         self.marginally_gaussian: set[Sym] = set()
         self.conditionings: list[frozenset[Sym]] = []
         self.convergent: list[tuple[Atom, Poly]] = []
-        self.orders: list[Term] = []
+        self.orders: list[Bind] = []
         self.doubts: dict[Has, None] = {}
         """Undecided conditions that held a simplification back."""
         self.memo: dict[tuple[Any, ...], Any] = {}

@@ -1,4 +1,4 @@
-"""Establishing statements: true wherever they are defined, for all values of the indices in scope."""
+"""Establishing statements: true wherever defined, for all values of the indices in scope."""
 
 from __future__ import annotations
 
@@ -6,24 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from symcheck.kernel import (
-    assume,
-    definiteness,
-    entries,
-    gaussians,
-    independence,
-    limits,
-    matrices,
-    moments,
-    normalise,
-    orders,
-    positivity,
-    propositions,
-    rewriting,
-    series,
-    signs,
-    smt,
-)
+from symcheck.kernel import assume, normalise, positivity, propositions
+from symcheck.kernel.arithmetic import signs, smt
+from symcheck.kernel.asymptotics import limits, orders
 from symcheck.kernel.conditions import conditions
 from symcheck.kernel.context import (
     NO_ENV,
@@ -36,8 +21,8 @@ from symcheck.kernel.context import (
     keyed,
 )
 from symcheck.kernel.derivative import NoDerivative, derivative
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import (
     FALSE,
     NONPOSITIVE,
     NULL,
@@ -46,8 +31,11 @@ from symcheck.kernel.formulas import (
     is_within,
     leaves,
 )
-from symcheck.kernel.poly import ONE, Atom, Poly, single
-from symcheck.kernel.words import Matrix, plain
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.words import Matrix, plain
+from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
+from symcheck.kernel.probability import gaussians, independence, moments
+from symcheck.kernel.summation import series
 from symcheck.terms import build
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -117,7 +105,7 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
         case "has_value", (Bind("inf", variables, body),):
             establish(cx, Bind("forall", variables, build.apply("ge", body, build.ZERO), ()), env)
         case "has_value", (Bind() as term,):
-            normalise.evaluated(cx, term, env)
+            _has_value(cx, term, env)
         case "converges", (Bind(_, (variable,), body) as term,):
             index = normalise.bound_index(cx, term, env)
             _require(
@@ -140,6 +128,14 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
             )
         case _:
             _about_signs(cx, statement, env)
+
+
+def _has_value(cx: Context, term: Bind, env: Env) -> None:
+    for _ in _rounds(cx, lambda: True):
+        with suppress(NoForm):
+            normalise.evaluated(cx, term, env)
+            return
+    normalise.evaluated(cx, term, env)
 
 
 def _entry(cx: Context, term: Term, env: Env) -> Poly:
@@ -189,7 +185,11 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
     if op in ("forall", "between"):
         with suppress(NoForm):
             index = normalise.bound_index(cx, statement, env)
-            if not index.sources and can(cx, body, {**env, variables[0]: single(index)}):
+            inner_env: Env = {**env, variables[0]: single(index)}
+            if cx.table.is_hasty and not index.sources and not _is_conditional(body):
+                establish(cx, body, inner_env)
+                return
+            if not index.sources and not _is_conditional(body) and can(cx, body, inner_env):
                 return
         _, inside, instance = generic_instance(cx, statement)
         establish(cx, instance if inside == build.TRUE else App("implies", (inside, instance)), env)
@@ -201,14 +201,21 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
     else:
         inner_env = _large(cx, variables, env)
         if op == "eventually":
-            return establish(cx, body, inner_env)
+            establish(cx, body, inner_env)
+            return
         relation = unfolded(body)
         growths = {v: {(v, False): ONE} for v in variables}
         _require(
             isinstance(relation, App) and orders.Orders(cx, inner_env, growths).holds(relation),
             statement,
         )
-    return None
+
+
+def _is_conditional(statement: Term) -> bool:
+    """A condition is best used as a hypothesis, and none may mention an index."""
+    return (
+        isinstance(statement, App) and statement.op == "implies" and not statement.args[0].is_random
+    )
 
 
 def _large(cx: Context, variables: tuple[Sym, ...], env: Env) -> Env:

@@ -22,12 +22,25 @@ def obligations(table: Table, statements: list[Term], mapping: Substitution) -> 
         isinstance(part, App) and part.op == "call" and any(arg.shape for arg in part.args[1:])
         for part in walk(*statements)
     )
+    is_pointwise = all(map(_is_pointwise, walk(*statements)))
     for symbol, value in mapping.items():
-        if (value.body if isinstance(value, Lambda) else value).is_random and not symbol.is_random:
+        may_be_random = symbol.is_random or (
+            is_pointwise and symbol.domain not in ("size", "integer") and not symbol.arity
+        )
+        if (value.body if isinstance(value, Lambda) else value).is_random and not may_be_random:
             raise ShapeError(f"{symbol} is not random, so a random value cannot replace it")
         if symbol.arity and isinstance(value, Lambda) and has_matrix_calls:
             raise ShapeError(f"only another unknown function can replace {symbol}")
         yield from _of_symbol(table, symbol, value, mapping)
+
+
+def _is_pointwise(part: Term) -> bool:
+    """A theorem made of such parts knows nothing of chance, and so holds for each outcome."""
+    if isinstance(part, Bind):
+        return part.op in ("sum", "product", "diag", "column", "diff", "grad") or (
+            part.op == "forall" and bool(part.args)
+        )
+    return not (isinstance(part, App) and part.op in ("E", "var", "cov", "independent", "normal"))
 
 
 def _of_symbol(

@@ -239,8 +239,11 @@ def unique_minimiser(least: Term, point: Term) -> Instance:
     _fixed(f, point, *bounds)
     (variable,) = f.parameters
     t = _variable(f, point, *bounds, domain=None if bounds else variable)
-    inside = _between(point, *bounds, "lt") if bounds else in_domain(variable, point)
-    elsewhere = [*(_between(t, *bounds, "lt") if bounds else []), apply("ne", t, point)]
+    inside = _between(point, bounds[0], bounds[1], "lt") if bounds else in_domain(variable, point)
+    elsewhere = [
+        *(_between(t, bounds[0], bounds[1], "lt") if bounds else []),
+        apply("ne", t, point),
+    ]
     premises = (
         apply("defined", f.at([point])),
         *inside,
@@ -261,6 +264,20 @@ def infimum_bounds(infimum: Term, bound: Term, point: Term) -> Instance:
     )
     conclusion = apply("and", apply("le", bound, infimum), apply("le", infimum, f.at([point])))
     return Instance(premises, conclusion, is_defined=True)
+
+
+@_lemma("≲ is kept by a bound that holds throughout")
+def bounded_by(order: Term, bound: Term) -> Instance:
+    f, _ = _binder(order, "order")
+    relation = unfolded(f.body)
+    assert isinstance(relation, App)
+    small, large = relation.args
+    _fixed(small, bound)
+    throughout: Term = apply("le" if relation.op == "lesssim" else "eq", small, bound)
+    for variable in f.parameters:
+        throughout = bind("forall", variable, throughout)
+    rest = bind("order", f.parameters, apply(relation.op, bound, large))
+    return Instance((throughout, rest), order, is_defined=True)
 
 
 @_lemma("AB = I makes a square A invertible")
@@ -335,7 +352,7 @@ def antiderivative(integral: Term, primitive: Lambda) -> Instance:
     sides = infinite_side(low), infinite_side(high)
     if sides[0] > 0 or sides[1] < 0:
         raise ShapeError("an integral must run from left to right")
-    premises = [] if any(sides) else [apply("lt", low, high)]
+    premises: list[Term] = [] if any(sides) else [apply("lt", low, high)]
     parts = [part for part in walk(f.at([t]), primitive.at([t])) if t in part.free]
     if any(
         isinstance(part, Bind) or (isinstance(part, App) and part.op in (*_OSCILLATING, "call"))

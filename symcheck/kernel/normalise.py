@@ -4,20 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from symcheck.kernel import (
-    determinants,
-    entries,
-    equations,
-    functions,
-    limits,
-    matrices,
-    minimisers,
-    moments,
-    products,
-    propositions,
-    scalars,
-    sums,
-)
+from symcheck.kernel import propositions
+from symcheck.kernel.arithmetic import equations
+from symcheck.kernel.asymptotics import limits
 from symcheck.kernel.context import (
     NO_ENV,
     Context,
@@ -28,8 +17,12 @@ from symcheck.kernel.context import (
     keyed,
 )
 from symcheck.kernel.derivative import NoDerivative, derivative
-from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, constant, product, single, total
-from symcheck.kernel.words import Matrix, combination, identity
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, product, single, total
+from symcheck.kernel.forms.words import Matrix, combination, identity
+from symcheck.kernel.linear import determinants, entries, matrices
+from symcheck.kernel.probability import moments
+from symcheck.kernel.scalar import functions, minimisers, scalars
+from symcheck.kernel.summation import products, sums
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import SCALAR_FUNCTIONS

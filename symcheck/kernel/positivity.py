@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import reduce
 
-from symcheck.kernel import definiteness, matrices, normalise, signs
+from symcheck.kernel import normalise
+from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context, Env, NoForm, guard, keyed
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -23,8 +24,9 @@ from symcheck.kernel.formulas import (
     of_product,
     of_sum,
 )
-from symcheck.kernel.poly import exponent_of, single
-from symcheck.kernel.words import Kernels, identity
+from symcheck.kernel.forms.poly import exponent_of, single
+from symcheck.kernel.forms.words import Kernels, identity
+from symcheck.kernel.linear import definiteness, matrices
 from symcheck.terms import build
 from symcheck.terms.build import unfolded
 from symcheck.terms.nodes import App, Bind, Num, Term
@@ -48,7 +50,7 @@ def written_facts(cx: Context, term: Term, env: Env) -> Iterator[Has]:
 
 
 def of_term(cx: Context, term: Term, env: Env) -> Signs:
-    key, memo = (of_term, *keyed(term, env)), cx.memo
+    key, memo = (of_term, cx.table.is_hasty, *keyed(term, env)), cx.memo
     if key not in memo:
         known = signs.evident(cx, normalise.scalar(cx, term, env))
         if known not in (POSITIVE, NEGATIVE, NULL):

@@ -15,13 +15,13 @@ from typing import TypeAlias, TypeVar
 from symcheck.kernel import assume, decide, instances
 from symcheck.kernel.conditions import in_domain, same_sizes
 from symcheck.kernel.context import Context, NoForm, Stuck, Table
+from symcheck.kernel.forms.poly import Exhausted
 from symcheck.kernel.lemmas import LEMMAS
-from symcheck.kernel.poly import Exhausted
-from symcheck.kernel.rewriting import Oracle
+from symcheck.kernel.linear.rewriting import Oracle
 from symcheck.terms import build
 from symcheck.terms.build import ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term, TooDeep
-from symcheck.terms.traverse import Lambda, Substitution, substitute
+from symcheck.terms.traverse import Lambda, Substitution, substitute, symbols
 
 STEPS = 400_000
 """The budget of one call of a rule, in steps of work on normal forms."""
@@ -103,7 +103,7 @@ class Scope:
     @contextmanager
     def working(self, goal: Term, steps: int = STEPS) -> Iterator[Context]:
         """The context, with a budget; any way of failing becomes `Stuck`."""
-        self.table.steps_left = steps
+        outer, self.table.steps_left = self.table.steps_left, steps
         try:
             yield self.context
         except (NoForm, ShapeError) as cause:
@@ -115,7 +115,7 @@ class Scope:
             raise Stuck(goal, reason=reason, is_exhausted=True) from None
         finally:
             self.table.steps_spent += steps - max(self.table.steps_left, 0)
-            self.table.steps_left = 0
+            self.table.steps_left = outer
 
     def _made(self, statement: Term, *premises: Proof, trust: str = "", cite: str = "") -> Proof:
         used = (*self.facts, *premises)
@@ -145,10 +145,11 @@ class Scope:
                 proofs.append(self.knowing(*proofs)._ask(tactic, statement))
         return proofs
 
-    def prove(self, statement: Term, steps: int = STEPS) -> Proof:
+    def prove(self, statement: Term, steps: int = STEPS, *, is_hasty: bool = False) -> Proof:
         """By the decision procedures alone."""
         with self.working(statement, steps) as cx:
             cx.doubts.clear()
+            self.table.is_hasty = is_hasty
             try:
                 if not self._is_given(statement):
                     assume.note_conditionings(cx, statement)
@@ -158,6 +159,8 @@ class Scope:
                 if not decide.is_contradictory(cx):
                     stuck.doubts = tuple(cx.doubts)
                     raise
+            finally:
+                self.table.is_hasty = False
         return self._made(statement)
 
     def _is_given(self, statement: Term) -> bool:
@@ -188,6 +191,13 @@ class Scope:
             _, inside, instance = decide.generic_instance(cx, root)
         scope = self if inside == build.TRUE else self.supposing(inside)
         return self._made(statement, *bounds, scope._ask(tactic, instance))
+
+    def generalised(self, proof: Proof, symbol: Sym) -> Proof:
+        """What holds for a symbol that no hypothesis mentions holds throughout its domain."""
+        if symbol in symbols(*self.hypotheses):
+            raise Stuck(proof.statement, reason=f"a hypothesis restricts {symbol}")
+        statement = build.bind("forall", symbol, proof.statement)
+        return self._made(statement, self._accepted(proof, proof.statement))
 
     def _bounds(self, root: Bind, tactic: Tactic) -> list[Proof]:
         _refuse_random(*root.args)

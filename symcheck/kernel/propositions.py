@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from symcheck.kernel import normalise, scalars
+from symcheck.kernel import normalise
 from symcheck.kernel.context import Context, Env, NoForm
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.formulas import (
     ANY,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -19,14 +19,15 @@ from symcheck.kernel.formulas import (
     any_of,
     negation,
 )
-from symcheck.kernel.poly import ONE, Poly, constant, product
+from symcheck.kernel.forms.poly import ONE, Poly, constant, product
+from symcheck.kernel.scalar import scalars
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Num, Term
 from symcheck.values import digits
 
 
 def formula(cx: Context, statement: Term, env: Env, *, is_goal: bool | None) -> Formula:
-    """One that implies a goal, or that a hypothesis implies; with None, an equivalent or `NoForm`."""
+    """One that implies a goal, or that a hypothesis implies; with None, an equivalent one."""
     statement = unfolded(statement)
     opposite = None if is_goal is None else not is_goal
     match statement:
@@ -72,8 +73,8 @@ def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> For
                 else literal
             )
             if isinstance(literal, Num):
-                gap, reach = of(value) - of(printed), constant(digits.unit(literal) / 2)
-                return all_of((Has(reach - gap, NONNEGATIVE), Has(reach + gap, NONNEGATIVE)))
+                error, reach = of(value) - of(printed), constant(digits.unit(literal) / 2)
+                return all_of((Has(reach - error, NONNEGATIVE), Has(reach + error, NONNEGATIVE)))
         case App("integer", (value,)) if of(value).is_integer:
             return all_of(())
         case App("within", (value, length)) if of(value).is_integer or is_goal is False:

@@ -5,23 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from symcheck.kernel import (
-    definiteness,
-    determinants,
-    entries,
-    equations,
-    functions,
-    matrices,
-    moments,
-    products,
-    scalars,
-    signs,
-    sums,
-)
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.formulas import NONNEGATIVE, NONZERO, POSITIVE, Signs
-from symcheck.kernel.poly import ONE, Atom, Exponent, Poly, rational, single, total
-from symcheck.kernel.words import Matrix, Word, combination, identity, of_word
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from symcheck.kernel.forms.poly import ONE, Atom, Exponent, Poly, rational, single, total
+from symcheck.kernel.forms.words import Matrix, Word, combination, identity, of_word
+from symcheck.kernel.linear import definiteness, determinants, entries, matrices
+from symcheck.kernel.probability import moments
+from symcheck.kernel.scalar import functions, scalars
+from symcheck.kernel.summation import products, sums
 
 _TOTAL_FUNCTIONS = ("floor", "ceil", "sin", "cos", "atan", "Phi")
 

@@ -1,1 +1,1 @@
-"""Untrusted: finds what to ask the kernel. It may be clever and wrong, and can prove nothing itself."""
+"""Untrusted: finds what to ask the kernel. It may be clever and wrong, and proves nothing."""

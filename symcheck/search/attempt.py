@@ -8,16 +8,26 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
-from symcheck.kernel import equations, normalise, positivity, propositions, signs
+from symcheck.kernel import normalise, positivity, propositions
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, Stuck
-from symcheck.kernel.formulas import NEGATIVE, NONPOSITIVE, NULL, Formula, Has, leaves, negated
-from symcheck.kernel.poly import Atom, Poly
+from symcheck.kernel.forms.formulas import (
+    NEGATIVE,
+    NONPOSITIVE,
+    NULL,
+    Formula,
+    Has,
+    leaves,
+    negated,
+)
+from symcheck.kernel.forms.poly import Atom, Poly
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.terms.build import ShapeError, sub, unfolded
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.traverse import Lambda, walk
 
 T = TypeVar("T")
+HASTY = -1
 _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 

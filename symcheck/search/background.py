@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from symcheck.kernel.context import Stuck
-from symcheck.kernel.proof import Proof
+from symcheck.kernel.proof import Proof, Scope
 from symcheck.search import integrals, monotone, readback
 from symcheck.search.attempt import Attempt, Route
 from symcheck.terms.build import ONE, TWO, ShapeError, apply, unfolded
@@ -48,6 +48,39 @@ def definitions(attempt: Attempt) -> Iterator[Route]:
         yield partial(_then, attempt, "definite", root.args[0])
     if isinstance(root, Bind) and root.op == "minimiser":
         yield partial(_then, attempt, "global_minimum", root)
+    if (
+        isinstance(root, Bind)
+        and root.op == "order"
+        and isinstance(relation := unfolded(root.body), App)
+    ):
+        for bound in _upper_bounds(attempt, relation.args[0]):
+            yield partial(_through_bound, attempt, bound)
+
+
+def _upper_bounds(attempt: Attempt, small: Term) -> Iterator[Term]:
+    """The members of earlier chains from this term, the last first; then its normal form."""
+    reached = [small]
+    for fact in attempt.scope.facts:
+        match fact.statement:
+            case App("eq" | "le" | "lt", (left, right)) | App("ge" | "gt", (right, left)) if (
+                left in reached
+            ):
+                reached.append(right)
+    yield from reversed(reached[1:])
+    if (normal := attempt.normal(small)) is not None and (bound := readback.term(normal)) != small:
+        yield bound
+
+
+def _through_bound(attempt: Attempt, bound: Term) -> Proof:
+    def premise(scope: Scope, statement: Term) -> Proof:
+        if not (isinstance(statement, Bind) and statement.op == "forall"):
+            return attempt.tactic(0 if isinstance(statement, Bind) else None)(scope, statement)
+        with suppress(Stuck):
+            # The earlier steps are about the variable itself, and not about a fresh one.
+            return scope.generalised(premise(scope, statement.body), statement.variables[0])
+        return attempt.tactic()(scope, statement)
+
+    return attempt.scope.by_lemma("bounded_by", (attempt.statement, bound), premise)
 
 
 def _stationary_points(attempt: Attempt, infimum: Bind) -> list[Term]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from symcheck.kernel.asymptotics.limits import large_index
+from symcheck.kernel.asymptotics.orders import Growth, Orders
 from symcheck.kernel.context import Stuck
-from symcheck.kernel.limits import large_index
-from symcheck.kernel.orders import Growth, Orders
-from symcheck.kernel.poly import constant, single
+from symcheck.kernel.forms.poly import constant, single
 from symcheck.kernel.proof import Scope
 from symcheck.search import readback
 from symcheck.search.completion import overlaps

@@ -8,10 +8,10 @@ from functools import partial
 
 from flint import fmpq
 
-from symcheck.kernel import functions, normalise, scalars
+from symcheck.kernel import normalise
 from symcheck.kernel.context import Context, NoForm
-from symcheck.kernel.factoring import cancelled, factorised
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.factoring import cancelled, factorised
+from symcheck.kernel.forms.poly import (
     ONE,
     ZERO,
     Atom,
@@ -24,6 +24,7 @@ from symcheck.kernel.poly import (
     total,
 )
 from symcheck.kernel.proof import Proof
+from symcheck.kernel.scalar import functions, scalars
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route, first_of
 from symcheck.terms.build import OO, infinite_side, unfolded
@@ -41,9 +42,8 @@ def evaluate(attempt: Attempt, integral: Bind) -> Proof:
 def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:
     for name, args in attempt.look(partial(_standard_forms, integral=integral)) or ():
         yield partial(attempt.lemma, name, integral, *args, depth=1)
-    if primitive := attempt.look(partial(_own_antiderivative, integral=integral)):
-        yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
-    elif primitive := _from_sympy(integral):
+    own = attempt.look(partial(_own_antiderivative, integral=integral))
+    if primitive := own or _from_sympy(integral):
         yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
 
 
@@ -58,7 +58,7 @@ def _logarithm(cx: Context, factors: Monomial) -> Poly:
 
 
 def _standard_forms(cx: Context, integral: Bind) -> list[tuple[str, list[Term]]]:
-    """c·x^(a-1)·exp(-bx) on (0, ∞), or c·x^(a-1)·(1 - x)^(b-1) on (0, 1), for a power that is no integer."""
+    """c·x^(a-1)·exp(-bx) on (0, ∞), or c·x^(a-1)·(1 - x)^(b-1) on (0, 1)."""
     body, x = _integrand(cx, integral)
     is_gamma = unfolded(integral.args[1]) == OO
     if x.args[1] != ZERO or not (is_gamma or x.args[2] == ONE) or not body:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
-from symcheck.kernel import normalise, scalars
+from symcheck.kernel import normalise
 from symcheck.kernel.context import Context, Stuck
-from symcheck.kernel.factoring import factorised
-from symcheck.kernel.formulas import POSITIVE
-from symcheck.kernel.poly import Poly
+from symcheck.kernel.forms.factoring import factorised
+from symcheck.kernel.forms.formulas import POSITIVE
+from symcheck.kernel.forms.poly import Poly
 from symcheck.kernel.proof import Proof, Scope
+from symcheck.kernel.scalar import scalars
 from symcheck.search import readback
-from symcheck.search.attempt import Attempt, Route, leniently
+from symcheck.search.attempt import HASTY, Attempt, Route, leniently
 from symcheck.terms.build import ONE, ZERO, apply, bind, neg, unfolded
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import Lambda, substitute, symbols
@@ -44,7 +46,11 @@ def routes(attempt: Attempt) -> Iterator[Route]:
 
 def _anchors(attempt: Attempt, excess: Term, x: Sym) -> Iterator[Term]:
     assert isinstance(attempt.root, App)
-    yield from (point for point in _counterparts(*attempt.root.args, x) if x not in point.free)
+    yield from (
+        point
+        for point in _counterparts(attempt.root.args[0], attempt.root.args[1], x)
+        if x not in point.free
+    )
     yield from map(readback.term, attempt.look(partial(stationary, excess=excess, x=x)) or ())
     yield from (ZERO, ONE)
 
@@ -59,8 +65,8 @@ def _counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
         and isinstance(right, App)
         and (left.op, len(left.args)) == (right.op, len(right.args))
     ):
-        for pair in zip(left.args, right.args, strict=True):
-            yield from _counterparts(*pair, x)
+        for a, b in zip(left.args, right.args, strict=True):
+            yield from _counterparts(a, b, x)
 
 
 def stationary(cx: Context, excess: Term, x: Sym) -> list[Poly]:
@@ -77,11 +83,10 @@ def _from_point(attempt: Attempt, excess: Term, x: Sym, point: Term) -> Proof:
     right, left = apply("gt", x, point), apply("lt", x, point)
 
     def case(scope: Scope, statement: Term) -> Proof:
-        try:
+        if scope.hypotheses[-1:] not in ((right,), (left,)):
             return attempt.tactic(0)(scope, statement)
-        except Stuck:
-            if scope.hypotheses[-1:] not in ((right,), (left,)):
-                raise
+        with suppress(Stuck):
+            return attempt.tactic(HASTY)(scope, statement)
         is_right = scope.hypotheses[-1] == right
         args = (
             (Lambda((x,), excess), point, x) if is_right else (Lambda((x,), neg(excess)), x, point)

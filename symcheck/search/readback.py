@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from symcheck.kernel.context import NoForm
-from symcheck.kernel.formulas import SIGNS_OF_RELATION, Has
-from symcheck.kernel.poly import Atom, Exponent, Poly, exponent_of
-from symcheck.kernel.words import Matrix, Word
+from symcheck.kernel.forms.formulas import SIGNS_OF_RELATION, Has
+from symcheck.kernel.forms.poly import Atom, Exponent, Poly, exponent_of, rational
+from symcheck.kernel.forms.words import Matrix, Word
 from symcheck.terms.build import (
     ONE,
     OO,
@@ -75,7 +75,10 @@ def _monomial(value: Fraction, factors: Iterable[tuple[Atom, Exponent]]) -> tupl
     above = [number(abs(value.numerator))] * (abs(value.numerator) != 1)
     below = [number(value.denominator)] * (value.denominator != 1)
     for atom, exponent in factors:
-        base, size = _atom(atom), abs(exponent)
+        base, size = _atom(atom), max(exponent, -exponent)
+        if atom.kind == "exp":
+            above.append(_exponential(atom.args[0].scaled(rational(exponent))))
+            continue
         raised = (
             apply("sqrt", base)
             if size == Fraction(1, 2)
@@ -85,6 +88,13 @@ def _monomial(value: Fraction, factors: Iterable[tuple[Atom, Exponent]]) -> tupl
         )
         (above if exponent > 0 else below).append(raised)
     return value < 0, div(mul(*above), mul(*below)) if below else mul(*above)
+
+
+def _exponential(exponent: Poly) -> Term:
+    ((logarithms, count),) = exponent.collect(lambda atom: atom.kind == "log").items()
+    if len(logarithms) == 1 and logarithms[0][1] == 1:
+        return power(term(logarithms[0][0].args[0]), term(count))
+    return apply("exp", term(exponent))
 
 
 def _ranged(op: str, indices: Iterable[Atom], body: Term) -> Term:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from symcheck.kernel import signs
-from symcheck.kernel.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
-from symcheck.kernel.matrices import MAX_WRITTEN_OUT
+from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.forms.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
+from symcheck.kernel.forms.poly import Atom, Poly
+from symcheck.kernel.linear.matrices import MAX_WRITTEN_OUT
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route
@@ -64,7 +65,27 @@ def by_induction(scope: Scope, statement: Term, size: Sym, start: Term, tactic: 
     return tactic(scope.knowing(scope.specialise(every, size, tactic)), statement)
 
 
+def _may_unfold(atom: Atom) -> bool:
+    """Whether the atom at n + 1 has a simple relation to that at n."""
+    if atom.kind == "exp":
+        exponent: Poly = atom.args[0]
+        return exponent.collect(lambda part: part.kind == "log").popitem()[1].is_integer
+    return atom.kind in (
+        "sum",
+        "product",
+        "pow",
+        "power",
+        "alternating",
+        "function",
+        "item",
+        "matrix",
+    )
+
+
 def induction(attempt: Attempt) -> Iterator[Route]:
+    remainder = attempt.stuck.remainder
+    if isinstance(remainder, Has) and not any(_may_unfold(atom) for atom in remainder.poly.parts):
+        return
     counts = [
         part.args[-1]
         for part in attempt.parts

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, combinations, islice
 
-from symcheck.kernel import matrices, scalars
 from symcheck.kernel.context import Context
-from symcheck.kernel.factoring import cancelled
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, monomial
+from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, of_word, plain
 from symcheck.kernel.lemmas import LEMMAS
-from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, monomial
-from symcheck.kernel.words import Matrix, Word, combination, flipped, of_word, plain
+from symcheck.kernel.linear import matrices
+from symcheck.kernel.scalar import scalars
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Fact, Route, leniently
 from symcheck.search.termwise import J, at_index

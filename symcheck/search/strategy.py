@@ -31,8 +31,8 @@ _STRATEGIES: tuple[tuple[Callable[[Attempt], Iterator[Route]], int], ...] = (
     (convexity.routes, 2),
     (termwise.single_terms, 2),
     (splitting.cases, 1),
-    (splitting.induction, DEPTH),
     (monotone.routes, 1),
+    (splitting.induction, DEPTH),
 )
 """Each with the least depth at which it is tried."""
 
@@ -49,9 +49,16 @@ class Search:
         return max(0, min(STEPS, self.limit - self.table.steps_spent))
 
     def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
-        """At depth 0, by the kernel's procedures alone. Raises the most telling `Stuck`."""
+        """At depth 0 by the kernel's procedures alone, and at `HASTY` by the quick ones."""
+        is_compound = isinstance(root := unfolded(statement), App | Bind) and root.op in (
+            "forall",
+            "implies",
+            "and",
+        )
         try:
-            return scope.prove(statement, self.allowance())
+            return scope.prove(
+                statement, self.allowance(), is_hasty=depth < 0 or (depth > 0 and is_compound)
+            )
         except Stuck as stuck:
             if depth <= 0 or stuck.is_exhausted:
                 raise
@@ -68,12 +75,15 @@ class Search:
                 if condition != attempt.statement and all(
                     f.statement != condition for f in attempt.scope.facts
                 ):
-                    yield lambda c=condition: attempt.using(
-                        self.prove(attempt.scope, c, attempt.depth), depth=attempt.depth
-                    )
+                    yield partial(self._after, attempt, condition)
                 return
             if attempt.depth >= least_depth:
                 yield from leniently(strategy(attempt))
+
+    def _after(self, attempt: Attempt, condition: Term) -> Proof:
+        return attempt.using(
+            self.prove(attempt.scope, condition, attempt.depth), depth=attempt.depth
+        )
 
     def follow(self, scope: Scope, statement: Term, hints: Sequence[Hint]) -> Proof:
         """A proof that takes the author's hints in order, inside the statement's quantifiers."""
@@ -121,7 +131,7 @@ def _opened(scope: Scope, statement: Term, tactic: Tactic) -> Proof | None:
 
 
 def _in_scope(arg: Term | Lambda, scope: Scope, statement: Term) -> Term | Lambda:
-    """A hint's argument, with each quantified index replaced by the fresh symbol that stands for it."""
+    """A hint's argument, with each quantified index replaced by the fresh symbol in its place."""
     present = statement.free.union(*(hypothesis.free for hypothesis in scope.hypotheses))
     fresh = {symbol.name.partition("\0")[0]: symbol for symbol in present if "\0" in symbol.name}
     names = {s: fresh[s.name] for s in arg.free if s.name in fresh and s not in present}

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cmp_to_key, partial
 from itertools import pairwise
 
 from flint import fmpq
 
-from symcheck.kernel import expansions, rebuild, scalars, signs, sums
-from symcheck.kernel.context import Context, Stuck
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import NONNEGATIVE, NULL, POSITIVE
-from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, single, total
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.context import Context
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NULL, POSITIVE
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, single, total
 from symcheck.kernel.proof import Proof
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 from symcheck.search import readback
-from symcheck.search.attempt import Attempt, Route, first_of
+from symcheck.search.attempt import HASTY, Attempt, Route, first_of
 from symcheck.terms import build
 from symcheck.terms.build import OO, apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -50,9 +53,25 @@ def at_index(total_term: Bind) -> Term:
     return substitute(total_term.body, {total_term.variables[0]: J})
 
 
+def _is_worthwhile(attempt: Attempt) -> bool:
+    """Normal forms decide termwise equality, unless the terms hide cases or meet unsolved facts."""
+    if attempt.goal is None or attempt.is_inequality:
+        return attempt.goal is not None
+    hiding = ("step", "delta", "pow", "function", "base")
+    inner = (
+        part
+        for atom in attempt.atoms
+        if atom.kind in ("sum", "moment")
+        for arg in atom.args
+        if isinstance(arg, Poly)
+        for part in arg.parts
+    )
+    return any(part.kind in hiding for part in inner) or bool(attempt.look(lambda cx: cx.generals))
+
+
 def as_written(attempt: Attempt) -> Iterator[Route]:
     """The written sums of one range, or the written means, merged into one."""
-    if attempt.goal is None or attempt.excess is None:
+    if attempt.excess is None or not _is_worthwhile(attempt):
         return
     parts = list(summands(attempt.excess))
     sums = [(c, t) for c, t in parts if isinstance(t, Bind) and t.op == "sum"]
@@ -99,34 +118,35 @@ def signed(attempt: Attempt, whole: Bind, relation: str = "ge") -> Proof:
 def _through(attempt: Attempt, wholes: list[Bind]) -> Proof:
     relation = _relation(attempt)
     proofs = [signed(attempt, whole, "eq" if relation == "eq" else "ge") for whole in wholes]
-    try:
+    if relation != "gt":
         return attempt.using(*proofs, depth=0)
-    except Stuck:
-        if relation != "gt":
-            raise
-    stricter = (route for whole in wholes for route in _strictly(attempt, whole))
-    return first_of(
-        attempt, (lambda r=route: attempt.using(*proofs, *r(), depth=0) for route in stricter)
+    stricter = (
+        partial(_using_also, attempt, proofs, more)
+        for whole in wholes
+        for more in _strictly(attempt, whole)
     )
+    return first_of(attempt, (partial(attempt.using, *proofs, depth=HASTY), *stricter))
 
 
-def _strictly(attempt: Attempt, whole: Bind) -> Iterator[Callable[[], list[Proof]]]:
+def _using_also(attempt: Attempt, proofs: list[Proof], more: tuple[Route, ...]) -> Proof:
+    return attempt.using(*proofs, *(route() for route in more), depth=0)
+
+
+def _strictly(attempt: Attempt, whole: Bind) -> Iterator[tuple[Route, ...]]:
     """Ways in which a sum of nonnegative terms may be positive."""
-    yield lambda: [signed(attempt, whole, "gt")]
     for position in positions(attempt):
         term = apply("gt", substitute(whole.body, {J: position}), build.ZERO)
-        yield lambda p=position, t=term: [
-            attempt.tactic()(attempt.scope, t),
-            attempt.lemma("one_term", whole, p),
-        ]
-    for part in walk(*attempt.givens):
-        if (
-            isinstance(part, Bind)
-            and part.op == "sum"
-            and part.args == whole.args
-            and not part.shape
-        ):
-            yield lambda p=part: [attempt.lemma("same_zeros", p, whole)]
+        yield attempt.have(term).prove, partial(attempt.lemma, "one_term", whole, position)
+    yield (partial(signed, attempt, whole, "gt"),)
+    for part in _written_sums(attempt.scope.hypotheses):
+        if part.args == whole.args:
+            yield (partial(attempt.lemma, "same_zeros", part, whole),)
+
+
+def _written_sums(statements: Sequence[Term]) -> list[Bind]:
+    free = frozenset[Sym]().union(*(statement.free for statement in statements))
+    sums_in = (part for part in walk(*statements) if isinstance(part, Bind) and part.op == "sum")
+    return [part for part in sums_in if not part.shape and part.free <= free][:4]
 
 
 def positions(attempt: Attempt) -> list[Term]:
@@ -143,19 +163,17 @@ def positions(attempt: Attempt) -> list[Term]:
 
 def single_terms(attempt: Attempt) -> Iterator[Route]:
     """A sum of nonnegative terms is at least each of them."""
-    if attempt.goal is None:
+    if attempt.goal is None or not any(
+        a.kind in ("item", "unit") and not a.indices for a in attempt.goal.poly.parts
+    ):
         return
-    written = walk(attempt.statement, *attempt.givens)
-    free = attempt.statement.free.union(*(given.free for given in attempt.givens))
-    wholes = [
-        p
-        for p in written
-        if isinstance(p, Bind) and p.op == "sum" and not p.shape and p.free <= free
-    ]
-    for whole in wholes[:4]:
+    for whole in _written_sums((attempt.statement, *attempt.scope.hypotheses)):
         for position in positions(attempt):
-            yield lambda w=whole, p=position: attempt.using(
-                attempt.lemma("one_term", w, p, depth=0), depth=0
+            yield partial(
+                _using_also,
+                attempt,
+                [],
+                (partial(attempt.lemma, "one_term", whole, position, depth=0),),
             )
 
 
@@ -165,7 +183,7 @@ def in_normal_form(attempt: Attempt) -> Iterator[Route]:
     A multiple of one hypothesis about sums may first be taken away, to cancel what is no sum.
     """
     goal = attempt.goal
-    if goal is None:
+    if goal is None or not _is_worthwhile(attempt):
         return
     for poly in attempt.look(partial(_variants, attempt=attempt, goal=goal.poly)) or ():
         for is_spread in (True, False):
@@ -224,4 +242,4 @@ def _stretches(cx: Context, poly: Poly, is_spread: bool) -> list[Bind]:
 
 def _summand(cx: Context, atom: Atom, index: Atom) -> Poly:
     body, (outer, *inner) = sums.opened(cx, atom, frozenset((index,)))
-    return rebuild.replaced(cx, expansions.summed_over(cx, body, tuple(inner)), outer, index)
+    return rebuild.replaced(cx, sums.over_all(cx, body, tuple(inner)), outer, index)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symcheck.terms.build import apply, bind, conjunction
-from symcheck.terms.nodes import App, Ref, Sym, Term
+from symcheck.terms.nodes import App, Num, Ref, Sym, Term
 from symcheck.terms.traverse import Lambda
 
 
@@ -135,7 +135,25 @@ class Fault:
     place: Place
 
 
-Item = Assume | Let | Show | Use | Example
+@dataclass(frozen=True)
+class Plot:
+    """A figure of some of the theorem's formulas against one symbol. It claims nothing."""
+
+    curves: tuple[Term, ...]
+    variable: Sym
+    low: Num
+    high: Num
+    values: tuple[Term, ...]
+    """Equations that fix the other symbols, for this figure alone."""
+    marks: tuple[Term, ...]
+    """Points, each given as a curve's name at some argument."""
+    log: str
+    """The logarithmic axes, out of x and y."""
+    caption: str
+    place: Place
+
+
+Item = Assume | Let | Show | Use | Example | Plot
 
 
 @dataclass(frozen=True, eq=False)

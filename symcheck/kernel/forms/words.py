@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, total
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, total
 
 Word: TypeAlias = tuple[Atom, ...]
 """A product of letters. The empty word is the identity of the matrix's size."""

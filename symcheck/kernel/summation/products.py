@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from symcheck.kernel import rebuild, scalars, signs, sums
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.factoring import factorised
-from symcheck.kernel.formulas import NEGATIVE, NONNEGATIVE, POSITIVE, Has
-from symcheck.kernel.poly import ONE, Atom, Poly, constant, product, single
+from symcheck.kernel.forms.factoring import factorised
+from symcheck.kernel.forms.formulas import NEGATIVE, NONNEGATIVE, POSITIVE, Has
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, constant, product, single
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 
 
 @remembered

@@ -1,13 +1,16 @@
-"""Between matrices and sums over their entries, by Σ_k e_k e_kᵀ = I and diag f = Σ_k f(k) e_k e_kᵀ."""
+"""Between matrices and sums of entries, by Σ_k e_k e_kᵀ = I and diag f = Σ_k f(k) e_k e_kᵀ."""
 
 from __future__ import annotations
 
 from flint import fmpq
 
-from symcheck.kernel import matrices, rebuild, rewriting, scalars, sums
+from symcheck.kernel import rebuild
 from symcheck.kernel.context import Context, guard
-from symcheck.kernel.poly import ONE, Atom, Exponent, Monomial, Poly, monomial, single
-from symcheck.kernel.words import Matrix, Word, combination, flipped, identity, plain
+from symcheck.kernel.forms.poly import ONE, Atom, Exponent, Monomial, Poly, monomial, single
+from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, identity, plain
+from symcheck.kernel.linear import matrices, rewriting
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 
 
 def indices_for(
@@ -199,11 +202,11 @@ def _column(cx: Context, factors: Monomial, index: Atom) -> Matrix:
         if stem is not None:
             vector = Matrix(size, ONE, {flipped(stem): ONE})
             return matrices.product(cx, matrices.diagonal(cx, others, index), vector)
-        if atom.kind == "delta" and (found := sums.switch(atom, index)):
-            if scalars.step(cx, found[0] - 1) * scalars.step(cx, size - found[0]) == ONE:
-                return matrices.unit(cx, found[0], size).scaled(
-                    rebuild.replaced(cx, others, index, found[0])
-                )
+        found = sums.switch(atom, index) if atom.kind == "delta" else None
+        if found and scalars.step(cx, found[0] - 1) * scalars.step(cx, size - found[0]) == ONE:
+            return matrices.unit(cx, found[0], size).scaled(
+                rebuild.replaced(cx, others, index, found[0])
+            )
     return matrices.product(
         cx, matrices.diagonal(cx, monomial(factors), index), matrices.ones(cx, size)
     )

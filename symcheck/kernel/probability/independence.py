@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
-from symcheck.kernel import moments, products, rebuild, scalars
+from symcheck.kernel import rebuild
 from symcheck.kernel.context import Context, direct_atoms
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.poly import (
     ONE,
     Atom,
     Exhausted,
@@ -19,7 +19,10 @@ from symcheck.kernel.poly import (
     single,
     total,
 )
-from symcheck.kernel.words import flipped, plain
+from symcheck.kernel.forms.words import flipped, plain
+from symcheck.kernel.probability import moments
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import products
 from symcheck.terms.nodes import Sym
 
 Sources = frozenset[Sym]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import combinations, islice
 
-from flint import fmpq
-
-from symcheck.kernel import balls, determinants, functions, matrices, scalars, signs
+from symcheck.kernel.arithmetic import logarithms, signs
 from symcheck.kernel.context import Context, remembered
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -22,8 +20,11 @@ from symcheck.kernel.formulas import (
     all_of,
     any_of,
     implication,
+    leaves,
 )
-from symcheck.kernel.poly import Atom, Monomial, Poly, constant, single
+from symcheck.kernel.forms.poly import Atom, Poly, constant, single
+from symcheck.kernel.linear import determinants, matrices
+from symcheck.kernel.scalar import balls, functions, scalars
 from symcheck.values.scalars import endpoints
 
 _MAX_PAIRS = 24
@@ -37,16 +38,21 @@ def of_atom(cx: Context, atom: Atom) -> tuple[Formula, ...]:
     known = signs.of_atom(cx, atom)
     if atom.kind == "base":
         is_idle = known == ANY or atom.args[0].number is not None
-        return () if is_idle else (any_of((*_gaps(atom.args[0]), Has(atom.args[0], known))),)
+        return () if is_idle else (_where_defined(cx, Has(atom.args[0], known), atom),)
     own: list[Formula] = [Has(single(atom), known)] if known != ANY else []
     if balls.is_closed(single(atom)) and (value := balls.enclosure(single(atom))) is not None:
         low, high = (end * _GRAIN for end in endpoints(value))
         own += _between(single(atom).scaled(_GRAIN), int(low.floor()), int(high.ceil()))
-    undefined = [each for arg in atom.args if isinstance(arg, Poly) for each in _gaps(arg)]
-    return (*own, *(any_of((*undefined, fact)) for fact in _particular(cx, atom, single(atom))))
+    return (*own, *(_where_defined(cx, fact, atom) for fact in _particular(cx, atom, single(atom))))
 
 
-def _gaps(poly: Poly) -> Iterator[Formula]:
+def _where_defined(cx: Context, fact: Formula, *atoms: Atom) -> Formula:
+    args = [arg for atom in atoms for arg in atom.args if isinstance(arg, Poly)]
+    gaps = (gap for arg in args for gap in _gaps(arg))
+    return any_of((*(gap for gap in gaps if signs.evident(cx, gap.poly) & gap.signs), fact))
+
+
+def _gaps(poly: Poly) -> Iterator[Has]:
     """The ways in which a form may be undefined although its atoms are."""
     for atom, exponent in dict.fromkeys(factor for factors in poly.terms for factor in factors):
         inner = atom.args[0] if atom.kind == "base" else single(atom)
@@ -75,10 +81,10 @@ def _particular(cx: Context, atom: Atom, value: Poly) -> Iterator[Formula]:
     match atom.kind, atom.args:
         case "index", (_, low, high, _):
             yield from signs.range_of(atom, value, low, high)
-        case "exp", (exponent,):
-            yield _tangent(value, exponent)
-        case "log", (inner,):
-            yield implication(Has(inner, POSITIVE), _tangent(inner, value))
+        case "exp", (exponent,) if (side := signs.evident(cx, exponent)) != ANY:
+            yield Has(value - 1, side)
+        case "log", (inner,) if inner.number is None:
+            yield any_of((*_no_logarithm(cx, inner), _same_sign(inner - 1, value)))
         case "step" | "delta", (inner,):
             on = NONNEGATIVE if atom.kind == "step" else NULL
             is_on = all_of((Has(inner, on), Has(value - 1, NULL)))
@@ -109,22 +115,72 @@ def _particular(cx: Context, atom: Atom, value: Poly) -> Iterator[Formula]:
             yield from (Has(relation, NULL) for relation in determinants.relations(cx))
 
 
-def relating(cx: Context, facts: Iterable[Formula], atoms: list[Atom]) -> list[Formula]:
-    """Facts about pairs: equal arguments give equal values, and exp and log are monotone and convex."""
-    found: list[Formula] = []
+def comparisons(cx: Context, facts: list[Formula], atoms: list[Atom]) -> Iterator[Formula]:
+    """Which of two exponentials is the larger; and that equal arguments give equal values."""
+    for ratio in _ratios(cx, facts):
+        if (known := signs.best(cx, scalars.log(cx, ratio))) != ANY:
+            yield Has(ratio - 1, known)
+    for a, b in _pairs(atoms):
+        if a.kind != "log":
+            yield from (_where_defined(cx, fact, a, b) for fact in _of_pair(a, b))
+
+
+def joint_tangents(cx: Context, facts: list[Formula], atoms: list[Atom]) -> Iterator[Formula]:
+    """The tangent at 1, to the logarithms or exponentials of the goal taken together."""
+    for goal in leaves(facts[0]):
+        yield from (_tangent(*pair) for pair in logarithms.combined(cx, goal.poly))
+        for ratio in logarithms.ratios(cx, goal.poly):
+            if all(atom.kind == "exp" for atom in ratio.atoms):
+                yield _tangent(ratio, scalars.log(cx, ratio))
+
+
+def tangents(cx: Context, facts: list[Formula], atoms: list[Atom]) -> Iterator[Formula]:
+    """That exp is convex and log concave."""
+    for atom in atoms:
+        value, inner = single(atom), atom.args[0] if atom.args else None
+        if atom.kind == "exp":
+            yield _where_defined(cx, _tangent(value, atom.args[0]), atom)
+        elif atom.kind == "log" and inner is not None and not balls.is_closed(inner):
+            yield _where_defined(
+                cx, implication(Has(inner, POSITIVE), _tangent(inner, value)), atom
+            )
+    for a, b in _pairs(atoms):
+        if a.kind == "log":
+            p, q, gap = a.args[0], b.args[0], single(a) - single(b)
+            concave = (Has(p - q - q * gap, POSITIVE), Has(p * gap - p + q, POSITIVE))
+            yield _where_defined(
+                cx, any_of((*_no_logarithm(cx, p, q), Has(p - q, NULL), all_of(concave))), a, b
+            )
+
+
+def monotonicity(cx: Context, atoms: list[Atom]) -> Iterator[Formula]:
+    for a, b in _pairs([atom for atom in atoms if atom.kind == "log"]):
+        p, q = a.args[0], b.args[0]
+        if not balls.is_closed(p - q):
+            yield _where_defined(
+                cx,
+                any_of((*_no_logarithm(cx, p, q), _same_sign(p - q, single(a) - single(b)))),
+                a,
+                b,
+            )
+
+
+def _no_logarithm(cx: Context, *arguments: Poly) -> list[Formula]:
+    return [Has(each, NONPOSITIVE) for each in arguments if signs.evident(cx, each) != POSITIVE]
+
+
+def _pairs(atoms: list[Atom]) -> Iterator[tuple[Atom, Atom]]:
     alike = (
         (a, b) for a, b in combinations(atoms, 2) if _head(a) is not None and _head(a) == _head(b)
     )
-    for a, b in islice(alike, _MAX_PAIRS):
-        undefined = [g for arg in (*a.args, *b.args) if isinstance(arg, Poly) for g in _gaps(arg)]
-        found.extend(any_of((*undefined, fact)) for fact in _of_pair(a, b))
-    if any(atom.kind in ("exp", "log") for atom in atoms):
-        ratios = dict.fromkeys(r for f in facts if isinstance(f, Has) for r in _ratios(cx, f.poly))
-        for ratio in islice(ratios, _MAX_PAIRS):
-            found.append(_same_sign(ratio - 1, logarithm := scalars.log(cx, ratio)))
-            if all(atom.kind == "exp" for atom in ratio.atoms):
-                found.append(_tangent(ratio, logarithm))
-    return found
+    return islice(alike, _MAX_PAIRS)
+
+
+def _ratios(cx: Context, facts: list[Formula]) -> list[Poly]:
+    polys = [fact.poly for fact in facts if isinstance(fact, Has) and logarithms.has_exp(fact.poly)]
+    return list(dict.fromkeys(r for poly in polys for r in logarithms.ratios(cx, poly)))[
+        :_MAX_PAIRS
+    ]
 
 
 def _head(atom: Atom) -> object:
@@ -135,32 +191,8 @@ def _head(atom: Atom) -> object:
 
 def _of_pair(a: Atom, b: Atom) -> Iterator[Formula]:
     gap = single(a) - single(b)
-    if a.kind == "log":
-        p, q = a.args[0], b.args[0]
-        concave = (Has(p - q - q * gap, POSITIVE), Has(p * gap - p + q, POSITIVE))
-        is_equal = all_of((Has(p - q, NULL), Has(gap, NULL)))
-        yield any_of((Has(p, NONPOSITIVE), Has(q, NONPOSITIVE), is_equal, all_of(concave)))
-        return
     gaps = [p - q for p, q in zip(a.args[1:], b.args[1:], strict=True)]
     if a.args[0] in _INCREASING:
         yield _same_sign(gap, gaps[0])
     elif not any(each.number for each in gaps):
         yield any_of((*(Has(each, NONZERO) for each in gaps), Has(gap, NULL)))
-
-
-def _ratios(cx: Context, poly: Poly) -> Iterator[Poly]:
-    """Quotients of two positive monomials of a form, which their logarithms may compare."""
-
-    def is_positive(atom: Atom) -> bool:
-        return signs.of_atom(cx, atom) == POSITIVE
-
-    def over(m: Monomial, n: Monomial) -> Poly:
-        return scalars.quotient(cx, Poly({m: fmpq(1)}), Poly({n: fmpq(1)}))
-
-    by_exp = poly.collect(lambda atom: atom.kind == "exp")
-    yield from (over(m, n) for m, n in islice(combinations(by_exp, 2), 10))
-    for groups in (by_exp, poly.collect(is_positive)):
-        if len(groups) == 2:
-            (m, c), (n, d) = groups.items()
-            if signs.evident(cx, c * d) == NEGATIVE:
-                yield over(m, n) * scalars.quotient(cx, -c, d)

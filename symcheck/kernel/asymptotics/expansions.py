@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symcheck.kernel import functions, scalars, signs, sums
+from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import NONZERO, POSITIVE
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import NONZERO, POSITIVE
+from symcheck.kernel.forms.poly import (
     ONE,
     ZERO,
     Atom,
@@ -25,6 +25,8 @@ from symcheck.kernel.poly import (
     single,
     total,
 )
+from symcheck.kernel.scalar import functions, scalars
+from symcheck.kernel.summation import sums
 
 
 class Expansion(NamedTuple):
@@ -107,15 +109,9 @@ def _atom(cx: Context, atom: Atom, n: Atom, depth: int) -> Expansion:
         ):
             inside = expand(cx, body, n, depth)
             return _tidy(
-                [(k, summed_over(cx, c, indices)) for k, c in inside.terms.items()], inside.error
+                [(k, sums.over_all(cx, c, indices)) for k, c in inside.terms.items()], inside.error
             )
     raise NoForm("no series")
-
-
-def summed_over(cx: Context, body: Poly, indices: tuple[Atom, ...]) -> Poly:
-    for index in indices:
-        body = sums.summed(cx, body, index)
-    return body
 
 
 def _about(series: Expansion, n: Atom) -> tuple[Poly, Expansion]:
@@ -153,7 +149,7 @@ def _taylor(small: Expansion, depth: int, coefficient: Callable[[int], Poly]) ->
 
 
 def _power(cx: Context, series: Expansion, exponent: Exponent, n: Atom, depth: int) -> Expansion:
-    if isinstance(exponent, int) and 0 < exponent <= 32 or exponent == 1:
+    if (isinstance(exponent, int) and 0 < exponent <= 32) or exponent == 1:
         return series if exponent == 1 else series.times(_power(cx, series, exponent - 1, n, depth))
     lead, order, small = _split(cx, series, n, NONZERO if isinstance(exponent, int) else POSITIVE)
 

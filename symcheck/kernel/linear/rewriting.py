@@ -11,12 +11,15 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from symcheck.kernel import equations, matrices, rebuild, scalars, signs
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, is_square, remembered
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import NONZERO, NULL, Has
-from symcheck.kernel.poly import ONE, ZERO, Poly, constant
-from symcheck.kernel.words import Matrix, Word, combination, identity, of_word, plain
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import NONZERO, NULL, Has
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, constant
+from symcheck.kernel.forms.words import Matrix, Word, combination, identity, of_word, plain
+from symcheck.kernel.linear import matrices
+from symcheck.kernel.scalar import scalars
 
 
 class Multiple(NamedTuple):

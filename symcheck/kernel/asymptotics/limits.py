@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from symcheck.kernel import expansions, functions, rebuild, scalars, signs, sums
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.asymptotics import expansions
 from symcheck.kernel.context import Context, NoForm, Sort, remembered
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
     NONPOSITIVE,
@@ -26,7 +28,7 @@ from symcheck.kernel.formulas import (
     Signs,
     is_within,
 )
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.poly import (
     ONE,
     ZERO,
     Atom,
@@ -38,6 +40,8 @@ from symcheck.kernel.poly import (
     single,
     total,
 )
+from symcheck.kernel.scalar import functions, scalars
+from symcheck.kernel.summation import sums
 
 THRESHOLD = constant(16)
 """A large index is at least this, so that log log n > 1."""
@@ -95,7 +99,7 @@ def limit(cx: Context, poly: Poly, n: Atom) -> Poly:
     ((factors, coefficient),) = groups.items()
     atom = Poly({factors: fmpq(1)}).lone
     if atom and _is_fixed_sum(atom, n):
-        return coefficient * expansions.summed_over(cx, limit(cx, atom.args[1], n), atom.args[0])
+        return coefficient * sums.over_all(cx, limit(cx, atom.args[1], n), atom.args[0])
     raise NoForm("no finite limit was found")
 
 
@@ -263,7 +267,7 @@ def _of_atom(cx: Context, atom: Atom, n: Atom) -> Estimate:
         case "sum", (indices, body) if _is_fixed_sum(atom, n):
             lead, growth = _estimate(cx, body, n)
             if growth.indices.isdisjoint(indices):
-                return Estimate(expansions.summed_over(cx, lead, indices), growth)
+                return Estimate(sums.over_all(cx, lead, indices), growth)
     raise NoForm("no estimate")
 
 

@@ -13,10 +13,10 @@ from math import floor, gcd, lcm
 
 from flint import fmpq, fmpz
 
-from symcheck.kernel import equations, signs
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.factoring import cancelled, factorised, is_zero
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cancelled, factorised, is_zero
+from symcheck.kernel.forms.formulas import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -25,7 +25,7 @@ from symcheck.kernel.formulas import (
     POSITIVE,
     Has,
 )
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.poly import (
     ONE,
     ZERO,
     Atom,
@@ -57,7 +57,7 @@ def quotient(cx: Context, top: Poly, bottom: Poly) -> Poly:
 
 @remembered
 def _power(cx: Context, base: Poly, exponent: Exponent) -> Poly:
-    if abs(exponent) > _MAX_EXPONENT:
+    if not -_MAX_EXPONENT <= exponent <= _MAX_EXPONENT:
         raise Exhausted("an exponent is too large")
     number, pieces = _pieces(base)
     if not number:
@@ -208,7 +208,7 @@ def _integer_power(cx: Context, piece: Poly, exponent: Poly) -> Poly:
 
 
 def primitive(poly: Poly) -> tuple[Poly, int]:
-    """The multiple with coprime integer coefficients and a positive lead, and the multiplier's sign."""
+    """The multiple with coprime integer coefficients and a positive lead; and the factor's sign."""
     numbers = poly.terms.values()
     scale = fmpq(lcm(*(int(c.q) for c in numbers)), gcd(*(int(c.p) for c in numbers)))
     side = 1 if poly.lead > 0 else -1

@@ -8,16 +8,16 @@ counts its own steps, so that answers do not depend on the machine.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from math import lcm
 from typing import Any
 
 from flint import fmpq
 
-from symcheck.kernel import axioms, equations
+from symcheck.kernel.arithmetic import axioms, equations, logarithms, signs
 from symcheck.kernel.context import Context
-from symcheck.kernel.factoring import cleared
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cleared
+from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -25,19 +25,23 @@ from symcheck.kernel.formulas import (
     NONZERO,
     NULL,
     POSITIVE,
+    TRUE,
     Formula,
     Has,
+    Junction,
     leaves,
     negation,
 )
-from symcheck.kernel.poly import Atom, Exponent, Poly
+from symcheck.kernel.forms.poly import Atom, Exponent, Poly
 
 TRUST = "Z3 (real polynomial arithmetic)"
-_RESOURCES = {False: 30_000, True: 600_000}
+_RESOURCES = {False: 30_000, True: 300_000}
 _BACKSTOP_MILLISECONDS = 5_000
 _RESOURCES_PER_STEP = 50
 _MAX_DEGREE = 64
 _MAX_FACTS = 400
+_MAX_EXPONENTIALS = 4
+"""With more, Z3 gets nowhere with their tangents."""
 _RELATIONS = {
     NEGATIVE: "<",
     NULL: "=",
@@ -53,13 +57,23 @@ def entails(
     cx: Context, goal: Formula, given: Iterable[Formula] = (), *, is_thorough: bool = False
 ) -> bool:
     """Whether the goal holds wherever its leaves' atoms are defined."""
-    query = _Query(cx, [negation(goal), *given], everything=not any(leaves(goal)))
+    query = _Query(cx, goal, given)
     if isinstance(goal, Has) and len(query.facts) == query.sign_facts + 1 and _is_free(goal.poly):
         return False
-    if query.is_unsatisfiable(is_thorough):
+    is_patient = is_thorough and not cx.table.is_hasty
+    if query.is_unsatisfiable(is_patient):
         return True
-    further = is_thorough and query.add(axioms.relating(cx, query.facts, list(query.atoms)))
-    return further and query.is_unsatisfiable(is_thorough)
+    stages = [axioms.comparisons, axioms.joint_tangents, axioms.tangents] if is_thorough else []
+    if not is_patient or sum(atom.kind == "exp" for atom in query.atoms) > _MAX_EXPONENTIALS:
+        del stages[1:]
+    for further in stages:
+        if (
+            query.facts
+            and query.add(further(cx, list(query.facts), list(query.atoms)))
+            and query.is_unsatisfiable(is_patient)
+        ):
+            return True
+    return False
 
 
 def _is_free(poly: Poly) -> bool:
@@ -70,20 +84,31 @@ def _is_free(poly: Poly) -> bool:
 
 
 class _Query:
-    def __init__(self, cx: Context, start: list[Formula], *, everything: bool) -> None:
+    def __init__(self, cx: Context, goal: Formula, given: Iterable[Formula]) -> None:
         self.cx = cx
         self.facts: dict[Formula, None] = {}
         self.atoms: dict[Atom, None] = {}
         self.sign_facts = 0
-        self.unused = list(equations.current_facts(cx))
-        self.add([*start, *(self.unused if everything else ())])
-        polys = [leaf.poly for fact in self.facts for leaf in leaves(fact)]
-        self.add(equations.instances(cx, polys))
+        self.known = equations.current_facts(cx)
+        kinds = {atom.kind for leaf in leaves(goal) for atom in _unknowns(leaf.poly)}
+        self.is_in_logarithms = "log" in kinds and "exp" not in kinds
+        self.add([negation(goal), *given, *(() if any(leaves(goal)) else self.known)])
+        self.add(equations.instances(cx, [leaf.poly for f in self.facts for leaf in leaves(f)]))
+        self.add(axioms.monotonicity(cx, list(self.atoms)))
 
     def add(self, formulas: Iterable[Formula]) -> bool:
         """Take in some facts and all that bears on their atoms. False if none was new."""
         queue, before = list(formulas), len(self.facts)
         for formula in queue:
+            if isinstance(formula, Junction) and formula.needs_all:
+                queue.extend(formula.parts)
+                continue
+            if (
+                self.is_in_logarithms
+                and isinstance(formula, Has)
+                and logarithms.has_exp(formula.poly)
+            ):
+                formula = logarithms.in_logarithms(self.cx, formula) or TRUE
             if formula in self.facts or len(self.facts) >= _MAX_FACTS:
                 continue
             self.facts[formula] = None
@@ -93,11 +118,15 @@ class _Query:
                     own = axioms.of_atom(self.cx, atom)
                     self.sign_facts += sum(isinstance(f, Has) and f.poly.lone == atom for f in own)
                     queue.extend(own)
-                    queue.extend(f for f in self.unused if _mentions(f, atom))
+                    queue.extend(f for f in self.known if _mentions(f, atom))
         return len(self.facts) > before
 
     def is_unsatisfiable(self, is_thorough: bool) -> bool:
-        script = _Script(list(self.facts))
+        script = _Script(
+            list(self.facts), {a for a in self.atoms if signs.of_atom(self.cx, a) == POSITIVE}
+        )
+        if script.degree > _MAX_DEGREE:
+            return False
         self.cx.table.spend(10 + script.size)
         answer, used = _solve(script.text(), script.is_linear, _RESOURCES[is_thorough])
         self.cx.table.spend(used // _RESOURCES_PER_STEP)
@@ -117,14 +146,16 @@ def _mentions(formula: Formula, atom: Atom) -> bool:
 
 
 class _Script:
-    """Formulas in SMT-LIB. The first is the negated goal."""
+    """Formulas in SMT-LIB."""
 
-    def __init__(self, formulas: list[Formula]) -> None:
+    def __init__(self, formulas: list[Formula], positive: set[Atom]) -> None:
+        self.positive = positive
         self.names: dict[Atom, str] = {}
         self.roots: dict[Atom, int] = {}
-        self.is_linear, self.size = True, 0
+        self.is_linear, self.size, self.degree = True, 0, 0
         for poly in (leaf.poly for formula in formulas for leaf in leaves(formula)):
             self._survey(poly)
+        self.serials = {atom: serial for serial, atom in enumerate(self.roots)}
         self.assertions: list[str] = []
         for formula in formulas:
             self.assertions.append(self._formula(formula))
@@ -132,16 +163,16 @@ class _Script:
                 self._assert_defined(formula.poly)
         for atom, degree in self.roots.items():
             if degree > 1:
-                root, value = f"r{int(atom)}", self._atom(atom)
+                root, value = f"r{self.serials[atom]}", self._atom(atom)
                 is_root = f"(= {self._repeat(root, degree)} {value})"
                 self.assertions.append(f"(and (>= {root} 0.0) (or (< {value} 0.0) {is_root}))")
 
     def text(self) -> str:
         lines = []
         for atom, degree in self.roots.items():
-            name = f"a{int(atom)}"
+            name = f"a{self.serials[atom]}"
             if degree > 1:
-                lines.append(f"(declare-const r{int(atom)} Real)")
+                lines.append(f"(declare-const r{self.serials[atom]} Real)")
             if atom.is_integer and self.is_linear:
                 lines.append(
                     f"(declare-const i{name} Int)(define-const {name} Real (to_real i{name}))"
@@ -164,7 +195,7 @@ class _Script:
 
     def _assert_defined(self, poly: Poly) -> None:
         for atom, exponent in dict.fromkeys(factor for m in poly.terms for factor in m):
-            if exponent < 0:
+            if exponent < 0 and atom not in self.positive:
                 self.assertions.append(f"(distinct {self._atom(atom)} 0.0)")
             if exponent.denominator != 1:
                 self.assertions.append(f"(>= {self._atom(atom)} 0.0)")
@@ -173,17 +204,21 @@ class _Script:
         if not isinstance(formula, Has):
             parts = " ".join(map(self._formula, formula.parts))
             return f"(and true {parts})" if formula.needs_all else f"(or false {parts})"
-        poly, signs = formula
-        if signs in (0, ANY):
-            return "true" if signs else "false"
+        poly, allowed = formula
+        if allowed in (0, ANY):
+            return "true" if allowed else "false"
         top, below = cleared(poly)
         # Multiplying by a denominator keeps the sign only if it is done an even number of times.
-        odd = [self._atom(atom) for atom, count in below if count.denominator == 1 and count % 2]
+        odd = [
+            self._atom(atom)
+            for atom, count in below
+            if count.denominator == 1 and count % 2 and atom not in self.positive
+        ]
         value = f"(* {' '.join(odd)} {self._poly(top)})" if odd else self._poly(top)
         if poly.is_integer and not self.is_linear:
             cases = (f"(<= {value} (- 1.0))", f"(= {value} 0.0)", f"(>= {value} 1.0)")
-            return f"(or {' '.join(c for k, c in enumerate(cases) if signs >> k & 1)})"
-        return f"({_RELATIONS[signs]} {value} 0.0)"
+            return f"(or {' '.join(c for k, c in enumerate(cases) if allowed >> k & 1)})"
+        return f"({_RELATIONS[allowed]} {value} 0.0)"
 
     def _poly(self, poly: Poly) -> str:
         terms = (
@@ -194,18 +229,18 @@ class _Script:
 
     def _power(self, atom: Atom, exponent: Exponent) -> str:
         whole, part = divmod(exponent, 1)
-        roots = self._repeat(f"r{int(atom)}", int(part * self.roots[atom])) if part else ""
+        roots = self._repeat(f"r{self.serials[atom]}", int(part * self.roots[atom])) if part else ""
         return f"{self._repeat(self._atom(atom), int(whole))} {roots}" if whole else roots
 
     def _repeat(self, name: str, count: int) -> str:
-        if count > _MAX_DEGREE:
-            self.size += 10**9
-            return name
-        return name if count == 1 else f"(* {' '.join([name] * count)})"
+        self.degree = max(self.degree, count)
+        return name if count == 1 or count > _MAX_DEGREE else f"(* {' '.join([name] * count)})"
 
     def _atom(self, atom: Atom) -> str:
         if atom not in self.names:
-            self.names[atom] = self._poly(atom.args[0]) if atom.kind == "base" else f"a{int(atom)}"
+            self.names[atom] = (
+                self._poly(atom.args[0]) if atom.kind == "base" else f"a{self.serials[atom]}"
+            )
         return self.names[atom]
 
 
@@ -226,6 +261,7 @@ def _tactics() -> tuple[Any, Any, Any]:
     )
 
 
+@lru_cache(maxsize=4096)
 def _solve(script: str, is_linear: bool, resources: int) -> tuple[bool, int]:
     """Whether the script is unsatisfiable, and how much of the resources to charge for asking."""
     z3, linear, nonlinear = _tactics()

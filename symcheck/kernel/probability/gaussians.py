@@ -7,10 +7,12 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from symcheck.kernel import independence, moments, scalars, sums
 from symcheck.kernel.context import Context
-from symcheck.kernel.poly import Atom, Monomial, Poly, rational, single, total
-from symcheck.kernel.words import plain
+from symcheck.kernel.forms.poly import Atom, Monomial, Poly, rational, single, total
+from symcheck.kernel.forms.words import plain
+from symcheck.kernel.probability import independence, moments
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 from symcheck.terms.nodes import Sym
 
 

@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, product
 from typing import Any
 
-from symcheck.kernel import axioms, rebuild, scalars, signs
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import axioms, signs
 from symcheck.kernel.context import Context, General, NoForm, guard, remembered
-from symcheck.kernel.factoring import cancelled, cleared, is_zero
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cancelled, cleared, is_zero
+from symcheck.kernel.forms.formulas import (
+    ANY,
     NEGATIVE,
     NONZERO,
     NULL,
@@ -21,12 +23,14 @@ from symcheck.kernel.formulas import (
     Has,
     Junction,
     any_of,
+    is_within,
     leaves,
     mapped,
     negation,
 )
-from symcheck.kernel.poly import ONE, Atom, Poly, single
-from symcheck.kernel.words import plain
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.words import plain
+from symcheck.kernel.scalar import scalars
 
 _PIVOTS = ("var", "item", "call", "opaque", "det", "sum", "loop", "cov", "moment")
 """The kinds of atom that are solved for, the last most readily."""
@@ -61,6 +65,18 @@ def learn(cx: Context, formula: Formula, indices: tuple[Atom, ...] = ()) -> None
         for part in formula.parts:
             learn(cx, part, indices)
         return
+    if isinstance(formula, Junction):
+        possible = [
+            (part, signs.evident(cx, part.poly) if isinstance(part, Has) else ANY)
+            for part in formula.parts
+        ]
+        if any(isinstance(part, Has) and is_within(known, part.signs) for part, known in possible):
+            return
+        if len(
+            live := [p for p, known in possible if not isinstance(p, Has) or known & p.signs]
+        ) < len(possible):
+            learn(cx, any_of(live), indices)
+            return
     present = frozenset[Atom]().union(*(leaf.poly.indices for leaf in leaves(formula)))
     for index in sorted(indices, key=_level, reverse=True):
         if index not in present and not signs.is_nonempty(cx, index):
@@ -217,8 +233,12 @@ def _assignments(
         for position, arg in enumerate(args):
             for index in general.indices:
                 if (line := arg.linear_in(index)) and line[0] == ONE and not line[1].indices:
-                    values = (found[position] - line[1] for h, found in wanted if h == head)
-                    options[index].update(dict.fromkeys(values))
+                    fitting = (
+                        found[position] - line[1]
+                        for h, found in wanted
+                        if h == head and len(found) == len(args)
+                    )
+                    options[index].update(dict.fromkeys(fitting))
     for values in islice(product(*options.values()), _MAX_INSTANCES):
         change = rebuild.Rebuild(cx, dict(zip(options, values, strict=True)))
         if all(_is_in_range(cx, index, change) for index in options):

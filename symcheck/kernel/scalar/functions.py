@@ -8,11 +8,12 @@ from math import factorial
 
 from flint import fmpq
 
-from symcheck.kernel import balls, equations, scalars, signs
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, remembered
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import NONNEGATIVE, POSITIVE
-from symcheck.kernel.poly import ONE, ZERO, Poly, constant, product, single
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import NONNEGATIVE, POSITIVE
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, constant, product, single
+from symcheck.kernel.scalar import balls, scalars
 
 _HALF = fmpq(1, 2)
 _MAX_UNFOLDED = 24

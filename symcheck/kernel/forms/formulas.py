@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from symcheck.kernel.poly import Exponent, Poly
+from symcheck.kernel.forms.poly import Exponent, Poly
 
 Signs: TypeAlias = int
 """A set of signs, one bit each."""

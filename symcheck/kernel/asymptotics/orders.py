@@ -13,10 +13,11 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations, permutations, product
 
-from symcheck.kernel import decide, normalise, scalars, signs
+from symcheck.kernel import decide, normalise
+from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context, Env, NoForm, env_indices
-from symcheck.kernel.factoring import cancelled
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -27,7 +28,8 @@ from symcheck.kernel.formulas import (
     all_of,
     any_of,
 )
-from symcheck.kernel.poly import ONE, ZERO, Poly, constant, single
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, constant, single
+from symcheck.kernel.scalar import scalars
 from symcheck.terms import build
 from symcheck.terms.build import unfolded
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
@@ -123,13 +125,13 @@ class Orders:
     def _of_log(self, inner: Term) -> Growth:
         growth = self.tight(inner)
         variables = {variable for variable, _ in growth}
-        if len(variables) == 1 and (v := variables.pop()) != self.exact:
-            if signs.holds(self.cx, growth.get((v, False), ZERO), POSITIVE):
-                return {(v, True): ONE}
+        v = variables.pop() if len(variables) == 1 else None
+        if v and v != self.exact and signs.holds(self.cx, growth.get((v, False), ZERO), POSITIVE):
+            return {(v, True): ONE}
         raise NoForm("the logarithm of no rising power")
 
     def upper(self, term: Term, *, is_signed: bool = False) -> list[Growth]:
-        """Growths whose sum, times a constant, bounds |term|; or the term itself, if `is_signed`."""
+        """Growths whose sum, times a constant, bounds |term|; or just the term, if `is_signed`."""
         term = unfolded(term)
         if self._is_fixed(term):
             return [{}]
@@ -230,7 +232,8 @@ class Orders:
     def _by_hypothesis(self, term: Term, side: int) -> Iterator[Term]:
         """What hypotheses put on the other side of a ≲ from this term."""
         for known in self.cx.orders:
-            assert isinstance(known, Bind) and isinstance(relation := unfolded(known.body), App)
+            relation = unfolded(known.body)
+            assert isinstance(relation, App)
             for own in (0, 1) if relation.op == "asymp" else (side,):
                 pattern, bound = unfolded(relation.args[own]), relation.args[1 - own]
                 values: dict[Sym, Term] = {}

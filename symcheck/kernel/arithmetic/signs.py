@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from flint import fmpq
 
-from symcheck.kernel import balls, definiteness, limits, smt
+from symcheck.kernel.arithmetic import logarithms, smt
+from symcheck.kernel.asymptotics import limits
 from symcheck.kernel.context import Context, guard, remembered
-from symcheck.kernel.factoring import factorised
-from symcheck.kernel.formulas import (
+from symcheck.kernel.forms.factoring import factorised
+from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -26,7 +27,9 @@ from symcheck.kernel.formulas import (
     of_product,
     of_sum,
 )
-from symcheck.kernel.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.linear import definiteness
+from symcheck.kernel.scalar import balls
 
 _DOMAIN_SIGNS = {
     "positive": POSITIVE,
@@ -49,11 +52,17 @@ def _holds(cx: Context, poly: Poly, allowed: Signs) -> bool:
         proved = is_first and (
             is_within(_by_factors(cx, poly), allowed)
             or is_within(limits.eventual_signs(cx, poly), allowed)
+            or ((same := _in_logarithms(cx, Has(poly, allowed))) is not None and holds(cx, *same))
             or smt.entails(cx, Has(poly, allowed))
         )
     if proved:
         record(cx, poly, allowed)
     return proved
+
+
+def _in_logarithms(cx: Context, claim: Has) -> Has | None:
+    same = logarithms.in_logarithms(cx, claim) if logarithms.has_exp(claim.poly) else None
+    return None if same is None or logarithms.has_exp(same.poly) else same
 
 
 def follows(cx: Context, goal: Formula, given: Iterable[Formula] = ()) -> bool:
@@ -62,9 +71,12 @@ def follows(cx: Context, goal: Formula, given: Iterable[Formula] = ()) -> bool:
     if isinstance(goal, Has):
         if holds(cx, *goal):
             return True
+        same = _in_logarithms(cx, goal)
+        if same and smt.entails(cx, same, given, is_thorough=True):
+            return True
     elif goal.needs_all:
         return all(follows(cx, part, given) for part in goal.parts)
-    elif any(isinstance(p, Has) and is_within(evident(cx, p.poly), p.signs) for p in goal.parts):
+    elif any(isinstance(part, Has) and holds(cx, *part) for part in goal.parts):
         return True
     return smt.entails(cx, goal, given, is_thorough=True)
 
@@ -85,7 +97,7 @@ def record(cx: Context, poly: Poly, signs: Signs) -> None:
 
 
 def evident(cx: Context, poly: Poly) -> Signs:
-    """The possible signs, from those of the terms, from simple bounds, and from what is on record."""
+    """The possible signs, from those of the terms, simple bounds, and what is on record."""
     number = poly.number
     if number is not None:
         return POSITIVE if number > 0 else NEGATIVE if number < 0 else NULL

@@ -12,21 +12,14 @@ from functools import reduce
 
 from flint import fmpq
 
-from symcheck.kernel import (
-    assume,
-    definiteness,
-    determinants,
-    entries,
-    equations,
-    rebuild,
-    rewriting,
-    scalars,
-    signs,
-)
+from symcheck.kernel import assume, rebuild
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, is_finite_dimension, is_square, remembered
-from symcheck.kernel.formulas import NONNEGATIVE, NONZERO
-from symcheck.kernel.poly import ONE, ZERO, Atom, Exhausted, Poly, constant, total
-from symcheck.kernel.words import Matrix, Word, combination, flipped, identity, of_word
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Exhausted, Poly, constant, total
+from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, identity, of_word
+from symcheck.kernel.linear import definiteness, determinants, entries, rewriting
+from symcheck.kernel.scalar import scalars
 from symcheck.terms.nodes import Sym
 
 MAX_WRITTEN_OUT = 8
@@ -331,10 +324,10 @@ def power(cx: Context, matrix: Matrix, count: Poly) -> Matrix:
         if count.is_integer and all(signs.holds(cx, p, NONNEGATIVE) for p in (part, count - part)):
             return product(cx, power(cx, matrix, part), power(cx, matrix, count - part))
     letter = cx.table.letter("power", (matrix, count), size, size)
-    if (power, letter) not in cx.known and definiteness.is_inhabited(cx, letter.indices):
-        if signs.holds(cx, count, NONNEGATIVE) and rebuild.is_admitted(cx, matrix):
-            cx.known.add((power, letter))
-            _learn_power(cx, letter, matrix, count)
+    is_new = (power, letter) not in cx.known and definiteness.is_inhabited(cx, letter.indices)
+    if is_new and signs.holds(cx, count, NONNEGATIVE) and rebuild.is_admitted(cx, matrix):
+        cx.known.add((power, letter))
+        _learn_power(cx, letter, matrix, count)
     return letter_matrix(cx, letter)
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
-from symcheck.kernel.formulas import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
-from symcheck.kernel.poly import Atom, Poly, rational
+from symcheck.kernel.forms.formulas import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
+from symcheck.kernel.forms.poly import Atom, Poly, rational
 from symcheck.values import functions
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.scalars import Scalar

@@ -7,7 +7,7 @@ from math import ceil, lcm
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from symcheck.kernel.poly import (
+from symcheck.kernel.forms.poly import (
     Atom,
     Exhausted,
     Exponent,

@@ -14,10 +14,14 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from symcheck.kernel import entries, equations, gaussians, independence, matrices, scalars, sums
+from symcheck.kernel.arithmetic import equations
 from symcheck.kernel.context import Context, guard, remembered
-from symcheck.kernel.poly import ONE, Atom, Monomial, Poly, monomial, single, total
-from symcheck.kernel.words import Matrix, Word, combination, flipped, of_word, plain
+from symcheck.kernel.forms.poly import ONE, Atom, Monomial, Poly, monomial, single, total
+from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, of_word, plain
+from symcheck.kernel.linear import entries, matrices
+from symcheck.kernel.probability import gaussians, independence
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 from symcheck.terms.nodes import Sym
 
 Given = frozenset[Sym]
@@ -86,10 +90,7 @@ def _of_monomial(cx: Context, factors: Monomial, given: Given) -> Poly:
     for atom, exponent in factors:
         if sums.is_finite(atom) and isinstance(exponent, int) and exponent > 0:
             body, indices = sums.opened(cx, atom, term.indices)
-            result = mean(cx, without(factors, atom) * body, given)
-            for index in indices:
-                result = sums.summed(cx, result, index)
-            return result
+            return sums.over_all(cx, mean(cx, without(factors, atom) * body, given), indices)
     if (result := _of_loops(cx, factors, given)) is not None:
         return result
     if not given:
@@ -122,9 +123,11 @@ def _of_loops(cx: Context, factors: Monomial, given: Given) -> Poly | None:
     loops = [
         a.args[0] for a, e in factors if a.kind == "loop" and e in (1, 2) for _ in range(int(e))
     ]
-    if len(loops) == sum(abs(e) for _, e in factors) and (word := _joined(loops, given)):
+    if len(loops) == sum(max(e, -e) for _, e in factors) and (word := _joined(loops, given)):
         turns = (word[k:] + word[:k] for k in range(len(word)))
-        before, core, after = min((_core(turn, given) for turn in turns), key=lambda p: len(p[1]))
+        before, core, after = min(
+            (_core(turn, given) for turn in turns), key=lambda p: (len(p[1]), not _is_outer(p[1]))
+        )
         if not _needs_entries(cx, core, given):
             means = _of_word(cx, core, given).terms.items()
             return total(

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from symcheck.kernel import balls
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.factoring import cleared
-from symcheck.kernel.poly import Atom, Poly, constant, product, single
+from symcheck.kernel.forms.factoring import cleared
+from symcheck.kernel.forms.poly import Atom, Poly, constant, product, single
+from symcheck.kernel.scalar import balls
 
 _MAX_DEGREE = 200
 

@@ -8,11 +8,15 @@ from __future__ import annotations
 
 from flint import fmpq
 
-from symcheck.kernel import limits, rebuild, scalars, signs, sums
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.asymptotics import limits
 from symcheck.kernel.context import Context, NoForm, remembered
-from symcheck.kernel.factoring import cancelled, is_zero
-from symcheck.kernel.formulas import NONNEGATIVE, NONZERO, Has
-from symcheck.kernel.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, total
+from symcheck.kernel.forms.factoring import cancelled, is_zero
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, Has
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, total
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import sums
 
 
 def summed(cx: Context, body: Poly, index: Atom) -> Poly:

@@ -8,15 +8,19 @@ a box are flattened, and their indices put in a canonical order.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, permutations, product
 
 from flint import fmpq
 
-from symcheck.kernel import entries, equations, rebuild, scalars, series, signs
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, direct_atoms, guard, remembered
-from symcheck.kernel.formulas import NEGATIVE, NONNEGATIVE, NONZERO, NULL, Has
-from symcheck.kernel.poly import ONE, ZERO, Atom, Poly, constant, single, total
+from symcheck.kernel.forms.formulas import NEGATIVE, NONNEGATIVE, NONZERO, NULL, Has
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, single, total
+from symcheck.kernel.linear import entries
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import series
 
 MAX_UNROLLED = 64
 _MAX_UNROLLED_NUMBERS = 5000
@@ -116,7 +120,8 @@ def _monomial_sum(cx: Context, term: Poly, index: Atom) -> Poly:
     # The formulas below give nothing for a range that ends just before it starts, but no earlier.
     is_ordered = scalars.step(cx, high - low + 1)
     if term == ONE:
-        return is_ordered * (high - low + 1)
+        count: Poly = high - low + 1
+        return is_ordered * count
     if (result := cut(cx, term, index)) is not None:
         return result
     if (result := realigned(cx, term, index)) is not None:
@@ -182,7 +187,7 @@ def realigned(cx: Context, term: Poly, index: Atom) -> Poly | None:
 
 
 def telescoped(cx: Context, term: Poly, index: Atom) -> Poly | None:
-    """The sum of a power of the index times a geometric sequence, from the differences of its like."""
+    """The sum of a power of the index times a geometric sequence, by telescoping."""
     _, low, high, _ = index.args
     ((factors, _),) = term.terms.items()
     degree = dict(factors).get(index, 0)
@@ -266,13 +271,13 @@ def _boxed(cx: Context, term: Poly, index: Atom) -> Poly:
     ):
         with guard(cx, "exchanging", body) as is_first:
             if is_first:
-                return _each_summed(cx, body, indices)
+                return over_all(cx, body, indices)
     if len(body.terms) == 1 and (joined := entries.contracted(cx, body, index)) is not None:
-        return _each_summed(cx, joined, indices[1:])
+        return over_all(cx, joined, indices[1:])
     return whole(cx, "sum", body, tuple(indices))
 
 
-def _each_summed(cx: Context, body: Poly, indices: list[Atom]) -> Poly:
+def over_all(cx: Context, body: Poly, indices: Iterable[Atom]) -> Poly:
     for index in indices:
         body = summed(cx, body, index)
     return body

@@ -9,11 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from symcheck.kernel import determinants, equations, matrices, rebuild, rewriting, scalars, signs
+from symcheck.kernel import rebuild
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, guard, is_finite_dimension, is_square, remembered
-from symcheck.kernel.formulas import ANY, NONNEGATIVE, NONZERO, POSITIVE, Has, Signs
-from symcheck.kernel.poly import ONE, Atom, Poly
-from symcheck.kernel.words import Kernels, Matrix, Word, flipped, identity, of_word, plain
+from symcheck.kernel.forms.formulas import ANY, NONNEGATIVE, NONZERO, POSITIVE, Has, Signs
+from symcheck.kernel.forms.poly import ONE, Atom, Poly
+from symcheck.kernel.forms.words import Kernels, Matrix, Word, flipped, identity, of_word, plain
+from symcheck.kernel.linear import determinants, matrices, rewriting
+from symcheck.kernel.scalar import scalars
 from symcheck.terms.nodes import Sym
 
 
@@ -127,11 +130,11 @@ def _is_nonsingular(cx: Context, matrix: Matrix) -> bool:
     kernels = semidefinite(cx, matrix)
     if kernels and any(is_plainly_invertible(cx, kernel) for kernel in kernels):
         return True
-    if any(part.kind == "det" for fact in cx.signs for part in fact.parts) or any(
-        a.kind == "det" for a in cx.values
-    ):
-        if signs.holds(cx, determinants.determinant(cx, matrix), NONZERO):
-            return True
+    if (
+        any(part.kind == "det" for fact in cx.signs for part in fact.parts)
+        or any(a.kind == "det" for a in cx.values)
+    ) and signs.holds(cx, determinants.determinant(cx, matrix), NONZERO):
+        return True
     if not is_usable(cx, matrix):
         return False
     if _is_invertible_update(cx, matrix) or is_injective(cx, [matrix, *(kernels or [])]):
@@ -247,9 +250,9 @@ def _of_middle(cx: Context, word: Word) -> Matrix | None:
             return matrix if signs.holds(cx, letter.args[1], NONNEGATIVE) else None
         if letter.kind == "mean" and letter.rows == letter.columns:
             return matrix if _of_word(cx, letter.args[0], letter.rows) is not None else None
-        if letter.kind in ("inverse", "power"):
-            if semidefinite(cx, matrices.reduce_all(cx, letter.args[0])) is not None:
-                return identity(letter.rows) if letter.kind == "inverse" else matrix
+        inner = letter.args[0] if letter.kind in ("inverse", "power") else None
+        if inner and semidefinite(cx, matrices.reduce_all(cx, inner)) is not None:
+            return identity(letter.rows) if letter.kind == "inverse" else matrix
     return matrix if matrix.rows == matrix.columns != ONE and _as_projector(cx, matrix) else None
 
 

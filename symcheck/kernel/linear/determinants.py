@@ -7,11 +7,14 @@ from __future__ import annotations
 
 from functools import cache
 
-from symcheck.kernel import definiteness, equations, matrices, products, rewriting, scalars, signs
+from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, guard, is_finite_dimension, is_square, remembered
-from symcheck.kernel.formulas import NONZERO
-from symcheck.kernel.poly import ONE, ZERO, Poly, product, total
-from symcheck.kernel.words import Matrix, Word, flipped, identity, of_word, plain
+from symcheck.kernel.forms.formulas import NONZERO
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, product, total
+from symcheck.kernel.forms.words import Matrix, Word, flipped, identity, of_word, plain
+from symcheck.kernel.linear import definiteness, matrices, rewriting
+from symcheck.kernel.scalar import scalars
+from symcheck.kernel.summation import products
 
 
 def _expanded(cells: list[list[Poly]]) -> Poly:

@@ -1,0 +1,1 @@
+"""What follows from scalar hypotheses: solved equations, and signs."""

@@ -1,0 +1,1 @@
+"""The data of normal forms, and the arithmetic on them that needs no hypotheses."""

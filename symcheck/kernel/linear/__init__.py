@@ -1,0 +1,1 @@
+"""Matrices of symbolic shape."""

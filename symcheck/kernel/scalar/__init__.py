@@ -1,0 +1,1 @@
+"""Powers, logarithms, the named functions, and numbers in balls."""

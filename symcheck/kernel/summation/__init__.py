@@ -1,0 +1,1 @@
+"""Sums and products of symbolic length."""
