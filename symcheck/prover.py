@@ -24,7 +24,7 @@ from symcheck.terms.slips import slips
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 ADMITTED = "admitted: "
-_ADVICE_BUDGET = 40_000
+_SHORT_BUDGET, _ADVICE_BUDGET = 25_000, 8_000
 _MAX_REPAIRS, _MAX_HYPOTHESES = 120, 16
 
 
@@ -48,13 +48,9 @@ class Judge:
             self._informed = self._informed.knowing(*unseen)
         return self._informed
 
-    def find(
-        self, statement: Term, hints: Sequence[Hint] = (), *, is_hopeless: bool = False
-    ) -> Proof:
+    def find(self, statement: Term, hints: Sequence[Hint] = (), budget: int = BUDGET) -> Proof:
         """Without the earlier steps if it can be, so that none is relied on needlessly."""
-        search = Search(self.scope.table, self.budget)
-        if is_hopeless:
-            return search.prove(self.scope, statement, HASTY)
+        search = Search(self.scope.table, min(budget, self.budget))
         if not self.proofs:
             return search.follow(self.scope, statement, hints)
         with suppress(Stuck):
@@ -69,23 +65,31 @@ class Judge:
     def judge(
         self, statement: Term, hints: Sequence[Hint] = (), citation: str | None = None
     ) -> Outcome:
+        """A glance by the refuter, a short search, a hard look by the refuter, and a long search."""
         seen = self.refuter.examine(statement, thorough=False)
         if not seen.has_model and self._is_contradictory(self.scope):
             return Outcome("vacuous", "the hypotheses contradict each other")
         try:
-            proof = self.find(
-                statement, hints, is_hopeless=seen.failure is not None or citation is not None
-            )
+            try:
+                if seen.failure:  # only to see that the kernel agrees
+                    proof = Search(self.scope.table, _SHORT_BUDGET).prove(
+                        self.scope, statement, HASTY
+                    )
+                else:
+                    proof = self.find(statement, hints, _SHORT_BUDGET)
+            except Stuck:
+                if (seen := self.refuter.examine(statement, thorough=True)).failure:
+                    return _failed(seen.failure)
+                proof = (
+                    self.find(statement, hints)
+                    if citation is None
+                    else self.scope.admit(statement, citation)
+                )
         except HintError as error:
             return Outcome("error", str(error))
         except Stuck as stuck:
-            seen = self.refuter.examine(statement, thorough=True)
-            if seen.failure:
-                return _failed(seen.failure)
-            if citation is None:
-                message, details = explain(stuck)
-                return Outcome("open", message, (*details, *(("note", r) for r in seen.remarks)))
-            proof = self.scope.admit(statement, citation)
+            message, details = explain(stuck)
+            return Outcome("open", message, (*details, *(("note", r) for r in seen.remarks)))
         if seen.failure:
             return Outcome(
                 "error", "internal error: the kernel and the refuter disagree", seen.failure.details

@@ -165,6 +165,8 @@ def _of_binder(table: Table, term: Bind) -> Iterator[Term]:
         yield from (Bind("between", term.variables, c, args) for c in inner if op == "argmin")
     else:
         yield from (App("integer", (end,)) for end in args if unfolded(end) != OO)
+        if op == "maximum":
+            yield apply("le", *args)
         if op in ("diag", "column"):
             yield from _dimension(table, args[1])
         plain = (

@@ -122,6 +122,22 @@ def one_term(total: Term, position: Term) -> Instance:
     return Instance(premises, apply("le", f.at([position]), total))
 
 
+@_lemma("the definition of a maximum")
+def maximum_at_most(greatest: Term, bound: Term) -> Instance:
+    f, bounds = _binder(greatest, "maximum")
+    j = _variable(f, bound, *bounds, domain=Sym("j", "integer"))
+    return Instance(
+        (bind("forall", j, apply("le", f.at([j]), bound), *bounds),), apply("le", greatest, bound)
+    )
+
+
+@_lemma("the definition of a maximum")
+def maximum_at_least(greatest: Term, position: Term) -> Instance:
+    f, (low, high) = _binder(greatest, "maximum")
+    premises = (App("integer", (position,)), *_between(position, low, high, "le"))
+    return Instance(premises, apply("le", f.at([position]), greatest))
+
+
 @_lemma("a sum of nonnegative terms is positive if one term is")
 def same_zeros(positive: Term, total: Term) -> Instance:
     (f, bounds), (g, others) = _binder(positive, "sum"), _binder(total, "sum")

@@ -23,7 +23,7 @@ from symcheck.kernel.linear import determinants, entries, matrices
 from symcheck.kernel.probability import moments
 from symcheck.kernel.scalar import functions, minimisers, scalars
 from symcheck.kernel.summation import products, sums
-from symcheck.terms.build import infinite_side, unfolded
+from symcheck.terms.build import bind, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import SCALAR_FUNCTIONS
 from symcheck.terms.traverse import substitute, symbols
@@ -55,6 +55,7 @@ def form(cx: Context, term: Term, env: Env = NO_ENV) -> Poly | Matrix:
             memo[key] = (
                 _application(cx, term, env) if isinstance(term, App) else _binder(cx, term, env)
             )
+        cx.table.spend(len(memo[key].terms))
     result: Poly | Matrix = memo[key]
     return result
 
@@ -286,6 +287,9 @@ def _binder(cx: Context, term: Term, env: Env) -> Poly | Matrix:
         return entries.from_entries(
             cx, body, index, cx.table.index(ONE, ONE, body.indices | {index})
         )
+    if term.op == "maximum" and (values := sums.unrolled(bound_index(cx, term, env))):
+        members = (scalar(cx, term.body, {**env, term.variables[0]: value}) for value in values)
+        return functions.apply(cx, "max", *members)
     with suppress(NoForm, NoDerivative):
         if term.op not in ("diff", "grad"):
             return evaluated(cx, term, env)
@@ -298,5 +302,8 @@ def opaque(cx: Context, term: Term, env: Env) -> Poly:
     if term.shape:
         raise NoForm(f"{term} has no normal form")
     bound = [symbol for symbol in symbols(term) if symbol in env and symbol in term.free]
+    if isinstance(term, Bind) and term.op in ("maximum", "integral"):
+        dummy = Sym(f"t\0bound {term.depth}", "real" if term.op == "integral" else "integer")
+        term = bind(term.op, dummy, substitute(term.body, {term.variables[0]: dummy}), *term.args)
     marks = {symbol: Sym(f"\0argument {k}") for k, symbol in enumerate(bound)}
     return equations.atom(cx, "opaque", substitute(term, marks), *(env[symbol] for symbol in bound))

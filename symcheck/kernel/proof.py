@@ -23,7 +23,7 @@ from symcheck.terms.build import ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term, TooDeep
 from symcheck.terms.traverse import Lambda, Substitution, substitute, symbols
 
-STEPS = 400_000
+STEPS = 200_000
 """The budget of one call of a rule, in steps of work on normal forms."""
 _KEY = object()
 Node = TypeVar("Node", App, Bind)

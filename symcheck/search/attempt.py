@@ -27,7 +27,8 @@ from symcheck.terms.nodes import App, Term
 from symcheck.terms.traverse import Lambda, walk
 
 T = TypeVar("T")
-HASTY = -1
+HASTY, DEPTH = -1, 3
+"""The least depth of search, and that at which it starts."""
 _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope
 from symcheck.search import integrals, monotone, readback
-from symcheck.search.attempt import Attempt, Route
+from symcheck.search.attempt import DEPTH, Attempt, Route
 from symcheck.terms.build import ONE, TWO, ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols, walk
@@ -33,7 +33,7 @@ def definitions(attempt: Attempt) -> Iterator[Route]:
         if isinstance(side, Bind) and side.op == "inf":
             for point in _stationary_points(attempt, side):
                 yield partial(_then, attempt, "infimum_bounds", side, other, point)
-        if side.is_random and not side.shape and not other.is_random:
+        if side.is_random and not side.shape and attempt.depth == DEPTH:
             yield partial(
                 _then,
                 attempt,

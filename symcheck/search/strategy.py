@@ -11,15 +11,14 @@ from symcheck.kernel.context import Stuck, Table
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
 from symcheck.search import background, convexity, monotone, splitting, squares, termwise
-from symcheck.search.attempt import Attempt, Route, first_of, leniently
+from symcheck.search.attempt import DEPTH, Attempt, Route, first_of, leniently
 from symcheck.terms.build import ONE, ZERO, ShapeError, apply, unfolded
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import Lambda, substitute
 
-BUDGET = 600_000
+BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
-DEPTH = 3
 
 _STRATEGIES: tuple[tuple[Callable[[Attempt], Iterator[Route]], int], ...] = (
     (background.definitions, 1),
@@ -29,7 +28,8 @@ _STRATEGIES: tuple[tuple[Callable[[Attempt], Iterator[Route]], int], ...] = (
     (termwise.in_normal_form, 1),
     (squares.routes, 1),
     (convexity.routes, 2),
-    (termwise.single_terms, 2),
+    (termwise.maxima, 1),
+    (termwise.single_terms, 1),
     (splitting.cases, 1),
     (monotone.routes, 1),
     (splitting.induction, DEPTH),

@@ -105,7 +105,10 @@ def _relation(attempt: Attempt) -> str:
 
 def _pointwise(attempt: Attempt, inside: Term, given: tuple[Term, ...]) -> Proof:
     bound = apply(_relation(attempt), apply("E", inside, *given), build.ZERO)
-    return attempt.using(attempt.have(bound).prove(), depth=0)
+    each = attempt.tactic(None if attempt.is_inequality else 0)(
+        attempt.scope, apply(_relation(attempt), inside, build.ZERO)
+    )
+    return attempt.using(attempt.tactic(0)(attempt.scope.knowing(each), bound), depth=0)
 
 
 def signed(attempt: Attempt, whole: Bind, relation: str = "ge") -> Proof:
@@ -163,18 +166,29 @@ def positions(attempt: Attempt) -> list[Term]:
 
 def single_terms(attempt: Attempt) -> Iterator[Route]:
     """A sum of nonnegative terms is at least each of them."""
-    if attempt.goal is None or not any(
-        a.kind in ("item", "unit") and not a.indices for a in attempt.goal.poly.parts
-    ):
+    goal = attempt.goal
+    inside = [] if goal is None else [part for part in goal.poly.parts if not part.indices]
+    if not any(atom.kind in ("item", "unit") for atom in inside):
         return
     for whole in _written_sums((attempt.statement, *attempt.scope.hypotheses)):
         for position in positions(attempt):
-            yield partial(
-                _using_also,
-                attempt,
-                [],
-                (partial(attempt.lemma, "one_term", whole, position, depth=0),),
-            )
+            one_term = partial(attempt.lemma, "one_term", whole, position, depth=0)
+            yield partial(_using_also, attempt, [], (one_term,))
+
+
+def maxima(attempt: Attempt) -> Iterator[Route]:
+    """A maximum is bounded above by bounding each member, and below by any one."""
+    for part in attempt.parts:
+        if not (attempt.goal and isinstance(part, Bind) and part.op == "maximum"):
+            continue
+        atom = (attempt.normal(part) or ZERO).lone if part.free <= attempt.statement.free else None
+        if line := attempt.goal.poly.linear_in(atom) if atom else None:
+            bound = build.div(readback.term(-line[1]), readback.term(line[0]))
+            above = partial(attempt.lemma, "maximum_at_most", part, bound, depth=attempt.depth)
+            yield partial(_using_also, attempt, [], (above,))
+        for position in (*positions(attempt), part.args[0]) if atom else ():
+            below = partial(attempt.lemma, "maximum_at_least", part, position, depth=0)
+            yield partial(_using_also, attempt, [], (below,))
 
 
 def in_normal_form(attempt: Attempt) -> Iterator[Route]:

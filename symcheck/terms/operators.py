@@ -98,6 +98,7 @@ PREDICATES: dict[str, str] = {
 BINDERS: dict[str, str] = {
     "sum": "(low, high): integers, inclusive; 0 if high < low; high may be oo; of matrices too",
     "product": "(low, high): 1 if high < low",
+    "maximum": "(low, high): the greatest of the body's values; needs low <= high",
     "diag": "(1, n): the diagonal matrix of the body's values",
     "column": "(1, n): the column of the body's values",
     "integral": "(low, high): oriented; a bound may be infinite; it must converge absolutely",
