@@ -12,12 +12,12 @@ from symcheck.refute.goal import Counterexample
 from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.chance import Source, Variable
 from symcheck.refute.numbers.growth import CONSTANT, LINEAR, Growth
-from symcheck.refute.numbers.sequences import Copies, Decaying, Function
+from symcheck.refute.numbers.sequences import Copies, Decaying, Function, Rule
 from symcheck.refute.numbers.series import Series
 from symcheck.refute.numbers.surds import Surd
 from symcheck.refute.semantics import rates
 from symcheck.refute.semantics.domains import cells
-from symcheck.refute.semantics.interpreter import Interpreter, Rule
+from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.terms.build import unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import RELATIONS
@@ -40,7 +40,7 @@ def details(found: Counterexample, shown: Iterable[Sym]) -> tuple[tuple[str, str
     writer = _Writer([value for _, value in (*values, *compared)])
     lines = [("where", ", ".join(writer.binding(*pair) for pair in values))]
     lines += [(label, writer.text(value)) for label, value in compared]
-    if len(compared) == 2 and lines[1][1] == lines[2][1] and type(compared[0][1]) is not fmpq:
+    if len(compared) == 2 and lines[1][1] == lines[2][1] and not isinstance(compared[0][1], str):
         with suppress(Undecided, Undefined):
             lines.append(("left - right", writer.text(matrices.subtract(*dict(compared).values()))))
     lines.insert(1, ("chance", writer.space()))
@@ -138,6 +138,8 @@ class _Writer:
             return f"{symbol}{head} = {value.formula.body}"
         if isinstance(value, Function):
             return f"{symbol}{self._function(value, symbol.arity)}"
+        if isinstance(value, Decaying) and len(symbol.lengths) > 1:
+            return f"{symbol} = {self.text(value)} (j is 1 plus how far its indices are above 1)"
         return f"{symbol} = {self.text(value)}"
 
     def _function(self, function: Function, arity: int) -> str:
@@ -146,6 +148,8 @@ class _Writer:
         text = _combination(zip(function.coefficients, monomials, strict=True))
         if function.decay:
             text = f"({text})/(1 + {' + '.join(f'{name}**2' for name in names)})**{function.decay}"
+        if function.is_radial:
+            return f"(...) = {text} (x is the sum of the arguments' squared entries)"
         if function.width == arity and (arity < 3 or len(function.monomials) == 1):
             return f"({', '.join(names)}) = {text}"
         return f"(...) = {text} (x, y and z each sum every third entry of the arguments)"

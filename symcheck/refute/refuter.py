@@ -28,9 +28,9 @@ from symcheck.refute.models.supply import (
     style_of,
     varied_sizes,
 )
+from symcheck.refute.semantics.domains import needed_symbols
 from symcheck.refute.shrink import shrink
 from symcheck.terms.nodes import Term
-from symcheck.terms.traverse import symbols
 from symcheck.values.evaluate import PRECISION
 from symcheck.values.evaluator import Budget
 
@@ -79,7 +79,9 @@ class Refuter:
         with ctx.workprec(PRECISION):
             if self._supply().first() is None:
                 return Examination(False, False, None, ())
-            named = symbols(*self._hypotheses, *(v for values in self._examples for v in values))
+            named = needed_symbols(
+                *self._hypotheses, *(v for values in self._examples for v in values)
+            )
             goal = Goal(statement, named)
             run = _Run(goal, self._supply(), self._supply(goal.guards))
             found = run.quick() or (run.thorough() if thorough else None)
@@ -90,7 +92,7 @@ class Refuter:
             return Examination(True, True, self._failure(found, goal), ())
 
     def _failure(self, found: Counterexample, goal: Goal) -> Failure:
-        lines = details(found, symbols(*self._hypotheses, goal.statement))
+        lines = details(found, needed_symbols(*self._hypotheses, goal.statement))
         if found.undefined is not None:
             return Failure("undefined", str(found.undefined), lines)
         return Failure("refuted", f"{found.statement} is false", lines)
@@ -103,6 +105,7 @@ class _Run:
         self.goal, self.plain, self.guarded = goal, plain, guarded
         self.completion = Search((), [goal.statement])
         self.is_exercised = False
+        self._asked: set[tuple[object, ...]] = set()
 
     def _probe(self, model: Model | None, budget: Budget) -> Counterexample | None:
         is_reached, found = self.goal.probe(model, budget) if model else (False, None)
@@ -113,14 +116,11 @@ class _Run:
         for supply in dict.fromkeys((self.plain, self.guarded)):
             if self.is_exercised or (model := supply.first()) is None:
                 break
+            sizes = [*dict.fromkeys((*supply.search.sizes, *self.completion.sizes))]
             for number in range(3):
-                budget = Budget(ATTEMPT_STEPS)
-                sizes = generic_sizes(
-                    [*dict.fromkeys((*supply.search.sizes, *self.completion.sizes))], number
-                )
-                if complete := self.completion.attempt(
-                    Draws(-1 - number, "generic"), sizes, budget, model
-                ):
+                draws, budget = Draws(100 + number, "generic"), Budget(ATTEMPT_STEPS)
+                plan = generic_sizes(sizes, number)
+                if complete := self.completion.attempt(draws, plan, budget, model):
                     if found := self._probe(complete, budget):
                         return found
                     break
@@ -128,11 +128,11 @@ class _Run:
         return None
 
     def thorough(self) -> Counterexample | None:
-        spent, asked = 0, set[tuple[object, ...]]()
+        spent = 0
         for number in range(THOROUGH_ATTEMPTS):
             supply = self.guarded if number % 3 and self.guarded.first() else self.plain
             model, cost = supply.varied(number)
-            if model is None and number < 8:
+            if model is None and (number < 8 or number % 4 == 1):
                 model = supply.first()
             budget = Budget(ATTEMPT_STEPS)
             if model is not None:
@@ -140,7 +140,7 @@ class _Run:
                 sizes = varied_sizes(self.completion, number)
                 model = self.completion.attempt(draws, sizes, budget, model)
             if model is not None:
-                for instance in self._around(model, supply, number, asked, budget):
+                for instance in self._around(model, supply, number, budget):
                     if found := self._probe(instance, budget):
                         return found
                 if not model.values:
@@ -150,14 +150,7 @@ class _Run:
                 break
         return None
 
-    def _around(
-        self,
-        model: Model,
-        supply: Supply,
-        number: int,
-        asked: set[tuple[object, ...]],
-        budget: Budget,
-    ) -> Iterator[Model]:
+    def _around(self, model: Model, supply: Supply, number: int, budget: Budget) -> Iterator[Model]:
         """The model, and now and then the worst of its neighbours. Z3 is asked once per shape."""
         yield model
         if number >= 12 and number % 5:
@@ -165,6 +158,6 @@ class _Run:
         near, rng = Neighbours(model, supply.search.hypotheses, budget), random.Random(number)
         yield from near.along_lines(self.goal, rng, 4 if number < 12 else 2)
         shape = (supply, *(model.values[size] for size in self.completion.sizes))
-        if number >= 25 and shape not in asked and len(asked) < _Z3_QUESTIONS:
-            asked.add(shape)
+        if number >= 25 and shape not in self._asked and len(self._asked) < _Z3_QUESTIONS:
+            self._asked.add(shape)
             yield from near.by_z3(self.goal, rng)

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from symcheck.refute.attack import Neighbours
 from symcheck.refute.goal import Counterexample, Goal
-from symcheck.refute.models.draws import Draws
+from symcheck.refute.models.draws import Draws, rationals
 from symcheck.refute.models.model import Model
 from symcheck.refute.models.search import Search
 from symcheck.refute.models.supply import style_of
@@ -21,7 +21,7 @@ from symcheck.values.evaluator import Budget
 
 STEPS = 25_000
 _TRIES_PER_SIZE = 6
-_SIMPLEST = [fmpq(text) for text in ("0", "1", "-1", "2", "-2", "1/2", "3")]
+_SIMPLEST = rationals("0 1 -1 2 -2 1/2 3")
 
 
 def shrink(found: Counterexample, goal: Goal, hypotheses: Sequence[Term]) -> Counterexample:

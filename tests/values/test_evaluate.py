@@ -22,7 +22,7 @@ from symcheck.terms.build import (
     power,
     sub,
 )
-from symcheck.terms.nodes import Num, Sym
+from symcheck.terms.nodes import Sym
 from symcheck.terms.operators import SCALAR_FUNCTIONS
 from symcheck.values import matrices
 from symcheck.values.evaluate import Undecided, Undefined, evaluate, holds

@@ -46,7 +46,8 @@ class Choice:
     """All the hypotheses and the claim, for hints."""
     draws: Draws
     budget: Budget
-    may_ask_z3: bool
+    failures: int
+    """Attempts that have failed in a row."""
     blamed: Term | None = None
     """The hypothesis that the most promising candidate did not meet."""
 
@@ -74,6 +75,10 @@ class Choice:
     @cached_property
     def at(self) -> Interpreter:
         return Interpreter(self.model.values, self.budget)
+
+    @property
+    def may_ask_z3(self) -> bool:
+        return self.failures >= 6 and self.failures % 4 == 2
 
     @cached_property
     def _has_equation(self) -> bool:
@@ -116,7 +121,7 @@ class Choice:
     def _plain(self, turn: int, planned: int | None = None) -> Value:
         symbol, draws = self.symbol, self.draws
         if planned is not None:
-            return fmpq(draws.rng.randint(1, max(planned, 3) + turn // 2))
+            return fmpq(draws.rng.randint(1, max(planned, 3) + turn // 2) * 10 ** max(turn - 6, 0))
         numbers = draws.numbers(symbol, turn)
 
         def element() -> Value:
@@ -128,8 +133,6 @@ class Choice:
             return draws.function(symbol, 3 if is_wide else min(symbol.arity, 3), element, turn)
         if OO not in symbol.lengths:
             return self.at.filled(symbol, numbers)
-        if len(symbol.lengths) > 1:
-            raise Undecided("an infinite sequence has several indices")
         may_end = LOWER_BOUND.get(symbol.domain) != "gt"
         is_usual = turn % 2 == 0 and (draws.style == "generic" or draws.chance(0.5))
         return draws.decaying(element, may_end and is_usual)
@@ -146,8 +149,11 @@ class Choice:
         kinds = [*constructors.ANY_SHAPE, *(constructors.SQUARE if rows == columns else ())]
         if not is_plain:
             draws.rng.shuffle(kinds)
+        # A matrix may have to be definite for the sake of one that comes later.
+        hints = self.context if self.failures and draws.chance(0.5) else self.closing
         is_definite = rows == columns and any(
-            isinstance(part, App) and part.op in ("psd", "pd") for part in walk(*self.closing)
+            isinstance(part, App) and part.op in ("psd", "pd") and self.symbol in part.free
+            for part in walk(*hints)
         )
         if is_definite:
             for kind in (
@@ -211,7 +217,9 @@ class Choice:
             yield from ([point] for point in points[:4])
             return
         if pending := equations.equations(formula):
-            solution = equations.eliminate(pending, defaults, rng if is_patient else None)
+            solution = equations.eliminate(
+                pending, defaults, rng if is_patient else None, self.budget
+            )
             if solution is not None:
                 yield solution
         is_easy = all(atom.polynomial.total_degree() <= 2 for atom in formulas.atoms(formula))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
-from flint import arb, fmpq
+from flint import arb
 
+from symcheck.refute.models.draws import rationals
 from symcheck.refute.models.model import Definition
 from symcheck.refute.numbers.surds import numeric
 from symcheck.refute.semantics.domains import LOWER_BOUND, is_discrete
@@ -19,22 +20,7 @@ from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.scalars import ZERO, Scalar, sign
 
 _HALVINGS = 48
-_GRID = [
-    fmpq(text)
-    for text in [
-        "1/1000000",
-        "1/100",
-        "1/5",
-        "1/2",
-        "9/10",
-        "999/1000",
-        "9/8",
-        "2",
-        "5",
-        "20",
-        "1000",
-    ]
-]
+_GRID = rationals("1/1000000 1/100 1/5 1/2 9/10 999/1000 9/8 2 5 20 1000")
 _JUMPING = ("floor", "ceil", "call", "limit", "inf", "argmin", "integral", "indicator")
 
 

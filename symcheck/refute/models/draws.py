@@ -22,22 +22,22 @@ Style: TypeAlias = Literal[
 STYLES: tuple[Style, ...] = get_args(Style)
 
 
-def _rationals(text: str) -> list[fmpq]:
+def rationals(text: str) -> list[fmpq]:
     return list(map(fmpq, text.split()))
 
 
 _SIZES: dict[Style, list[fmpq]] = {
-    "generic": _rationals("2 3 4 5 6 7 8 9 11 13 3/2 5/2 7/2 2/3"),
-    "small": _rationals("0 1 1 2 2 3 1/2"),
-    "unit": _rationals("0 1 1"),
-    "fraction": _rationals("1/2 1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10 99/100 1/100 3/2"),
-    "sparse": _rationals("0 0 0 0 1 1 2"),
-    "wide": _rationals("1/1000000 1/1000 1/30 1/5 1 5 12 30 100 1000 1000000"),
-    "close": _rationals("1 1 101/100 99/100 9/10 11/10 1001/1000"),
-    "equal": _rationals("1 1 2 1/2 3"),
+    "generic": rationals("2 3 4 5 6 7 8 9 11 13 3/2 5/2 7/2 2/3"),
+    "small": rationals("0 1 1 2 2 3 1/2"),
+    "unit": rationals("0 1 1"),
+    "fraction": rationals("1/2 1/2 1/3 2/3 1/4 3/4 1/5 1/10 9/10 99/100 1/100 3/2"),
+    "sparse": rationals("0 0 0 0 1 1 2"),
+    "wide": rationals("1/1000000 1/1000 1/30 1/5 1 5 12 30 100 1000 1000000"),
+    "close": rationals("1 1 101/100 99/100 9/10 11/10 1001/1000"),
+    "equal": rationals("1 1 2 1/2 3"),
 }
 # Generic positive numbers are squares, so that their roots stay rational.
-_SQUARES = _rationals("4 9 9/4 1/4 4/9 25/4 16/9 25/9 9/16 16")
+_SQUARES = rationals("4 9 9/4 1/4 4/9 25/4 16/9 25/9 9/16 16")
 
 
 class Draws:
@@ -109,13 +109,14 @@ class Draws:
     def function(
         self, symbol: Sym, width: int, element: Callable[[], Value], turn: int
     ) -> Function:
-        kinds = ("quadratic", "squares", "linear", "constant", "decaying", "cubic")
-        kind = kinds[turn % 6] if self.style == "generic" else self.rng.choice(kinds)
+        kinds = ("quadratic", "radial", "squares", "linear", "constant", "decaying", "cubic")
+        kind = kinds[turn % len(kinds)] if self.style == "generic" else self.rng.choice(kinds)
         if is_discrete(symbol):
             kind = "constant"
-        elif symbol.domain in LOWER_BOUND and kind not in ("constant", "decaying"):
+        elif symbol.domain in LOWER_BOUND and kind not in ("radial", "constant", "decaying"):
             kind = "squares"
-        degree = {"linear": 1, "quadratic": 2, "cubic": 3}.get(kind, 0)
+        width = 1 if kind == "radial" else width
+        degree = {"radial": 1, "linear": 1, "quadratic": 2, "cubic": 3}.get(kind, 0)
         monomials = [
             factors
             for count in range(degree + 1)
@@ -124,10 +125,10 @@ class Draws:
         if kind == "squares":
             monomials += [(i, i) for i in range(width)]
         coefficients = [element() for _ in monomials]
-        if kind == "squares":
+        if kind in ("radial", "squares"):
             coefficients = [matrices.entrywise(abs, c) for c in coefficients]
         decay = self.rng.choice((1, 8)) if kind == "decaying" else 0
-        return Function(width, tuple(monomials), tuple(coefficients), decay)
+        return Function(width, tuple(monomials), tuple(coefficients), decay, kind == "radial")
 
 
 Constructor: TypeAlias = Callable[[Draws, fmpq_mat], fmpq_mat]

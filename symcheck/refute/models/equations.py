@@ -21,6 +21,7 @@ from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import walk
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
+from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import Scalar
 
 
@@ -91,7 +92,7 @@ def by_z3(
 
 
 def eliminate(
-    pending: list[Polynomial], defaults: Sequence[fmpq], rng: random.Random | None
+    pending: list[Polynomial], defaults: Sequence[fmpq], rng: random.Random | None, budget: Budget
 ) -> list[Scalar] | None:
     """Solve what is linear and substitute, again and again.
 
@@ -102,6 +103,7 @@ def eliminate(
     surds: dict[int, Scalar] = {}
     while pending := [equation for equation in pending if not equation.is_zero()]:
         context = pending[0].context()
+        budget.spend(sum(map(len, pending)) * (8 + context.nvars()) // 32)
         linear = [equation for equation in pending if equation.total_degree() <= 1]
         if linear:
             if (step := _pivots(linear)) is None:
@@ -114,10 +116,9 @@ def eliminate(
             rational = [root.value for root in roots if root.factor is None]
             if not rational:
                 pending = [equation for equation in pending if equation != lone[0]]
-                others = (*pending, *(value for done in steps for value in done.values()))
-                if not roots or any(index in variables(other) for other in others):
+                if not roots or any(index in variables(other) for other in pending):
                     return None
-                surds[index] = roots[-1].exact()
+                surds[index] = (roots[-1] if rng.random() < 0.7 else roots[0]).exact()
                 continue
             # The largest root is the likeliest to be positive.
             root = rational[-1] if rng.random() < 0.7 else rng.choice(rational)
@@ -128,12 +129,16 @@ def eliminate(
             step = {index: context.constant(defaults[index])}
         steps.append(step)
         pending = _substituted(pending, step)
-    values = list(defaults)
+    values = [surds.get(index, default) for index, default in enumerate(defaults)]
     for step in reversed(steps):
         for index, value in step.items():
-            padding = [fmpq(0)] * (value.context().nvars() - len(values))
-            values[index] = constant(value) if value.is_constant() else value(*values, *padding)
-    return [surds.get(index, value) for index, value in enumerate(values)]
+            values[index] = _linear_value(value, values)
+    return values
+
+
+def _linear_value(polynomial: Polynomial, values: Sequence[Scalar]) -> Scalar:
+    terms = polynomial.terms()
+    return sum((values[powers.index(1)] * c if 1 in powers else c for powers, c in terms), fmpq(0))
 
 
 def _substituted(polynomials: list[Polynomial], step: dict[int, Polynomial]) -> list[Polynomial]:

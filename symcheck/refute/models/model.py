@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
+from symcheck.refute.numbers.sequences import Rule
 from symcheck.refute.semantics.domains import LOWER_BOUND, is_discrete
-from symcheck.refute.semantics.interpreter import Interpreter, Rule, is_admissible
+from symcheck.refute.semantics.interpreter import Interpreter, is_admissible
 from symcheck.terms.build import ONE, OO, TRUE, ZERO, apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import Lambda, substitute, symbols

@@ -13,6 +13,7 @@ from symcheck.refute.models.choice import Choice
 from symcheck.refute.models.draws import Draws
 from symcheck.refute.models.equations import has_equation
 from symcheck.refute.models.model import Definition, Model, definitions
+from symcheck.refute.semantics.domains import needed_symbols
 from symcheck.terms.build import bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols
@@ -46,8 +47,8 @@ class Search:
     def __init__(self, hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
         self.hypotheses = list(dict.fromkeys(separated(hypotheses)))
         self.context = (*self.hypotheses, *others)
-        self.symbols = symbols(*self.context)
-        self.needs = {h: symbols(h) for h in self.hypotheses}
+        self.symbols = needed_symbols(*self.context)
+        self.needs = {h: needed_symbols(h) for h in self.hypotheses}
         self.dimensions = {s: symbols(*s.lengths, *s.shape) for s in self.symbols}
         self.sizes = [s for s in self.symbols if _is_size(s)]
         self.offers: dict[Sym, list[Definition]] = {symbol: [] for symbol in self.symbols}
@@ -112,8 +113,7 @@ class Search:
                 h for h in pending if all(s == symbol or s in model.values for s in self.needs[h])
             ]
             pending = [h for h in pending if h not in closing]
-            may_ask_z3 = self.failures >= 6 and self.failures % 4 == 2
-            choice = Choice(symbol, model, closing, self.context, draws, budget, may_ask_z3)
+            choice = Choice(symbol, model, closing, self.context, draws, budget, self.failures)
             offers = [d for d in self.offers[symbol] if d.hypothesis in closing]
             if draws.style != "generic" and draws.chance(0.5):
                 # A function need not equal its bound.

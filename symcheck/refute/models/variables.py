@@ -20,10 +20,10 @@ from symcheck.refute.models.noises import SHAPES, SIGN, SKEWED, TWISTS, Noises, 
 from symcheck.refute.models.templates import Template
 from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.chance import Source, Variable, mean
-from symcheck.refute.numbers.sequences import Copies
+from symcheck.refute.numbers.sequences import Copies, Rule
 from symcheck.refute.numbers.unknowns import Ratio
 from symcheck.refute.semantics.domains import LOWER_BOUND, cells, is_discrete
-from symcheck.refute.semantics.interpreter import Interpreter, Rule
+from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.terms.build import OO
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import walk
@@ -201,6 +201,8 @@ class RandomSymbol:
             may_repeat and draws.chance(0.7 if self.block < self.count or twist else 0.15)
         )
         size = self.width if is_repeated else self.count
+        if size > 6 and turn == 1:
+            size, is_repeated = 1, True
         # Many coordinates share two noises at first, which keeps the probability space small.
         noises = 2 if 4 < size <= self.block and turn == 0 and not is_repeated else size
         slopes = [] if is_repeated else self._slopes(size, is_linked)

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import total_ordering
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symcheck.values.errors import Undecided
 from symcheck.values.functions import call, power
 from symcheck.values.scalars import ONE, ZERO, Scalar, sign
 
 Exponent: TypeAlias = int | Fraction
+MAX_EXPONENT = 500
 
 
 def exponent(value: Scalar) -> Exponent:
     if type(value) is not fmpq:
         raise Undecided("an exponent is not rational")
+    if abs(value) > MAX_EXPONENT:
+        raise Undecided(f"an exponent is beyond ±{MAX_EXPONENT}")
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
@@ -74,6 +78,20 @@ class Growth(NamedTuple):
 
     def raised(self, by: Exponent) -> Growth:
         return Growth(*(part and part * by for part in self))
+
+    def overtakes(self, level: Scalar) -> float:
+        """For a growth that tends to infinity, a t above which it exceeds `level`."""
+        if self.factorial or self.log or self.loglog or self.rate < 0 or self.power < 0:
+            return math.inf
+        if self.power:
+            bound = power(level, 1 / rational(self.power))
+        elif level <= 1:
+            return 0
+        elif self.rate:
+            bound = call("log", (level,)) / self.rate.value()
+        else:
+            bound = call("sqrt", (call("log", (level,)) / rational(self.square),))
+        return max(float(arb(bound).upper()) * (1 + 1e-9), math.ulp(0))
 
     @property
     def is_power(self) -> bool:

@@ -12,6 +12,8 @@ from flint import fmpq
 from symcheck.refute.numbers.expansions import is_whole
 from symcheck.refute.numbers.growth import CONSTANT, LINEAR
 from symcheck.refute.numbers.series import Series
+from symcheck.terms.nodes import Sym
+from symcheck.terms.traverse import Lambda
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.functions import power
@@ -26,6 +28,17 @@ def place(index: Scalar) -> Scalar:
     if sign(index) <= 0:
         raise Undefined("an index is below 1")
     return result
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A function or an infinite sequence that is given by a formula.
+
+    Whether a value lies in the symbol's domain is checked each time that one is taken.
+    """
+
+    symbol: Sym
+    formula: Lambda
 
 
 @dataclass(frozen=True)
@@ -80,14 +93,19 @@ class Function:
     """The variables that are multiplied in each. The first is the empty one."""
     coefficients: tuple[Value, ...]
     decay: int = 0
+    is_radial: bool = False
+    """The entries are squared before they are added."""
 
     @property
     def is_even(self) -> bool:
-        """Whether each monomial is a square, so that the coefficients' signs fix the value's."""
-        return all(factors.count(i) % 2 == 0 for factors in self.monomials for i in factors)
+        """Whether no monomial is ever negative, so that the coefficients fix the sign."""
+        return self.is_radial or all(
+            factors.count(i) % 2 == 0 for factors in self.monomials for i in factors
+        )
 
     def __call__(self, *args: Value) -> Value:
         cells = [cell for arg in args for cell in matrices.entries(arg)]
+        cells = [cell * cell for cell in cells] if self.is_radial else cells
         x = [sum(cells[i :: self.width], ZERO) for i in range(self.width)]
         total = self.coefficients[0]
         for c, factors in zip(self.coefficients[1:], self.monomials[1:], strict=True):

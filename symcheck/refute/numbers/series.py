@@ -14,10 +14,10 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from symcheck.refute.numbers.chance import Variable
-from symcheck.refute.numbers.growth import CONSTANT, Growth, exponent, rational
+from symcheck.refute.numbers.growth import CONSTANT, Growth, exponent
 from symcheck.refute.numbers.surds import numeric
 from symcheck.values.errors import Undecided
 from symcheck.values.functions import power
@@ -121,12 +121,8 @@ class Series(Formal):
             if all(sign(c) == sign(first) for _, c in rest):
                 return reach
             for growth, c in rest:
-                gap = top.times(growth.raised(-1))
-                if not gap.is_power:
-                    return math.inf
-                share = arb(abs(numeric(c) / numeric(first)) * len(rest))
-                bound = power(share, 1 / rational(gap.power))
-                reach = max(reach, float(arb(bound).upper()) * 1.000001)
+                share = abs(numeric(c) / numeric(first)) * len(rest)
+                reach = max(reach, top.times(growth.raised(-1)).overtakes(share))
         except Undecided:
             return math.inf
         return reach

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from flint import fmpq
 
 from symcheck.refute.numbers import chance
+from symcheck.refute.numbers.surds import Surd
 from symcheck.refute.numbers.unknowns import Polynomial, Ratio, Unknowns, univariate
 from symcheck.refute.semantics.roots import Point, real_roots, samples
 from symcheck.terms.build import unfolded
@@ -95,6 +96,10 @@ def stating(unknowns: Unknowns, relation: str, value: Scalar) -> Formula:
             outcomes = chance.outcomes(chance.sources((value,)))
             cases = (chance.restricted(value, outcome) for outcome in outcomes)
             return join("and", (stating(unknowns, relation, case) for case in cases))
+    if type(value) is Surd and relation == "eq" and len(value.terms) == 2:
+        (j, a), (k, b) = value.terms.items()
+        squares = a * a * fmpq(j) - b * b * fmpq(k)
+        return join("and", (stating(unknowns, "eq", squares), stating(unknowns, "le", a * b)))
     if (verdict := meets(relation, value)) is None:
         raise Undecided("a condition is not polynomial")
     return TRUE if verdict else FALSE

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -13,32 +12,25 @@ from flint import fmpq
 
 from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.chance import Outcome, Variable
-from symcheck.refute.numbers.sequences import Copies, place
+from symcheck.refute.numbers.sequences import Copies, Rule, place
 from symcheck.refute.numbers.series import Scale, Series, on_coefficients
 from symcheck.refute.numbers.surds import square_root
 from symcheck.refute.semantics import calculus, laws, minima, quantifiers, rates, tails
 from symcheck.refute.semantics.domains import bounds, cells, is_discrete, is_integral
 from symcheck.terms.build import OO, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
-from symcheck.terms.traverse import Lambda, children, walk
+from symcheck.terms.traverse import children, walk
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluator import Budget, Evaluator, Instance, infinite_side
 from symcheck.values.matrices import Value, entries, entrywise
-from symcheck.values.scalars import Formal, Scalar, leader
+from symcheck.values.scalars import HALF, ONE, Formal, Scalar, leader, sign
 from symcheck.values.statements import ATOMS, SIGNS, Truth, conditions, every, meets
 
 MAX_CELLS = 2_000
 """The most entries in the value of one symbol."""
+_QUADRATURE_COST = 1_000
 _MULTIPLYING = frozenset(("mul", "dot", "pow", "norm2", "inv", "det", "invertible", "psd", "pd"))
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A function or an infinite sequence that is given by a formula."""
-
-    symbol: Sym
-    formula: Lambda
 
 
 def surely(relation: str, value: Scalar) -> Truth:
@@ -200,7 +192,21 @@ class Interpreter(Evaluator):
             return self._applied(value, indices)
         if isinstance(value, Copies) and self.endless_indices > 1:
             raise Undecided("a random sequence is read at two infinite indices")
-        return self._seen(value(*indices))
+        assert isinstance(sequence, Sym)
+        index = indices[0] if len(indices) == 1 else self._folded(sequence, indices)
+        return self._seen(value(index))
+
+    def _folded(self, sequence: Sym, indices: list[Scalar]) -> Scalar:
+        """Several indices as one: by diagonals, or one to one if the elements are random."""
+        total = ONE
+        for index, length in zip(indices, sequence.lengths, strict=True):
+            place(index)
+            if length != OO and sign(index - self.value(length)) > 0:
+                raise Undefined("an index is out of range")
+            total = total + index - ONE
+            if sequence.is_random:
+                total = total * (total - ONE) * HALF + index
+        return total
 
     def _call(self, term: App) -> Value:
         function, args = self.value(term.args[0]), list(map(self.value, term.args[1:]))
@@ -227,6 +233,10 @@ class Interpreter(Evaluator):
         if not is_admissible(rule.symbol, value):
             raise Undecided(f"the formula for {rule.symbol} may leave its domain")
         return value
+
+    def area(self, term: Bind, low: Scalar, high: Scalar) -> Scalar:
+        self.budget.spend(_QUADRATURE_COST)
+        return super().area(term, low, high)
 
     def _sum(self, term: Bind) -> Value:
         if infinite_side(term.args[1]) > 0 and not infinite_side(term.args[0]):

@@ -108,7 +108,7 @@ def _in_steps(step: int) -> Callable[[Interpreter, Bind, int], tuple[int, Value]
 def _sum_from(growth: Growth, start: int) -> Scalar:
     if growth.is_power:
         return arb(-rational(growth.power)).zeta(arb(start))
-    if growth._replace(rate=0).is_monomial:
+    if growth._replace(rate=0).is_monomial and growth.power <= LENGTH:
         # With m[p] = Σ jᵖ rʲ over j >= start, shifting j by one gives each m[p] from those before.
         ratio = _size(growth._replace(power=0), ONE)
         moments: list[Scalar] = []
