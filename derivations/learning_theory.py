@@ -5,8 +5,7 @@ few to find the best member of that class. This chapter splits the error accordi
 parts exactly for linear and series estimators, and balances them to find rates of convergence.
 """
 
-# ruff: noqa: SIM300  (each equation is written in the order in which it is read)
-
+import numpy as np
 from spectral_filter import risk_decomposition
 from sympy import Sum, ceiling, limit, oo, sqrt
 
@@ -21,16 +20,19 @@ from symcheck import (
     cases,
     conclude,
     converges,
+    definition,
     diag,
     dot,
     element,
     function,
+    implements,
     independent,
     index,
     indicator,
     infimum,
     inv,
     invertible,
+    lemma,
     lesssim,
     let,
     matrix,
@@ -39,6 +41,7 @@ from symcheck import (
     model,
     norm2,
     pd,
+    plot,
     positive,
     project,
     random,
@@ -108,7 +111,13 @@ def excess_risk():
     w, trained, target = real("w"), random(real(r"\hat w")), real("f^*")
     A = let("A", lambda k: infimum(R(f(k, w)), w) - R(target))
     estimation = let(r"\mathcal E", lambda k: R(f(k, trained)) - infimum(R(f(k, w)), w))
-    conclude(R(f(k, trained)) - R(target) == A(k) + estimation(k))
+    least = infimum(R(f(k, w)), w)
+    conclude(
+        R(f(k, trained)) - R(target)
+        == (least - R(target)) + (R(f(k, trained)) - least)
+        == A(k) + estimation(k),
+        note="Add and subtract the infimum over the class, which exists as risks are nonnegative.",
+    )
 
 
 @model
@@ -164,7 +173,7 @@ def optimised_rate():
     of $n$, which we round up to a whole number.
     """
     s = positive("s")
-    A, estimation = function("A"), function(r"\mathcal E", 2)
+    A, estimation = function("A", 1, "nonnegative"), function(r"\mathcal E", 2, "nonnegative")
     assume(lesssim(A(k), k ** (-2 * s / d), k), lesssim(estimation(n, k), k / n, n, k))
     best = let("k^*", lambda n: ceiling(n ** (d / (2 * s + d))))
     order = n ** (-2 * s / (2 * s + d))
@@ -174,6 +183,13 @@ def optimised_rate():
     show(best[n] / n <= 2 * order)
     show(lesssim(estimation(n, best[n]), order, n))
     conclude(lesssim(A(best[n]) + estimation(n, best[n]), order, n))
+    least = infimum(A(k) + estimation(n, k), k)
+    show(
+        least <= A(best[n]) + estimation(n, best[n]),
+        note="Both errors are nonnegative, so their sum has an infimum.",
+        by=lemma("infimum_bounds", least, 0, best[n]),
+    )
+    conclude(lesssim(least, order, n))
 
 
 @model
@@ -188,7 +204,8 @@ def bandwidth_rate():
     """The order of the best bandwidth.
 
     At the bandwidth that makes the two terms equal, the risk is within a factor of two of the best
-    possible: a wider kernel has more bias, and a narrower one more variance.
+    possible: a wider kernel has more bias, and a narrower one more variance. Any bandwidth that
+    does as well is within constant factors of $h_0$, so the best has the order $n^{-1/(2s+d)}$.
     """
     s, h, R = kernel_smoother()
     even = let("h_0", n ** (-1 / (2 * s + d)))
@@ -197,6 +214,13 @@ def bandwidth_rate():
     conclude(R(even) == 2 * order)
     conclude(R(h) >= order, by=cases(h <= even, h >= even))
     conclude(rate(R(h), h, n, balance(R(h), h, n).rate))
+    does_as_well = R(h) <= R(even)
+    show(
+        h ** (2 * s) <= 2 * even ** (2 * s), when=does_as_well, note="Each term is at most the sum."
+    )
+    show(even**d <= 2 * h**d, when=does_as_well)
+    conclude((h / even) ** (2 * s) <= 2, when=does_as_well)
+    conclude((even / h) ** d <= 2, when=does_as_well)
 
 
 @theorem(kind="proposition")
@@ -258,9 +282,9 @@ def hat_matrix():
     """
     assume(invertible(X.T @ X))
     H = let("H", X @ inv(X.T @ X) @ X.T)
-    conclude(H.T == H)
+    conclude(H.T == X @ inv(X.T @ X).T @ X.T == H)
     conclude(H @ H == X @ inv(X.T @ X) @ (X.T @ X) @ inv(X.T @ X) @ X.T == H)
-    conclude(H @ X == X)
+    conclude(H @ X == X @ inv(X.T @ X) @ (X.T @ X) == X)
     conclude(tr(H) == tr(inv(X.T @ X) @ X.T @ X) == tr(I(p)) == p)
 
 
@@ -286,9 +310,14 @@ i, j = index("i", r), index("j", r)
 
 
 @model
-def ridge(response):
-    """Ridge regression, with a thin singular value decomposition of the design"""
+def singular_basis():
+    """A thin singular value decomposition of the design"""
     assume(X == U @ diag(s[j], (j, 1, r)) @ V.T, U.T @ U == I(r), V.T @ V == I(r))
+
+
+@definition
+def ridge(response):
+    singular_basis()
     return let(r"\hat\beta_\lambda", inv(X.T @ X + lam * I(p)) @ X.T @ response)
 
 
@@ -313,6 +342,12 @@ def ridge_in_singular_basis():
     show((X.T @ X + lam * I(p)) @ V == V @ diag(s[j] ** 2 + lam, (j, 1, r)))
     show(inv(X.T @ X + lam * I(p)) @ V == V @ diag(1 / (s[j] ** 2 + lam), (j, 1, r)))
     conclude(b == V @ diag(s[j] / (s[j] ** 2 + lam), (j, 1, r)) @ U.T @ y, name="estimator")
+
+
+@implements(ridge_in_singular_basis, step="estimator")
+def ridge_fit(X, y, lam):
+    gram = X.T @ X + lam * np.eye(X.shape[1])
+    return np.linalg.solve(gram, X.T @ y)
 
 
 @theorem(kind="proposition")
@@ -354,21 +389,31 @@ def ridge_limit():
 
 @theorem(kind="corollary")
 def ridge_shrinkage():
-    """Ridge removes most variance where least squares has most.
+    r"""Ridge removes most variance where least squares has most.
 
-    Each coordinate varies less than under minimum-norm least squares. The factor $q_j$ that shrinks
-    it is smallest at the smallest singular value.
+    Each coordinate varies less than under minimum-norm least squares. The factor $q_\lambda(s_j)$
+    that shrinks it is smallest at the smallest singular value.
     """
     assume(Cov(eps) == sigma**2 * I(n))
     Y = let("Y", X @ beta + eps)
     b = ridge(Y)
     shortest = let(r"\hat\beta_0", V @ diag(1 / s[j], (j, 1, r)) @ U.T @ Y)
-    q = let("q", lambda j: s[j] ** 2 / (s[j] ** 2 + lam))
+    x = positive("x")
+    factor = let("q", lambda lam, x=x: x**2 / (x**2 + lam))
+    q, other = factor[lam](s[j]), factor[lam](s[i])
     use(ridge_in_singular_basis, {y: Y})
-    show((V.T @ b)[j] == q[j] * (V.T @ shortest)[j])
+    show((V.T @ b)[j] == q * (V.T @ shortest)[j])
     conclude(Var((V.T @ shortest)[j]) == sigma**2 / s[j] ** 2)
-    conclude(Var((V.T @ b)[j]) == q[j] ** 2 * sigma**2 / s[j] ** 2 < sigma**2 / s[j] ** 2)
-    conclude(q[i] < q[j], when=s[i] < s[j])
+    conclude(Var((V.T @ b)[j]) == q**2 * sigma**2 / s[j] ** 2 < sigma**2 / s[j] ** 2)
+    conclude(other < q, when=s[i] < s[j])
+    plot(
+        factor[0.1](x),
+        factor[1](x),
+        factor[10](x),
+        over=(x, 0.03, 30),
+        log="x",
+        caption=r"The share $q_\lambda(x)$ that ridge keeps of a coordinate with singular value $x$.",
+    )
 
 
 @theorem
@@ -437,7 +482,16 @@ def truncation_risk():
     assume(converges(Sum(theta[j] ** 2, (j, 1, oo))))
     show(E((estimate[k, j] - theta[j]) ** 2) == sigma**2 / n, when=j <= k)
     show(E((estimate[k, j] - theta[j]) ** 2) == theta[j] ** 2, when=j > k)
-    conclude(R(k) == Sum(theta[j] ** 2, (j, k + 1, oo)) + sigma**2 * k / n, name="risk")
+    bias, variance = Sum(theta[j] ** 2, (j, k + 1, oo)), sigma**2 * k / n
+    conclude(R(k) == bias + variance, name="risk")
+    plot(
+        R(k),
+        bias,
+        variance,
+        over=(k, 1, 30),
+        at={theta: lambda j: 1 / j, sigma: 1, n: 100},
+        caption="Each coefficient that is kept removes some bias and adds the same variance.",
+    )
 
 
 @model
@@ -475,14 +529,20 @@ def truncation_rate():
     use(sobolev_bias, {k: best[n]})
     use(truncation_risk, {k: best[n]})
     show(n ** (1 / (2 * s + 1)) <= best[n] <= 2 * n ** (1 / (2 * s + 1)))
+    show(R(best[n]) == Sum(theta[j] ** 2, (j, best[n] + 1, oo)) + sigma**2 * best[n] / n)
+    bound = (L**2 + 2 * sigma**2) * order
     conclude(
-        R(best[n])
-        == Sum(theta[j] ** 2, (j, best[n] + 1, oo)) + sigma**2 * best[n] / n
-        <= L**2 * best[n] ** (-2 * s) + sigma**2 * best[n] / n
-        <= (L**2 + 2 * sigma**2) * order,
-        name="bound",
+        R(best[n]) <= L**2 * best[n] ** (-2 * s) + sigma**2 * best[n] / n <= bound, name="bound"
     )
     conclude(lesssim(R(best[n]), order, n))
+    plot(
+        R(best[n]),
+        bound,
+        over=(n, 1, 10**6),
+        log="xy",
+        at={theta: lambda j: 1 / j**2, s: 1, L: 1.3, sigma: 1},
+        caption="On logarithmic axes the risk runs parallel to its bound.",
+    )
 
 
 # Interpolation

@@ -6,8 +6,6 @@ the Tikhonov estimate undoes only a part, set by a scale $\alpha$. This chapter 
 of that estimate, and the scale that would be best if the target and the noise level were known.
 """
 
-# ruff: noqa: SIM300  (each equation is written in the order in which it is read)
-
 from sympy import Abs, Sum, limit, oo, sqrt
 
 from symcheck import (
@@ -21,6 +19,7 @@ from symcheck import (
     diff,
     dot,
     example,
+    implements,
     index,
     instance,
     let,
@@ -29,6 +28,7 @@ from symcheck import (
     model,
     nonnegative,
     norm2,
+    plot,
     positive,
     random,
     real,
@@ -62,8 +62,8 @@ def filter_factor():
 
 
 @definition
-def squared_bias(alpha):
-    return Sum((alpha / (lam[j] + alpha)) ** 2 * theta[j] ** 2, (j, 1, m))
+def squared_bias(alpha, target):
+    return Sum((alpha / (lam[j] + alpha)) ** 2 * target[j] ** 2, (j, 1, m))
 
 
 @definition
@@ -118,7 +118,11 @@ def mean_squared_error():
     This holds for any random vector and any fixed one.
     """
     Z, t = random(matrix("Z", m, 1)), matrix("t", m, 1)
-    show(norm2(Z - t) == norm2(Z - E(Z)) + 2 * dot(Z - E(Z), E(Z) - t) + norm2(E(Z) - t))
+    show(
+        norm2(Z - t)
+        == norm2((Z - E(Z)) + (E(Z) - t))
+        == norm2(Z - E(Z)) + 2 * dot(Z - E(Z), E(Z) - t) + norm2(E(Z) - t)
+    )
     show(
         E(dot(Z - E(Z), E(Z) - t)) == dot(E(Z - E(Z)), E(Z) - t) == 0,
         note="The cross term has mean zero, since its second factor is not random.",
@@ -141,7 +145,7 @@ def risk_decomposition():
 
     use(filtered_mean)
     show(E(estimate[alpha, j]) - theta[j] == -alpha / (lam[j] + alpha) * theta[j])
-    conclude(B(alpha) == squared_bias(alpha), name="bias")
+    conclude(B(alpha) == squared_bias(alpha, theta), name="bias")
     show(
         Var(estimate[alpha, j])
         == lam[j] / (lam[j] + alpha) ** 2 * Var(eps[j])
@@ -153,10 +157,17 @@ def risk_decomposition():
     conclude(R(alpha) == B(alpha) + V(alpha), name="risk")
 
 
+@implements(risk_decomposition, step="risk")
+def oracle_risk(lam: list[float], theta: list[float], s: list[float], alpha: float, m: int):
+    return sum(
+        (alpha**2 * theta[j] ** 2 + lam[j] * s[j] ** 2) / (lam[j] + alpha) ** 2 for j in range(m)
+    )
+
+
 @model
 def risk():
     """The risk in closed form"""
-    B = let("B", squared_bias)
+    B = let("B", lambda alpha: squared_bias(alpha, theta))
     V = let("V", variance)
     R = let("R", lambda alpha: B(alpha) + V(alpha))
     return B, V, R
@@ -235,12 +246,17 @@ def one_coordinate():
 
 @theorem(kind="corollary")
 def noise_and_signal():
-    """More noise asks for a larger scale, and more signal for a smaller one."""
+    """More noise asks for a larger scale, and more signal for a smaller one.
+
+    Here the best scale for one coordinate is read as a function of its noise and its target.
+    """
     s, louder = positive("s"), positive(r"\tilde s")
     theta, stronger = real(r"\theta"), real(r"\tilde\theta")
     assume(theta != 0)
     best = let(r"\alpha_*", lambda s, theta: s**2 / theta**2)
+    show(best(louder, theta) - best(s, theta) == (louder**2 - s**2) / theta**2)
     conclude(best(louder, theta) > best(s, theta), when=louder > s)
+    show(stronger**2 > theta**2 > 0, when=Abs(stronger) > Abs(theta))
     conclude(best(s, stronger) < best(s, theta), when=Abs(stronger) > Abs(theta))
 
 
@@ -320,7 +336,10 @@ def balance_is_not_necessary():
     Here the variance at the optimum is twenty-five times the squared bias.
     """
     B, V, R = single_coordinate()
+    use(one_coordinate_example)
     conclude(argmin(R(alpha), alpha) == 0.04)
+    show(B(0.04) == 0.0064 / 1.0816, note="At that scale both parts have the same denominator.")
+    show(V(0.04) == 0.16 / 1.0816 == 25 * 0.0064 / 1.0816)
     conclude(V(0.04) == 25 * B(0.04) > B(0.04))
 
 
@@ -366,7 +385,11 @@ def smooth_target():
     conclude(V(0.184) == 0.04 / 1.401856 + 0.01 / 0.188356 == rounded(0.08162), name="variance")
 
     show(0.03538 + 0.08162 == 0.11700, note="This is the sum of the rounded subtotals.")
-    conclude(R(0.184) == rounded(0.11701), name="risk")
+    conclude(
+        R(0.184) == B(0.184) + V(0.184) == rounded(0.11701),
+        name="risk",
+        note="Adding first and rounding afterwards changes the last digit.",
+    )
 
 
 @theorem(kind="example")
@@ -380,6 +403,9 @@ def three_scales():
     show(B(0.1) == 0.01 / 1.21 + 0.000625 / 0.1225 == rounded(0.01337))
     show(V(0.1) == 0.04 / 1.21 + 0.01 / 0.1225 == rounded(0.11469))
     show(R(0.1) == rounded(0.12806), name="risk at the smaller scale")
+    show(B(0.184) == 0.033856 / 1.401856 + 0.002116 / 0.188356 == rounded(0.03538))
+    show(V(0.184) == 0.04 / 1.401856 + 0.01 / 0.188356 == rounded(0.08162))
+    show(R(0.184) == rounded(0.11701))
     show(B(0.3) == 0.09 / 1.69 + 0.005625 / 0.3025 == rounded(0.07185))
     show(V(0.3) == 0.04 / 1.69 + 0.01 / 0.3025 == rounded(0.05673))
     show(R(0.3) == rounded(0.12858), name="risk at the larger scale")
@@ -393,7 +419,7 @@ def smooth_optimum():
     The slope at 0.184 is only just negative. The global minimiser is certified by isolating every
     stationary point exactly, and comparing the risk there with its two limits.
     """
-    _, _, R = two_coordinates()
+    B, V, R = two_coordinates()
     instance({theta: [1, 0.25]})
     show(1.184**3 == rounded(1.65980))
     show(0.434**3 == rounded(0.08175))
@@ -410,6 +436,14 @@ def smooth_optimum():
     best = let(r"\alpha_*", argmin(R(alpha), alpha))
     conclude(best == rounded(0.184342379), name="best scale")
     conclude(R(best) == rounded(0.117009305), name="least risk")
+    plot(
+        R(alpha),
+        B(alpha),
+        V(alpha),
+        over=(alpha, 0.001, 0.6),
+        mark=R(best),
+        caption="The risk, squared bias and variance for the smooth target, and the best scale.",
+    )
 
 
 @theorem(kind="example")
@@ -455,6 +489,30 @@ def rough_optimum():
 
 
 @theorem(kind="example")
+def two_targets():
+    """The two targets side by side.
+
+    They share their variance, so the gap between their risks is all bias.
+    """
+    _, V, R = two_coordinates()
+    rougher = real(r"\tilde\theta", m)
+    instance({theta: [1, 0.25], rougher: [1, 0.5]})
+    rough = let(r"\tilde R", lambda alpha: squared_bias(alpha, rougher) + V(alpha))
+    best = let(r"\alpha_*", argmin(R(alpha), alpha))
+    rough_best = let(r"\tilde\alpha_*", argmin(rough(alpha), alpha))
+    conclude(rough(alpha) - R(alpha) == (alpha / (0.25 + alpha)) ** 2 * (0.5**2 - 0.25**2) > 0)
+    conclude(rough_best < best, note="Both minimisers are isolated exactly, and compared.")
+    conclude(rough(rough_best) > R(best))
+    plot(
+        R(alpha),
+        rough(alpha),
+        over=(alpha, 0.001, 0.6),
+        mark=(R(best), rough(rough_best)),
+        caption=r"The rougher target, with risk $\tilde R$, is best served by a smaller scale.",
+    )
+
+
+@theorem(kind="example")
 def two_local_minima():
     """The first local minimum need not be the best.
 
@@ -465,11 +523,26 @@ def two_local_minima():
     instance({lam: [1, 0.01], theta: [1, 0.8], s: [1, 0.08]})
     first = let(r"\alpha_1", argmin(R(alpha), (alpha, 0, 0.04)))
     best = let(r"\alpha_*", argmin(R(alpha), alpha))
-    conclude(first == rounded(0.011479), name="first scale")
-    conclude(best == rounded(0.949569), name="best scale")
+    conclude(
+        first == rounded(0.011479),
+        name="first scale",
+        note="The roots of the slope can be isolated exactly. The first is a local minimum.",
+    )
+    conclude(
+        best == rounded(0.949569),
+        name="best scale",
+        note="Comparing the risk at every root with its two limits gives the global one.",
+    )
     show(R(first) == rounded(1.299077), name="first risk")
     show(R(best) == rounded(1.127134), name="least risk")
     conclude(R(best) < R(first))
+    plot(
+        R(alpha),
+        over=(alpha, 0.0005, 10),
+        log="x",
+        mark=(R(first), R(best)),
+        caption="A risk with two dips, of which the second is the deeper.",
+    )
 
 
 # Exercises
@@ -522,7 +595,11 @@ def exercise_stationary_point():
     """
     _, _, R = risk()
     instance({lam: [9, 1 / 9], theta: [0, 1], s: [3, 0]})
-    conclude(R.prime(1) == 0)
+    show(
+        R(alpha) == 81 / (9 + alpha) ** 2 + (alpha / (1 / 9 + alpha)) ** 2,
+        note="The first coordinate has only variance, and the second only bias.",
+    )
+    conclude(R.prime(1) == -162 / 10**3 + (2 / 9) / (10 / 9) ** 3 == 0)
     conclude(R(1) == 1.62 > 1 == limit(R(alpha), alpha, 0) == limit(R(alpha), alpha, oo))
 
 
@@ -537,5 +614,7 @@ def exercise_equal_shares():
     instance({m: 1})
     assume(theta[1] != 0, s[1] > 0)
     best = let(r"\alpha_*", s[1] ** 2 / theta[1] ** 2)
+    show(B.prime(alpha) == 2 * lam[1] * alpha * theta[1] ** 2 / (lam[1] + alpha) ** 3)
+    show(V.prime(alpha) == -2 * lam[1] * s[1] ** 2 / (lam[1] + alpha) ** 3)
     conclude(B.prime(best) == -V.prime(best))
-    conclude(B(best) / V(best) == best / lam[1])
+    conclude(B(best) / V(best) == best**2 * theta[1] ** 2 / (lam[1] * s[1] ** 2) == best / lam[1])

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
         space,
         subspace,
     )
+    from symcheck.authoring.figures import plot
+    from symcheck.authoring.implementations import implements
     from symcheck.authoring.names import let
     from symcheck.authoring.steps import (
         admit,
@@ -106,6 +108,7 @@ __all__ = [
     "forall",
     "function",
     "grad",
+    "implements",
     "implies",
     "independent",
     "index",
@@ -129,6 +132,7 @@ __all__ = [
     "normal",
     "ones",
     "pd",
+    "plot",
     "positive",
     "project",
     "psd",
@@ -146,7 +150,15 @@ __all__ = [
     "zeros",
 ]  # fmt: skip
 
-_AUTHORING = ("declarations", "vocabulary", "names", "steps", "theorems")
+_AUTHORING = (
+    "declarations",
+    "vocabulary",
+    "names",
+    "steps",
+    "theorems",
+    "figures",
+    "implementations",
+)
 
 
 def __getattr__(name: str) -> object:

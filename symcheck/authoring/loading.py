@@ -13,6 +13,8 @@ from pathlib import Path
 from types import ModuleType
 
 from symcheck.authoring.faults import fault
+from symcheck.authoring.implementations import REGISTRY as IMPLEMENTATIONS
+from symcheck.authoring.implementations import Implementation
 from symcheck.authoring.scope import place
 from symcheck.authoring.theorems import REGISTRY, Theorem, title_and_prose
 from symcheck.terms.derivation import Fault
@@ -32,6 +34,7 @@ class Chapter:
     faults: tuple[Fault, ...] = ()
     is_missing: bool = False
     """Whether there was nothing to prove at a path that was asked for."""
+    implementations: tuple[Implementation, ...] = ()
 
 
 def load(paths: Iterable[str | os.PathLike[str]]) -> list[Chapter]:
@@ -46,7 +49,9 @@ def load(paths: Iterable[str | os.PathLike[str]]) -> list[Chapter]:
                 chapters.append(_missing(path, "not a Python file; for documents, see check"))
             else:
                 found = [loader.chapter(file) for file in _files(path)]
-                found = [chapter for chapter in found if chapter.theorems or chapter.faults]
+                found = [
+                    each for each in found if each.theorems or each.faults or each.implementations
+                ]
                 chapters += found or [_missing(path, "no function here is marked @theorem")]
     return list({chapter.path: chapter for chapter in chapters}.values())
 
@@ -110,7 +115,9 @@ class _Loader:
         module, problem = self._modules[str(file)]
         theorems = tuple(vars(module).get(REGISTRY, ()))
         faults = (*([problem] if problem else []), *_duplicates(theorems))
-        return Chapter(place(str(file), 1).path, *title_and_prose(module.__doc__), theorems, faults)
+        heading = place(str(file), 1).path, *title_and_prose(module.__doc__)
+        functions = tuple(vars(module).get(IMPLEMENTATIONS, ()))
+        return Chapter(*heading, theorems, faults, implementations=functions)
 
     def _enter(self, folder: Path) -> None:
         """Make a folder's files importable, and forget another folder's of the same names."""

@@ -13,7 +13,8 @@ from types import CellType, CodeType, FunctionType
 from typing import Any, TypeVar
 
 from symcheck.authoring import runtime
-from symcheck.authoring.scope import AuthoringError
+from symcheck.authoring.scope import AuthoringError, place
+from symcheck.terms.derivation import Place
 
 _RUNTIME = "_symcheck_runtime"
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -52,6 +53,12 @@ class Source:
                 "notebook, directly under symcheck's decorator"
             )
         return node
+
+    def place_of(self, code: CodeType) -> Place:
+        """The line of a function's `def`, found without parsing."""
+        numbers = range(code.co_firstlineno, len(self.lines) + 1)
+        starts = (n for n in numbers if self.lines[n - 1].lstrip().startswith("def "))
+        return place(code.co_filename, next(starts, code.co_firstlineno))
 
     def rewritten(self, code: CodeType, returns_names: bool) -> CodeType:
         if code.co_firstlineno not in self._compiled:
@@ -162,6 +169,13 @@ def _is_literal(node: ast.expr) -> bool:
     return False
 
 
+def _opens_with_bracketed_sum(node: ast.BinOp) -> bool:
+    """As (a + b) - c does. The tree has no brackets, but the whole starts before its first part."""
+    left = node.left
+    is_sum = all(isinstance(getattr(each, "op", None), ast.Add | ast.Sub) for each in (node, left))
+    return is_sum and (node.lineno, node.col_offset) != (left.lineno, left.col_offset)
+
+
 def _at(node: _Node, original: ast.AST) -> _Node:
     return ast.copy_location(node, original)
 
@@ -202,9 +216,9 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        literal = _is_literal(node)
+        literal, bracketed = _is_literal(node), _opens_with_bracketed_sum(node)
         operands = self.visit(node.left), self.visit(node.right)
-        return _call("binary", node, _OPERATORS[type(node.op)], *operands, literal)
+        return _call("binary", node, _OPERATORS[type(node.op)], *operands, literal, bracketed)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
         current: Any = ast.parse(ast.unparse(node.target), mode="eval").body

@@ -46,14 +46,20 @@ def decimal(digits: str) -> Formula:
     return Formula(build.decimal(digits))
 
 
-def binary(op: str, left: Any, right: Any, literal: bool = False) -> Any:
+def binary(op: str, left: Any, right: Any, literal: bool = False, bracketed: bool = False) -> Any:
+    """`bracketed` says that the left operand of a sum or difference is a sum in brackets."""
+    written = _after_bracket if bracketed else combine
     if _stays_written(op, left, right):
-        return combine(op, left, right)
+        return written(op, left, right)
     value = getattr(operator, f"__{op}__")(left, right)
     if literal:
         value = Worked(value)
-        value.term = combine(op, left, right).term
+        value.term = written(op, left, right).term
     return value
+
+
+def _after_bracket(op: str, left: Any, right: Any) -> Formula:
+    return applied("add", left, applied("neg", right) if op == "sub" else right)
 
 
 def in_place(op: str, left: Any, right: Any) -> Any:

@@ -114,7 +114,7 @@ def lemma(name: str, *args: Any) -> Hint:
 def instance(values: Mapping[Any, Any]) -> None:
     """Fix symbols' values for a worked example. A list also fixes its sequence's length."""
     theorem = recorder("instance")
-    for equation in _equations(values):
+    for equation in value_equations(values):
         known = (item.statement for item in theorem.items if isinstance(item, Assume))
         if equation not in known:
             theorem.items.append(Assume(equation, here(), theorem.model, _is_value(equation)))
@@ -125,7 +125,7 @@ def example(values: Mapping[Any, Any] | None = None, *, admit: str | None = None
     theorem = recorder("example")
     if values is None and admit is None:
         raise AuthoringError('example takes values, or admit="citation"')
-    equations = tuple(filter(_is_value, _equations({} if values is None else values)))
+    equations = tuple(filter(_is_value, value_equations({} if values is None else values)))
     theorem.items.append(Example(equations, here(), None if admit is None else _citation(admit)))
 
 
@@ -134,7 +134,7 @@ def _is_value(equation: App) -> bool:
     return isinstance(target, Sym) or (isinstance(target, App) and target.op in ("item", "entry"))
 
 
-def _equations(values: Mapping[Any, Any]) -> list[App]:
+def value_equations(values: Mapping[Any, Any]) -> list[App]:
     if not isinstance(values, Mapping):
         raise AuthoringError("values are given as a dictionary, as in {m: 2, x: [1, 0.25]}")
     sizes: dict[Term, Term] = {}

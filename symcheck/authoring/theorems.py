@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial, wraps
 from itertools import count
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from symcheck.authoring.convert import to_sympy, to_term, variable
 from symcheck.authoring.faults import fault
@@ -14,7 +14,7 @@ from symcheck.authoring.formula import Formula
 from symcheck.authoring.names import is_function, to_lambda
 from symcheck.authoring.recorder import Recorder, free_symbols, recorder
 from symcheck.authoring.rewrite import Body
-from symcheck.authoring.scope import AuthoringError, Scope, aside, here, place, within
+from symcheck.authoring.scope import AuthoringError, Scope, aside, here, within
 from symcheck.terms.derivation import Derivation, Fault, Item, Place, Show, Use
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.operators import RELATIONS
@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 KINDS = ("theorem", "proposition", "lemma", "corollary", "example", "exercise")
 REGISTRY = "__symcheck_theorems__"
 """The global in which a module lists the theorems that it defines, in order."""
+_Result = TypeVar("_Result")
 _NUMBERS = count()
+_RESULTS: dict[int, tuple[object, Theorem, str | None]] = {}
+"""Where each result came from, by identity, since a SymPy expression can carry nothing extra."""
 
 
 class NotProved(RuntimeError):
@@ -40,6 +43,11 @@ def shared_prover() -> Prover:
     from symcheck.prover import Prover
 
     return Prover()
+
+
+def origin_of(result: object) -> tuple[Theorem, str | None] | None:
+    """The theorem and the step that last gave back this very object."""
+    return _RESULTS[id(result)][1:] if id(result) in _RESULTS else None
 
 
 def title_and_prose(docstring: str | None) -> tuple[str, str]:
@@ -68,10 +76,7 @@ class Theorem:
     @cached_property
     def place(self) -> Place:
         """The line of its `def`."""
-        code, lines = self._body.function.__code__, self._body.source.lines
-        numbers = range(code.co_firstlineno, len(lines) + 1)
-        starts = (n for n in numbers if lines[n - 1].lstrip().startswith("def "))
-        return place(code.co_filename, next(starts, code.co_firstlineno))
+        return self._body.source.place_of(self._body.function.__code__)
 
     @cached_property
     def derivation(self) -> Derivation:
@@ -143,16 +148,20 @@ class Theorem:
     @property
     def result(self) -> Any:
         """What its last conclusion ends in, as a SymPy expression."""
-        return to_sympy(self._proved(None), self._scope.origins)
+        return self._given(to_sympy(self._proved(None), self._scope.origins), None)
 
     def __getitem__(self, name: str) -> Any:
         """What the step of that name ends in, as a SymPy expression."""
-        return to_sympy(self._proved(name), self._scope.origins)
+        return self._given(to_sympy(self._proved(name), self._scope.origins), name)
 
     def formula(self, name: str | None = None) -> Formula:
         """A result as it was written, for `lambdify` or another theorem."""
         with within(self._scope):
-            return Formula(self._proved(name))
+            return self._given(Formula(self._proved(name)), name)
+
+    def _given(self, result: _Result, name: str | None) -> _Result:
+        _RESULTS[id(result)] = result, self, name
+        return result
 
     def _raise_if_unread(self) -> None:
         if problem := self.derivation.fault:
@@ -160,7 +169,7 @@ class Theorem:
 
     def _proved(self, name: str | None) -> Term:
         self._raise_if_unread()
-        step = self._step(name)
+        step = self.step(name)
         if self.verdict != "proved":
             worst = next(s for s in self.report.steps if s.outcome.verdict == self.verdict)
             raise NotProved(
@@ -170,7 +179,8 @@ class Theorem:
         last = step.links[-1].statement
         return last.args[1] if isinstance(last, App) and last.op in RELATIONS else last
 
-    def _step(self, name: str | None) -> Show:
+    def step(self, name: str | None) -> Show:
+        """The step of that name, or else the last conclusion, whether it is proved or not."""
         steps = self.derivation.steps
         if name is None:
             return [step for step in steps if step.is_conclusion][-1]

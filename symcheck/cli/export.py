@@ -51,7 +51,7 @@ def export(
     strict: bool,
     jobs: int | None,
 ) -> None:
-    """Prove the derivations (default: derivations/), then write them as LaTeX.
+    """Prove the derivations (default: derivations/), then write LaTeX, figures and NumPy code.
 
     A web page or Markdown that an earlier export wrote is kept up to date as well.
     Exit status: 0 all is well, 1 findings or stale files, 2 could not run.
@@ -59,22 +59,25 @@ def export(
     from symcheck.cli.proving import prove_paths
     from symcheck.cli.settings import project_root
     from symcheck.export.errors import ExportError
-    from symcheck.export.files import formats_among, text_files
+    from symcheck.export.files import book_files, formats_among, module_file
     from symcheck.export.folder import Folder
     from symcheck.export.settings import load_settings
 
     if check and pdf:
         raise click.UsageError("--check writes nothing, so it cannot go with --pdf")
     try:
-        settings = load_settings(project_root(Path.cwd()))
-        book, status = _book(prove_paths(paths, jobs=jobs), settings, draft, strict)
+        root = project_root(Path.cwd())
+        settings, proved = load_settings(root), prove_paths(paths, jobs=jobs)
+        book, status = _book(proved, settings, draft, strict)
         if book is None:
             report.write("Nothing was written.")
             sys.exit(status)
         folder = Folder(output)
         earlier, asked = formats_among(folder.own), {"html": html, "markdown": markdown}
         formats = [name for name, on in asked.items() if on or (on is None and name in earlier)]
-        files = text_files(book, settings.notation, formats)
+        home = _from_root(output, root)
+        files = book_files(book, settings.notation, formats, folder.contents(), home)
+        files |= module_file([pair for chapter in proved for pair in chapter.theorems])
         if check:
             sys.exit(max(status, _check(folder, files)))
         _write(folder, files, pdf)
@@ -88,36 +91,47 @@ def export(
     sys.exit(status)
 
 
+def _from_root(output: Path, root: Path) -> str:
+    """A folder outside the project is taken to be bound for its root."""
+    full, root = output.resolve(), root.resolve()
+    return full.relative_to(root).as_posix() if full.is_relative_to(root) else full.name
+
+
 def _book(
     proved: Sequence[ProvedChapter], settings: Settings, draft: bool, strict: bool
 ) -> tuple[Book | None, int]:
     """Report on the proofs, and give the book if it may be written, with the exit status."""
     from dataclasses import replace
 
-    from symcheck.cli import verdict_report
+    from symcheck.cli import trial_report, verdict_report
+    from symcheck.cli.proving import trials_of
     from symcheck.export.book import Chapter, book
     from symcheck.terms.derivation import Fault
 
     chapters = [Chapter(c.path, c.title, c.prose, c.theorems) for c in proved if c.results]
-    whole, errors = book(chapters, settings.notation, settings.title)
+    functions, trials = [pair for c in proved for pair in c.tested], trials_of(proved)
+    whole, errors = book(chapters, settings.notation, settings.title, functions)
     faults = tuple(Fault("error", error.message, error.place) for error in errors if error.place)
     reported = [*proved, replace(proved[0], results=(), faults=faults)]
-    report.emit(verdict_report.findings(reported, strict), "full")
-    report.write(verdict_report.summary(proved))
-    status = verdict_report.exit_status(reported, strict)
+    report.emit(
+        (*verdict_report.findings(reported, strict), *trial_report.findings(trials)), "full"
+    )
+    report.write(verdict_report.summary(proved) + trial_report.summary(trials))
+    status = max(verdict_report.exit_status(reported, strict), trial_report.exit_status(trials))
     is_broken = any(chapter.faults for chapter in reported)
     return None if is_broken or (status and not draft) else whole, status
 
 
 def _check(folder: Folder, files: dict[str, bytes]) -> int:
-    from symcheck.export.pdf import PDF
+    from symcheck.export.folder import BINARY
 
     changes = folder.changes(files)
-    stale = {path: "is no longer exported" for path in changes.remove if path != PDF}
+    stale = dict.fromkeys(changes.remove, "is no longer exported")
     for path in changes.write:
         is_there = (folder.root / path).exists()
         is_own = path in folder.own
         stale[path] = "is stale" if is_own else "was edited" if is_there else "is missing"
+    stale = {path: why for path, why in stale.items() if not path.endswith(BINARY)}
     for path, why in sorted(stale.items()):
         report.write(f"{folder.root / path} {why}")
     report.write("Run symcheck export." if stale else f"{folder.root} is up to date.")
@@ -134,7 +148,9 @@ def _write(folder: Folder, files: dict[str, bytes], pdf: bool) -> None:
         for warning in compiled.warnings:
             click.echo(f"LaTeX: {report.inert(warning)}", err=True)
     changes = folder.changes(files)
-    if not any(path.endswith(".tex") for path in (*changes.write, *changes.remove)):
+    if not any(
+        path.endswith((".tex", ".pdf")) for path in {*changes.write, *changes.remove} - {PDF}
+    ):
         changes = changes.keeping(PDF)  # it is still what the sources would give
     folder.apply(changes)
     removed = f", {len(changes.remove)} removed" if changes.remove else ""

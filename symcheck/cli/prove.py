@@ -49,23 +49,27 @@ def prove(
     The files are run, as tests are. Exit status: 0 all is well, 1 findings, 2 could not run.
     """
     try:
-        from symcheck.cli import verdict_report
-        from symcheck.cli.proving import prove_paths
+        from symcheck.cli import trial_report, verdict_report
+        from symcheck.cli.proving import prove_paths, trials_of
 
         chapters = prove_paths(paths, select, jobs)
     except KeyboardInterrupt:
         click.echo("Interrupted.", err=True)
         sys.exit(INTERRUPTED)
-    if not any(chapter.results or chapter.faults for chapter in chapters):
+    if not any(chapter.results or chapter.faults or chapter.tested for chapter in chapters):
         raise click.UsageError(f"no theorem's name matches {' or '.join(select)}")
+    trials = trials_of(chapters)
     if format == "json":
-        report.write(json.dumps(verdict_report.as_json(chapters), indent=2))
+        whole = verdict_report.as_json(chapters) | {"functions": trial_report.as_json(trials)}
+        report.write(json.dumps(whole, indent=2))
     else:
-        report.emit(verdict_report.findings(chapters, strict), format)
+        findings = (*verdict_report.findings(chapters, strict), *trial_report.findings(trials))
+        report.emit(findings, format)
     if format in ("full", "concise"):
         listing = _listing(chapters) if verbose else ()
-        report.write("\n".join((*listing, verdict_report.summary(chapters))))
-    sys.exit(verdict_report.exit_status(chapters, strict))
+        summary = verdict_report.summary(chapters) + trial_report.summary(trials)
+        report.write("\n".join((*listing, summary)))
+    sys.exit(max(verdict_report.exit_status(chapters, strict), trial_report.exit_status(trials)))
 
 
 def _listing(chapters: Sequence[ProvedChapter]) -> Iterator[str]:
@@ -74,3 +78,6 @@ def _listing(chapters: Sequence[ProvedChapter]) -> Iterator[str]:
             trusts = f"  (trusts {'; '.join(theorem.trusts)})" if theorem.trusts else ""
             where = f"{theorem.place.path}:{theorem.place.line}"
             yield report.inert(f"{theorem.verdict:<11} {where} {theorem.name}{trusts}")
+        for _, trial in chapter.tested:
+            where = f"{trial.place.path}:{trial.place.line}"
+            yield report.inert(f"{trial.verdict:<11} {where} {trial.name}  ({trial.message})")

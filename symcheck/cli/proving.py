@@ -5,16 +5,19 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
+from typing import Any
 
+from symcheck.authoring.implementations import Implementation
 from symcheck.authoring.loading import Chapter, authors_code, load
 from symcheck.authoring.theorems import Theorem, shared_prover
 from symcheck.cli.workers import Crash, cores, run_all
 from symcheck.terms.derivation import Derivation, Fault
+from symcheck.trials.outcome import Trial
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 DEFAULT_PATHS = ("derivations",)
@@ -33,6 +36,7 @@ class ProvedChapter:
     is_missing: bool
     """Whether there was nothing to prove at a path that was asked for."""
     _sources: tuple[Theorem | Derivation, ...]
+    tested: tuple[tuple[Implementation, Trial], ...] = ()
 
     @cached_property
     def theorems(self) -> tuple[tuple[Derivation, TheoremResult], ...]:
@@ -47,35 +51,56 @@ def prove_paths(
 ) -> list[ProvedChapter]:
     """Prove every theorem, or those whose names match a pattern in `select`, in file order."""
     chapters = [_selected(chapter, select) for chapter in load(list(paths) or DEFAULT_PATHS)]
+    functions = [function for chapter in chapters for function in chapter.implementations]
     theorems = [theorem for chapter in chapters for theorem in chapter.theorems]
-    answers = dict(zip(theorems, _prove_all(theorems, jobs or cores()), strict=True))
+    theorems = list(dict.fromkeys((*theorems, *(function.theorem for function in functions))))
+    work: list[Callable[[], object]] = [partial(_prove, theorem) for theorem in theorems]
+    work += [partial(_test, function) for function in functions]
+    answers = dict(zip((*theorems, *functions), _run(work, jobs or cores()), strict=True))
     return [_proved(chapter, answers) for chapter in chapters]
 
 
+def trials_of(chapters: Iterable[ProvedChapter]) -> list[Trial]:
+    return [trial for chapter in chapters for _, trial in chapter.tested]
+
+
 def _selected(chapter: Chapter, patterns: Sequence[str]) -> Chapter:
-    def matches(theorem: Theorem) -> bool:
-        return any(fnmatchcase(theorem.name.lower(), f"*{p.lower()}*") for p in patterns)
+    def matches(named: Theorem | Implementation) -> bool:
+        return any(fnmatchcase(named.name.lower(), f"*{p.lower()}*") for p in patterns or [""])
 
-    return (
-        replace(chapter, theorems=tuple(filter(matches, chapter.theorems))) if patterns else chapter
-    )
+    functions = tuple(f for f in chapter.implementations if matches(f) or matches(f.theorem))
+    theorems = tuple(filter(matches, chapter.theorems))
+    return replace(chapter, theorems=theorems, implementations=functions)
 
 
-def _prove_all(theorems: list[Theorem], jobs: int) -> list[TheoremResult | Crash]:
-    def prove(number: int) -> TheoremResult:
-        theorem = theorems[number]
-        try:
-            return theorem.report
-        except Exception as error:
-            return _failed(theorem, f"internal error in symcheck: {type(error).__name__}: {error}")
+def _prove(theorem: Theorem) -> TheoremResult:
+    try:
+        return theorem.report
+    except Exception as error:
+        return _failed(theorem, _internal(error))
 
+
+def _test(function: Implementation) -> Trial:
+    from symcheck.trials.compare import trial
+
+    try:
+        return trial(function)
+    except Exception as error:
+        return Trial(function.name, function.place, "untested", _internal(error))
+
+
+def _internal(error: Exception) -> str:
+    return f"internal error in symcheck: {type(error).__name__}: {error}"
+
+
+def _run(work: Sequence[Callable[[], object]], jobs: int) -> list[object]:
     shared_prover()  # imported once, before the fork
-    answers: dict[int, TheoremResult | Crash] = {}
-    with authors_code(), _progress(len(theorems)) as advance:
-        for number, answer in run_all(prove, len(theorems), jobs):
+    answers: dict[int, object] = {}
+    with authors_code(), _progress(len(work)) as advance:
+        for number, answer in run_all(lambda number: work[number](), len(work), jobs):
             answers[number] = answer
             advance(len(answers))
-    return [answers[number] for number in range(len(theorems))]
+    return [answers[number] for number in range(len(work))]
 
 
 def _failed(theorem: Theorem, message: str) -> TheoremResult:
@@ -83,7 +108,7 @@ def _failed(theorem: Theorem, message: str) -> TheoremResult:
     return TheoremResult(theorem.name, theorem.place, (step,), 0.0)
 
 
-def _proved(chapter: Chapter, answers: dict[Theorem, TheoremResult | Crash]) -> ProvedChapter:
+def _proved(chapter: Chapter, answers: Mapping[object, Any]) -> ProvedChapter:
     results: list[TheoremResult] = []
     sources: list[Theorem | Derivation] = []
     for theorem in chapter.theorems:
@@ -96,7 +121,21 @@ def _proved(chapter: Chapter, answers: dict[Theorem, TheoremResult | Crash]) -> 
             results.append(answer)
             sources.append(theorem)
     heading = chapter.path, chapter.title, chapter.prose
-    return ProvedChapter(*heading, tuple(results), chapter.faults, chapter.is_missing, (*sources,))
+    tested = tuple((function, _tested(function, answers)) for function in chapter.implementations)
+    return ProvedChapter(
+        *heading, tuple(results), chapter.faults, chapter.is_missing, tuple(sources), tested
+    )
+
+
+def _tested(function: Implementation, answers: Mapping[object, Any]) -> Trial:
+    trial: Trial | Crash = answers[function]
+    if isinstance(trial, Crash):
+        message = f"the process that was testing this function died ({trial.reason})"
+        return Trial(function.name, function.place, "untested", message)
+    proof = answers[function.theorem]
+    return trial.given(
+        function.theorem.name, "error" if isinstance(proof, Crash) else proof.verdict
+    )
 
 
 @contextmanager

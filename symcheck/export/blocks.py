@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from symcheck.export.formula import Formula
 from symcheck.verdicts import Outcome, Verdict
@@ -24,9 +24,10 @@ class Reference:
 
 @dataclass(frozen=True)
 class Caveat:
-    """Words that a reader must not miss: something is admitted, or not proved."""
+    """Words that a reader must not miss: something is admitted, only tested, or not proved."""
 
     text: str
+    is_warning: bool = True
 
 
 Inline: TypeAlias = str | Formula | Reference | Caveat
@@ -60,7 +61,55 @@ class Table:
     body: tuple[tuple[Formula, ...], ...]
 
 
-Block: TypeAlias = Paragraph | Display | Table
+@dataclass(frozen=True)
+class Listing:
+    """Python, as it was typed."""
+
+    lines: tuple[str, ...]
+
+
+class Label(NamedTuple):
+    latex: str
+    text: str
+
+
+class Curve(NamedTuple):
+    label: Label
+    ys: tuple[float, ...]
+
+
+class Mark(NamedTuple):
+    label: Label
+    x: float
+    y: float
+
+
+class Drawing(NamedTuple):
+    """All that a picture depends on."""
+
+    axis: Label
+    xs: tuple[float, ...]
+    curves: tuple[Curve, ...]
+    marks: tuple[Mark, ...]
+    log: str
+    is_whole: bool
+    """Whether the variable is an integer."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    drawing: Drawing
+    caption: tuple[Inline, ...]
+
+    @property
+    def description(self) -> str:
+        """For a reader who cannot see it."""
+        curves = ", ".join(curve.label.text for curve in self.drawing.curves)
+        return f"{curves} against {self.drawing.axis.text}"
+
+
+Block: TypeAlias = Paragraph | Display | Table | Listing | Figure
 
 
 @dataclass(frozen=True)
@@ -86,6 +135,8 @@ class Outline:
     every_step: tuple[Block, ...]
     trusts: tuple[str, ...]
     numbers: tuple[tuple[str, Formula], ...]
+    exhibits: tuple[Block, ...]
+    """Its figures, and the functions that were tested against it."""
 
     @property
     def stands(self) -> bool:
@@ -112,6 +163,11 @@ class Book:
     def theorems(self) -> list[Outline]:
         entries = (entry for section in self.sections for entry in section.entries)
         return [entry for entry in entries if isinstance(entry, Outline)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        exhibits = (block for theorem in self.theorems for block in theorem.exhibits)
+        return [block for block in exhibits if isinstance(block, Figure)]
 
 
 def run_together(blocks: Iterable[Block]) -> list[Block]:

@@ -10,7 +10,7 @@ from symcheck.export.blocks import STANDING, Block, Book, Model, Outline, Paragr
 from symcheck.export.errors import ExportError, located
 from symcheck.export.labels import slug
 from symcheck.export.notation import Notation
-from symcheck.export.outline import Checked, Outliner
+from symcheck.export.outline import Checked, Outliner, Tested
 from symcheck.export.proof import terms_of
 from symcheck.export.prose import inlines, paragraphs
 from symcheck.terms.derivation import Derivation, Place, Use
@@ -43,12 +43,12 @@ class Chapter(NamedTuple):
 
 
 def book(
-    chapters: Sequence[Chapter], notation: Notation, title: str
+    chapters: Sequence[Chapter], notation: Notation, title: str, functions: Sequence[Tested] = ()
 ) -> tuple[Book, list[ExportError]]:
     """The book, and every fault that was met. It is fit to export only if there are none."""
     chapters = _in_reading_order(chapters)
     theorems = [pair for chapter in chapters for pair in chapter.theorems]
-    outliner = Outliner(theorems, notation)
+    outliner = Outliner(theorems, notation, functions)
     faults = list(_doubles(chapters))
     sections, set_out = [], set[Model]()
     for chapter in chapters:

@@ -1,46 +1,53 @@
-"""All the text files of an export, in the formats that are wanted."""
+"""All the files of an export but the compiled PDF, in the formats that are wanted."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from symcheck.export.blocks import Book
+from symcheck.export.errors import ExportError
 from symcheck.export.formats import latex
 from symcheck.export.notation import Notation
+from symcheck.export.outline import Checked, overall
+from symcheck.export.pictures import pictures
 
-Files = dict[str, str]
-
-
-def _html(book: Book, _: Notation) -> Files:
-    from symcheck.export.formats import html
-
-    return html.files(book)
-
-
-def _markdown(book: Book, notation: Notation) -> Files:
-    from symcheck.export.formats import markdown
-
-    return markdown.files(book, notation.line_width)
-
-
-class _Format(NamedTuple):
-    suffix: str
-    render: Callable[[Book, Notation], Files]
-
-
-_OPTIONAL = {"html": _Format(".html", _html), "markdown": _Format(".md", _markdown)}
+MODULE = "formulas.py"
+_SUFFIXES = {"html": ".html", "markdown": ".md"}
 
 
 def formats_among(paths: Iterable[str]) -> set[str]:
     """The optional formats that an earlier export, with these files, was asked for."""
-    return {
-        name for path in paths for name, each in _OPTIONAL.items() if path.endswith(each.suffix)
-    }
+    return {name for path in paths for name, suffix in _SUFFIXES.items() if path.endswith(suffix)}
 
 
-def text_files(book: Book, notation: Notation, formats: Collection[str]) -> dict[str, bytes]:
+def book_files(
+    book: Book,
+    notation: Notation,
+    formats: Collection[str],
+    earlier: Mapping[str, bytes] | None = None,
+    folder: str = "output",
+) -> dict[str, bytes]:
+    """`earlier` has the last export's files, and `folder` is its path from the project's root."""
+    images = pictures(book.figures, ("pdf", "svg") if formats else ("pdf",), earlier or {})
     files = latex.files(book, notation.line_width)
-    for name in sorted(formats):
-        files |= _OPTIONAL[name].render(book, notation)
-    return {path: text.encode(errors="replace") for path, text in files.items()}
+    if "html" in formats:
+        from symcheck.export.formats import html
+
+        files |= html.files(book, images)
+    if "markdown" in formats:
+        from symcheck.export.formats import markdown
+
+        files |= markdown.files(book, notation.line_width, folder)
+    return {path: text.encode(errors="replace") for path, text in files.items()} | images
+
+
+def module_file(theorems: Sequence[Checked]) -> dict[str, bytes]:
+    """The NumPy module, of the theorems that are proved outright."""
+    from symcheck.numeric.finite import UnsupportedFormula
+    from symcheck.numeric.module import module_source
+
+    proved = [each for each, result in theorems if overall(each, result).verdict == "proved"]
+    try:
+        return {MODULE: module_source(proved).encode(errors="replace")}
+    except UnsupportedFormula as error:
+        raise ExportError(f"{MODULE} cannot be written: {error}") from None

@@ -20,15 +20,24 @@ from symcheck.export.errors import ExportError
 _COMMENTS = {
     ".tex": "% {}\n",
     ".pdf": "% {}\n",
-    **dict.fromkeys((".html", ".md", ".qmd"), "<!-- {} -->\n"),
+    ".py": "# {}\n",
+    **dict.fromkeys((".html", ".md", ".qmd", ".svg"), "<!-- {} -->\n"),
 }
-_BINARY = (".pdf",)
+BINARY = (".pdf",)
 _NOTICE = "Written by symcheck export, which will not touch this file once it is edited. Seal {}"
+
+
+def comment(path: str, text: str) -> bytes:
+    return _COMMENTS[PurePosixPath(path).suffix].format(text).encode()
+
+
+def _unsealed(path: str, data: bytes) -> bytes:
+    return data[: -len(sealed(path, b""))]
 
 
 def sealed(path: str, content: bytes) -> bytes:
     digest = hashlib.sha256(path.encode() + b"\0" + content).hexdigest()[:16]
-    return content + _COMMENTS[PurePosixPath(path).suffix].format(_NOTICE.format(digest)).encode()
+    return content + comment(path, _NOTICE.format(digest))
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,10 @@ class Folder:
         self.root = root
         self.own = dict(self._sealed_files())
         """The files that an export wrote and that nobody has changed, with their content."""
+
+    def contents(self) -> dict[str, bytes]:
+        """The export's own files, without their seals."""
+        return {path: _unsealed(path, data) for path, data in self.own.items()}
 
     def changes(self, files: Mapping[str, bytes]) -> Changes:
         """What would leave exactly these files as the export's own."""
@@ -104,9 +117,9 @@ class Folder:
             if file.suffix not in _COMMENTS or is_linked or not file.is_file():
                 continue
             path, data = file.relative_to(self.root).as_posix(), file.read_bytes()
-            if file.suffix not in _BINARY:  # Git may have changed the line endings
+            if file.suffix not in BINARY:  # Git may have changed the line endings
                 data = data.replace(b"\r\n", b"\n")
-            if path.isascii() and data == sealed(path, data[: -len(sealed(path, b""))]):
+            if path.isascii() and data == sealed(path, _unsealed(path, data)):
                 yield path, data
 
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from html import escape
+from pathlib import Path
 
+from symcheck.cli.settings import project_root
 from symcheck.export.blocks import STANDING
 from symcheck.export.errors import ExportError
 from symcheck.export.formats import template
 from symcheck.export.formats.html import Writer, details
 from symcheck.export.notation import Notation
 from symcheck.export.outline import Outliner
+from symcheck.export.settings import load_settings
 from symcheck.terms.derivation import Derivation, Place
 from symcheck.verdicts import Outcome, TheoremResult
 
@@ -25,12 +28,16 @@ def theorem_html(
     ]
     try:
         if not theorem.fault:
-            outliner = Outliner([(theorem, result)], notation or Notation())
-            parts += list(Writer({}).theorem(outliner.outline(theorem, result)))
+            outliner = Outliner([(theorem, result)], notation or _project_notation())
+            parts += list(Writer({}, {}).theorem(outliner.outline(theorem, result)))
     except ExportError as error:
         parts.append(_failure(error.place or theorem.place, Outcome("error", error.message), False))
     body = "\n".join(parts)
     return f'<style>\n{template("theorem.css")}</style>\n<div class="symcheck">\n{body}\n</div>'
+
+
+def _project_notation() -> Notation:
+    return load_settings(project_root(Path.cwd())).notation
 
 
 def _failure(place: Place, outcome: Outcome, with_details: bool) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from symcheck.export.blocks import (
     STANDING,
@@ -15,9 +16,11 @@ from symcheck.export.blocks import (
 )
 from symcheck.export.chains import claims, said, worst
 from symcheck.export.errors import located
+from symcheck.export.exhibits import figures, tested
 from symcheck.export.labels import slug
 from symcheck.export.models import Models, opening
 from symcheck.export.notation import Notation
+from symcheck.export.printer import Printer
 from symcheck.export.proof import Outcomes, compact, is_bare, proof, terms_of
 from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.setting import Setting, display, term_of
@@ -26,6 +29,11 @@ from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Sh
 from symcheck.terms.nodes import Term
 from symcheck.verdicts import Outcome, TheoremResult
 
+if TYPE_CHECKING:
+    from symcheck.authoring.implementations import Implementation
+    from symcheck.trials.outcome import Trial
+
+Tested: TypeAlias = "tuple[Implementation, Trial]"
 Checked = tuple[Derivation, TheoremResult]
 _PROOF_TITLES = {"example": "Calculation", "exercise": "Solution"}
 _NO_STEPS = "Verified by symcheck as stated, with no intermediate steps."
@@ -53,8 +61,10 @@ def overall(theorem: Derivation, result: TheoremResult) -> Outcome:
 class Outliner:
     """Outlines the theorems of one document, which share models and refer to each other."""
 
-    def __init__(self, theorems: Sequence[Checked], notation: Notation) -> None:
-        self._notation = notation
+    def __init__(
+        self, theorems: Sequence[Checked], notation: Notation, functions: Sequence[Tested] = ()
+    ) -> None:
+        self._notation, self._functions = notation, functions
         self._models = Models((theorem for theorem, _ in theorems), notation)
         self._verdicts = {theorem: overall(theorem, result).verdict for theorem, result in theorems}
 
@@ -82,6 +92,11 @@ class Outliner:
             ]
             steps = proof(theorem.items, outcomes, setting, self.refer)
             adds_nothing = stands and all(_adds_nothing(setting, item) for item in theorem.items)
+            printer = Printer(self._notation)
+            exhibits = list(figures(theorem, outcome.verdict, self.refer(theorem), printer))
+            for function, trial in self._functions:
+                if (function.theorem.place, function.theorem.name) == (theorem.place, theorem.name):
+                    exhibits += tested(function, trial, printer)
         return Outline(
             reference=self.refer(theorem),
             verdict=outcome.verdict,
@@ -93,6 +108,7 @@ class Outliner:
             every_step=tuple(steps),
             trusts=result.trusts,
             numbers=tuple(named_numbers(setting.printer, theorem)) if stands else (),
+            exhibits=tuple(exhibits),
         )
 
 

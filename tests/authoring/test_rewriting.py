@@ -1,7 +1,5 @@
 """A theorem's body is recorded as written, and its ordinary Python still works."""
 
-# ruff: noqa: SIM300
-
 import linecache
 import math
 from fractions import Fraction
@@ -226,3 +224,14 @@ def test_vocabulary_mixes_with_sympy_outside_a_theorem():
     assert sqrt(sc.norm2(v)) == sqrt(sympy.Trace(v.T * v))
     with pytest.raises(ValueError, match="belongs inside"):
         show(sc.tr(A) > 0)
+
+
+def test_a_leading_bracket_in_a_sum_is_kept():
+    @theorem
+    def regrouped():
+        u, v = real("u"), real("v")
+        show((u - v) + (v - 1) == u - v + v - 1)
+
+    bracketed, flat = regrouped.derivation.steps[0].links[0].statement.args
+    assert [str(part) for part in bracketed.args] == ["u - v", "v - 1"]
+    assert len(flat.args) == 4

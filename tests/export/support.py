@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from symcheck.export.book import Chapter, book
-from symcheck.export.files import text_files
+from symcheck.export.files import book_files
 from symcheck.export.notation import Notation
 from symcheck.terms.derivation import Show
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
@@ -42,7 +42,7 @@ def exported(*theorems, notation=None, verdict="proved"):
     """Every file's text, in every format."""
     whole, faults = built(*theorems, notation=notation, verdict=verdict)
     assert not faults, faults
-    files = text_files(whole, notation or Notation(), ("html", "markdown"))
+    files = book_files(whole, notation or Notation(), ("html", "markdown"))
     return {path: content.decode() for path, content in files.items()}
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from symcheck import real, show, theorem
 from symcheck.export.errors import ExportError
 from symcheck.export.settings import Settings, load_settings
 
@@ -28,3 +29,15 @@ def test_bad_settings(tmp_path, text, message):
 def test_another_tools_table_is_not_read(tmp_path):
     (tmp_path / "pyproject.toml").write_text("[export]\ncolour = 1")
     assert load_settings(tmp_path) == Settings()
+
+
+def test_a_notebook_shows_the_projects_notation(tmp_path, monkeypatch):
+    @theorem
+    def twice():
+        x = real("x")
+        show(x + x == 2 * x)
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "symcheck.toml").write_text("[export]\nsymbols = { x = 'w' }")
+    page = twice._repr_html_()
+    assert ("<mi>w</mi>" in page, "<mi>x</mi>" in page) == (True, False)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
@@ -11,7 +12,9 @@ from symcheck.export.blocks import (
     Book,
     Caveat,
     Display,
+    Figure,
     Inline,
+    Listing,
     Model,
     Outline,
     Paragraph,
@@ -23,6 +26,7 @@ from symcheck.export.blocks import (
 from symcheck.export.formats import template
 from symcheck.export.formats.mathml import mathml
 from symcheck.export.formula import Formula, Gap
+from symcheck.export.pictures import picture
 from symcheck.export.prose import inlines
 from symcheck.verdicts import Outcome
 
@@ -31,7 +35,7 @@ _PHONE_WIDTH = 14  # ems
 _WIDEST_LEFT = 12
 
 
-def files(book: Book) -> dict[str, str]:
+def files(book: Book, images: Mapping[str, bytes]) -> dict[str, str]:
     numbers = {
         entry.reference.name: f"{chapter}.{count}"
         for chapter, section in enumerate(book.sections, 1)
@@ -48,7 +52,7 @@ def files(book: Book) -> dict[str, str]:
         f"<title>{title}</title>",
         f"<style>\n{template('page.css')}{template('theorem.css')}</style>",
     )
-    return {PAGE: "\n".join((*head, *Writer(numbers).book(book), "</html>\n"))}
+    return {PAGE: "\n".join((*head, *Writer(numbers, images).book(book), "</html>\n"))}
 
 
 def _chunks(formula: Formula) -> Iterator[Formula]:
@@ -75,9 +79,10 @@ def _maths(formula: Formula, is_display: bool = False) -> str:
 
 
 class Writer:
-    def __init__(self, numbers: Mapping[str, str]) -> None:
+    def __init__(self, numbers: Mapping[str, str], images: Mapping[str, bytes]) -> None:
         """`numbers` has the number of each theorem and model that is on the page."""
-        self._numbers = numbers
+        self._numbers, self._images = numbers, images
+        self._figures = 0
 
     def book(self, book: Book) -> Iterator[str]:
         yield f'<main class="symcheck">\n<h1>{self.text(book.title)}</h1>'
@@ -103,6 +108,7 @@ class Writer:
             if theorem.stands:
                 yield f'<p class="trusts">Trusts: {self.text(trust.trusted(theorem))}</p>'
             yield "</details>"
+        yield from self._blocks(theorem.exhibits)
 
     def text(self, parts: Iterable[Inline]) -> str:
         return "".join(map(self._inline, parts))
@@ -138,8 +144,10 @@ class Writer:
                 return f'<a href="#thm-{name}">{kind.title()}&nbsp;{self._numbers[name]}</a>'
             case Reference(_, _, title):
                 return f"“{self.text(inlines(title))}”"
-            case Caveat(text):
-                return f'<strong class="caveat">{escape(text)}</strong>'
+            case Caveat(text, is_warning):
+                return (
+                    f'<strong class="{"caveat" if is_warning else "tag"}">{escape(text)}</strong>'
+                )
         return escape(part)
 
     def _blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
@@ -153,6 +161,18 @@ class Writer:
                     yield f'<div class="table"><table>\n<thead>{_cells("th", head)}</thead>'
                     yield from (_cells("td", cells) for cells in body)
                     yield "</table></div>"
+                case Listing(lines):
+                    yield "<pre>" + "\n".join(map(escape, lines)) + "</pre>"
+                case Figure():
+                    yield from self._figure(block)
+
+    def _figure(self, figure: Figure) -> Iterator[str]:
+        self._figures += 1
+        data = b64encode(picture(figure, "svg", self._images)).decode()
+        yield f'<figure id="fig-{figure.name}">'
+        yield f'<img alt="{escape(figure.description)}" src="data:image/svg+xml;base64,{data}">'
+        yield f"<figcaption>Figure {self._figures}: {self.text(figure.caption)}</figcaption>"
+        yield "</figure>"
 
 
 def _cells(tag: str, cells: Iterable[Formula]) -> str:

@@ -13,7 +13,9 @@ from symcheck.export.blocks import (
     Book,
     Caveat,
     Display,
+    Figure,
     Inline,
+    Listing,
     Model,
     Outline,
     Paragraph,
@@ -26,11 +28,14 @@ from symcheck.export.characters import escaped
 from symcheck.export.formats import template
 from symcheck.export.formula import Formula
 from symcheck.export.labels import slug
+from symcheck.export.pictures import path_of
 from symcheck.export.prose import inlines
 
 MAIN = "main.tex"
 _ENVIRONMENTS = {"model": "symcheckmodel", "claim": "symcheckclaim"}
 _SOURCE_COLUMNS = 100
+_UNTYPABLE = frozenset('\\{}_^~<>|"')
+"""Characters that a typewriter font has in their ASCII places, but that TeX takes elsewhere."""
 
 
 def files(book: Book, line_width: float) -> dict[str, str]:
@@ -171,6 +176,9 @@ class _Writer:
         yield from self._prose(theorem.prose)
         if theorem.proof:
             yield from _selected(rf"\symcheckproof{{{name}}}", self._proof(theorem))
+        if theorem.exhibits:
+            body = [r"{\symcheckloose", *self._blocks(theorem.exhibits, indents=False), r"\par}"]
+            yield from _selected(rf"\symcheckproof{{{name}}}", body)
 
     def _statement(
         self, reference: Reference, needs: Iterable[Reference], blocks: Sequence[Block]
@@ -198,11 +206,12 @@ class _Writer:
             yield from self._blocks(theorem.proof)
         yield r"\end{proof}"
 
-    def _blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+    def _blocks(self, blocks: Sequence[Block], indents: bool = True) -> Iterator[str]:
         for position, block in enumerate(blocks):
             match block:
                 case Paragraph(parts, continues):
                     yield from [""] * (position > 0 and not continues)
+                    yield from [r"\noindent"] * (not indents)
                     yield from textwrap.wrap(
                         _text(parts),
                         _SOURCE_COLUMNS,
@@ -213,12 +222,35 @@ class _Writer:
                     yield from self._display(block)
                 case Table():
                     yield from _table(block)
+                case Listing():
+                    yield from _listing(block)
+                case Figure():
+                    yield from _figure(block)
 
     def _display(self, display: Display, end: str = "") -> Iterator[str]:
         *rows, last = aligned(lines(display, self._line_width))
         yield r"\begin{align*}"
         yield from ("  " + text for text in (*rows, last + end))
         yield r"\end{align*}"
+
+
+def _figure(figure: Figure) -> Iterator[str]:
+    yield from (r"\begin{figure}[htbp]", rf"  \symcheckpicture{{{path_of(figure, 'pdf')}}}")
+    yield rf"  \caption[]{{{_text(figure.caption)}}}\symcheckfigurelabel{{{figure.name}}}"
+    yield r"\end{figure}"
+
+
+def _listing(listing: Listing) -> Iterator[str]:
+    """Not verbatim, which code could end, and which neither a conditional nor beamer can hold."""
+    yield r"\begin{symchecklisting}"
+    yield from (rf"\item\mbox{{}}{''.join(map(_typed, line))}" for line in listing.lines)
+    yield r"\end{symchecklisting}"
+
+
+def _typed(character: str) -> str:
+    if character in _UNTYPABLE:
+        return rf"\symbol{{{ord(character)}}}"
+    return {" ": "\\ ", "'": r"\textquotesingle{}", "-": "-{}"}.get(character) or escaped(character)
 
 
 def _table(table: Table) -> Iterator[str]:

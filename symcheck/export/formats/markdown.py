@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from symcheck.export import trust
 from symcheck.export.blocks import (
@@ -12,7 +13,9 @@ from symcheck.export.blocks import (
     Book,
     Caveat,
     Display,
+    Figure,
     Inline,
+    Listing,
     Model,
     Outline,
     Paragraph,
@@ -23,6 +26,7 @@ from symcheck.export.blocks import (
 from symcheck.export.breaking import lines
 from symcheck.export.formats.latex import aligned
 from symcheck.export.formula import Formula
+from symcheck.export.pictures import path_of
 from symcheck.export.prose import inlines
 
 # Punctuation that CommonMark, Pandoc or MyST might read as markup, and what could open a block.
@@ -30,9 +34,11 @@ _MARKUP = re.compile(r"[\\`*_{}\[\]<>#|~^$&@%]")
 _BLOCK_OPENER = re.compile(r"^(\d*)([-+:=.)])(?!\d)")
 
 
-def files(book: Book, line_width: float) -> dict[str, str]:
+def files(book: Book, line_width: float, folder: str) -> dict[str, str]:
+    """Images are found from the project's root, since a fragment may be included anywhere."""
     known = {entry.reference.name for section in book.sections for entry in section.entries}
-    return {**_Quarto(known, line_width).files(book), **_Myst(known, line_width).files(book)}
+    quarto, myst = (dialect(known, line_width, folder) for dialect in (_Quarto, _Myst))
+    return quarto.files(book) | myst.files(book)
 
 
 def _joined(parts: Iterable[str]) -> str:
@@ -40,8 +46,8 @@ def _joined(parts: Iterable[str]) -> str:
 
 
 class _Dialect(ABC):
-    def __init__(self, known: set[str], line_width: float) -> None:
-        self._known, self._line_width = known, line_width
+    def __init__(self, known: set[str], line_width: float, folder: str) -> None:
+        self._known, self._line_width, self._folder = known, line_width, folder
 
     @abstractmethod
     def path(self, stem: str) -> str: ...
@@ -54,6 +60,9 @@ class _Dialect(ABC):
 
     @abstractmethod
     def proof(self, body: str) -> str: ...
+
+    @abstractmethod
+    def figure(self, name: str, path: str, caption: str, description: str) -> str: ...
 
     def files(self, book: Book) -> dict[str, str]:
         written = {"trust": _joined(self._blocks(trust.appendix(book)))}
@@ -76,6 +85,7 @@ class _Dialect(ABC):
         if entry.proof:
             body = _joined(self._blocks(entry.proof))
             yield self.proof(body) if entry.stands else f"*{entry.proof_title}.* {body}"
+        yield from self._blocks(entry.exhibits)
 
     def _text(self, parts: Iterable[Inline]) -> str:
         return "".join(map(self._inline, parts))
@@ -104,6 +114,13 @@ class _Dialect(ABC):
                     cells = [[*map(self._inline, each)] for each in (head, *body)]
                     cells.insert(1, ["---"] * len(head))
                     yield "\n".join("| " + " | ".join(each) + " |" for each in cells)
+                case Listing(code):
+                    fence = max(re.findall("`+", "\n".join(("``", *code))), key=len) + "`"
+                    yield "\n".join((fence + "python", *code, fence))
+                case Figure(name, _, caption):
+                    path = quote(f"/{self._folder}/{path_of(block, 'svg')}")
+                    description = re.sub(r"[^\w ,.()]", " ", block.description)
+                    yield self.figure(name, path, self._text(caption), description)
 
 
 _QUARTO_PREFIXES = {
@@ -131,6 +148,10 @@ class _Quarto(_Dialect):
     def proof(self, body: str) -> str:
         return f"::: {{.proof}}\n{body}\n:::"
 
+    def figure(self, name: str, path: str, caption: str, description: str) -> str:
+        label = name.replace("_", "-").lower()
+        return f'![{caption}]({path}){{#fig-{label} fig-alt="{description}"}}'
+
     def _label(self, reference: Reference) -> str:
         return f"{_QUARTO_PREFIXES[reference.kind]}-{reference.name.replace('_', '-').lower()}"
 
@@ -151,3 +172,6 @@ class _Myst(_Dialect):
 
     def proof(self, body: str) -> str:
         return f":::{{prf:proof}}\n{body}\n:::"
+
+    def figure(self, name: str, path: str, caption: str, description: str) -> str:
+        return f":::{{figure}} {path}\n:name: fig-{name}\n:alt: {description}\n\n{caption}\n:::"

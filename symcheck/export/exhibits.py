@@ -1,0 +1,119 @@
+"""What stands beside a theorem: its figures, and the author's functions that were tested."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from symcheck.export.blocks import (
+    Block,
+    Caveat,
+    Display,
+    Figure,
+    Inline,
+    Listing,
+    Paragraph,
+    Reference,
+    Row,
+)
+from symcheck.export.errors import ExportError, located
+from symcheck.export.formula import Formula, relation, row
+from symcheck.export.printer import Printer
+from symcheck.export.prose import sentence, series
+from symcheck.export.tex import safe_maths
+from symcheck.terms.derivation import Derivation, Plot
+from symcheck.terms.nodes import App, Bind, Term
+from symcheck.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from symcheck.authoring.implementations import Implementation
+    from symcheck.trials.outcome import Trial
+
+_STATEMENTS = re.compile(r"\\begin\{array\}\{l\} (.*) \\end\{array\}")
+_ATTRIBUTE = re.compile(r"[A-Za-z}]\.[A-Za-z\\]")
+
+
+def figures(
+    theorem: Derivation, verdict: Verdict, reference: Reference, printer: Printer
+) -> Iterator[Block]:
+    plots = [item for item in theorem.items if isinstance(item, Plot)]
+    if plots and verdict != "proved":
+        yield Paragraph((Caveat("No figure is drawn,"), " since this result is not fully proved."))
+        return
+    for number, plot in enumerate(plots, 1):
+        from symcheck.export.curves import drawing
+
+        name = reference.name + f"-{number}" * (number > 1)
+        with located(plot.place):
+            drawn = drawing(theorem, plot, printer)
+            yield Figure(name, drawn, tuple(_caption(plot, reference, printer)))
+
+
+def _caption(plot: Plot, reference: Reference, printer: Printer) -> Iterator[Inline]:
+    if plot.caption.strip():
+        yield from (*sentence(plot.caption, "."), " ")
+    yield from ("Drawn from ", reference)
+    if plot.values:
+        yield from (", with ", *series([[printer.text(_bare(value))] for value in plot.values]))
+    yield "."
+
+
+def _bare(equation: Term) -> Term:
+    return equation.body if isinstance(equation, Bind) else equation
+
+
+def tested(function: Implementation, trial: Trial, printer: Printer) -> Iterator[Block]:
+    if trial.verdict != "tested":
+        yield Paragraph((Caveat("Failed its test:"), f" {function.name}; {trial.message}."))
+    else:
+        step = function.theorem.step(function.step)
+        subject = step.ends() or step.links[-1].statement
+        assert isinstance(subject, App)
+        target = printer.text(subject.args[0 if subject.op == "eq" else 1])
+        inputs = f"{trial.inputs} seeded input{'s' * (trial.inputs != 1)}"
+        how = f" to within rounding, on {inputs}, all within the hypotheses."
+        if _has(function, ast.Subscript):
+            how += " Its indices start at 0."
+        yield Paragraph((Caveat("Tested code.", False), " This function agrees with ", target, how))
+    yield _typeset(function, printer.notation.line_width) or _listing(function)
+
+
+def _has(function: Implementation, kind: type[ast.AST]) -> bool:
+    return any(
+        isinstance(node, kind) for part in function.definition.body for node in ast.walk(part)
+    )
+
+
+def _listing(function: Implementation) -> Listing:
+    return Listing(tuple(textwrap.dedent("".join(function.lines)).expandtabs(4).splitlines()))
+
+
+def _typeset(function: Implementation, line_width: float) -> Display | None:
+    """By latexify, unless it is missing, or would drop something, or has no notation for it."""
+    if _has(function, ast.keyword):
+        return None
+    try:
+        import latexify
+
+        latex = latexify.get_latex(function.written, use_math_symbols=True)
+    except Exception:  # what it cannot read raises errors of many kinds
+        return None
+    latex = latex.replace(r"\mathopen{}", "").replace(r"\mathclose{}", "")
+    several = _STATEMENTS.fullmatch(latex)
+    with suppress(ExportError):
+        rows = [
+            Row(_equation(line)) for line in (several[1].split(r" \\ ") if several else [latex])
+        ]
+        is_narrow = all(side.width <= line_width for each in rows for side in each.formula.sides())
+        if is_narrow and not _ATTRIBUTE.search(latex):
+            return Display(tuple(rows))
+    return None
+
+
+def _equation(latex: str) -> Formula:
+    left, _, right = latex.partition(" = ")
+    return row(safe_maths(left), relation("="), safe_maths(right))

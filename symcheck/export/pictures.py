@@ -1,0 +1,36 @@
+"""The image files of figures. Each records a fingerprint of its data, and is kept while that
+matches, so that another version of matplotlib, with other pixels, makes nothing stale."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+
+from symcheck.export.blocks import Figure
+from symcheck.export.folder import comment
+
+FOLDER = "figures"
+_STYLE = 1
+"""Raise this when `plotting.py` changes how figures look, so that they are drawn anew."""
+
+
+def path_of(figure: Figure, kind: str) -> str:
+    return f"{FOLDER}/{figure.name}.{kind}"
+
+
+def picture(figure: Figure, kind: str, earlier: Mapping[str, bytes]) -> bytes:
+    """As "pdf" or "svg". `earlier` has the files of the last export."""
+    path = path_of(figure, kind)
+    digest = hashlib.sha256(repr((_STYLE, figure.drawing)).encode()).hexdigest()[:16]
+    fingerprint = comment(path, f"Data {digest}")
+    if earlier.get(path, b"").endswith(fingerprint):
+        return earlier[path]
+    from symcheck.export.plotting import plotted
+
+    return plotted(figure.drawing, kind) + fingerprint
+
+
+def pictures(
+    figures: Iterable[Figure], kinds: Iterable[str], earlier: Mapping[str, bytes]
+) -> dict[str, bytes]:
+    return {path_of(f, kind): picture(f, kind, earlier) for f in figures for kind in sorted(kinds)}
