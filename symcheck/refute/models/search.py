@@ -2,12 +2,13 @@
 
 Each hypothesis is met by the last of its symbols. Constants that stand alone on one side of an
 equation start out last, to be read off the rest. When a symbol finds no value, another symbol of
-the hypothesis to blame moves to the end, for a later attempt.
+the hypothesis to blame is chosen after it instead: at once if nothing rests on that one yet, and
+otherwise in a later attempt.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from symcheck.refute.models.choice import Choice
 from symcheck.refute.models.draws import Draws
@@ -18,6 +19,8 @@ from symcheck.terms.build import bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols
 from symcheck.values.evaluator import Budget
+
+_MAX_RETAKEN = 3
 
 
 def separated(statements: Iterable[Term]) -> Iterator[Term]:
@@ -105,25 +108,47 @@ class Search:
         closed = [h for h in self.hypotheses if all(s in model.values for s in self.needs[h])]
         if model.unmet(closed, budget) is not None:
             return None
-        pending = [h for h in self.hypotheses if h not in closed]
-        for symbol in self._ordered(order):
-            if symbol in model.values:
+        kept, retaken = set(model.values), set[Sym]()
+        queue = list(self._ordered(order))[::-1]
+        while queue:
+            if (symbol := queue.pop()) in model.values:
                 continue
-            closing = [
-                h for h in pending if all(s == symbol or s in model.values for s in self.needs[h])
-            ]
-            pending = [h for h in pending if h not in closing]
+            closing = self._closed(model.values.keys() | {symbol}, symbol)
             choice = Choice(symbol, model, closing, self.context, draws, budget, self.failures)
             offers = [d for d in self.offers[symbol] if d.hypothesis in closing]
             if draws.style != "generic" and draws.chance(0.5):
                 # A function need not equal its bound.
                 offers = [d for d in offers if has_equation(d.hypothesis)]
-            if (extended := choice.make(offers, sizes.get(symbol))) is None:
+            if (extended := choice.make(offers, sizes.get(symbol))) is not None:
+                model = extended
+            elif len(retaken) < _MAX_RETAKEN and (loose := self._loose(choice, kept | retaken)):
+                retaken.add(loose)
+                values = {s: value for s, value in model.values.items() if s != loose}
+                model = Model(values, model.defined, model.numbering)
+                queue += (loose, symbol)
+            else:
                 self._learn(order, choice)
                 return None
-            model = extended
+        if retaken:
+            order = [symbol for symbol in model.values if symbol in self.dimensions]
         self._trusted, self._working, self.failures = list(order), list(order), 0
         return model
+
+    def _closed(self, assigned: Set[Sym], symbol: Sym) -> list[Term]:
+        """The hypotheses on a symbol that these symbols settle."""
+        return [h for h, needs in self.needs.items() if symbol in needs and assigned >= {*needs}]
+
+    def _loose(self, failed: Choice, fixed: Set[Sym]) -> Sym | None:
+        """A symbol of the failed hypotheses on whose value nothing rests yet."""
+        assigned = failed.model.values.keys()
+        candidates = (s for h in failed.closing for s in self.needs[h] if s in assigned)
+        loose = [
+            s
+            for s in dict.fromkeys(candidates)
+            if not (s in fixed or s.is_random or self._closed(assigned, s))
+            and not any(s in dimensions for dimensions in self.dimensions.values())
+        ]
+        return failed.draws.rng.choice(loose) if loose else None
 
     def _learn(self, order: Sequence[Sym], failed: Choice) -> None:
         self.failures += 1

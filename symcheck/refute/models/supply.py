@@ -87,7 +87,7 @@ class Supply:
                 budget = Budget(ATTEMPT_STEPS * (4 if number % 10 == 3 else 1))
                 spent += budget.left
                 sizes = generic_sizes(search.sizes, number)
-                if spent > FIRST_MODEL_STEPS // 2 + budget.left and number % 4:
+                if spent > FIRST_MODEL_STEPS // 2 + budget.left and number % 2:
                     sizes = dict.fromkeys(sizes, 1)  # what is left buys more of the smallest
                 yield search.attempt(Draws(number, style), sizes, budget)
                 if number in (11, 23, 35):
