@@ -79,10 +79,10 @@ def check(
                 has_failed |= claim.ruling.verdict in failing
             codes = [problem.code for problem in library.project.problems]
             has_failed |= "unreadable-file" in codes or (is_strict and "bad-comment" in codes)
-            output.files += len(library.targets) + reads_stdin - codes.count("unreadable-file")
+            output.files += checker.files_read
             output.add_problems(library.project.problems)
     output.finish()
-    sys.exit(2 if output.files <= 0 else int(has_failed))
+    sys.exit(2 if not output.files else int(has_failed))
 
 
 def _libraries(paths: tuple[str, ...], syntax: Syntax | None) -> list[tuple[Library, Settings]]:
@@ -105,7 +105,11 @@ def _libraries(paths: tuple[str, ...], syntax: Syntax | None) -> list[tuple[Libr
             if document not in seen
         ]
         seen.update(found)
-        libraries.append((Library(project, found, syntax), settings))
+        library = Library(project, found, syntax)
+        for path in named:
+            if path in library.targets:
+                library.add_included(path)
+        libraries.append((library, settings))
     if not (seen or "-" in paths or any(library.project.problems for library, _ in libraries)):
         where = report.inert(", ".join(paths))
         raise _CannotRun(f"no documents in {where}; looked for {', '.join(SUFFIXES)}")

@@ -57,6 +57,8 @@ def _validated(table: object) -> Settings:
     defaults = {name.replace("_", "-"): value for name, value in Settings()._asdict().items()}
     values: dict[str, Any] = {}
     for key, value in table.items():
+        if key == "export":  # That command reads its own table.
+            continue
         if key not in defaults:
             raise ValueError(f"'{key}' is not a setting; they are {', '.join(defaults)}")
         if isinstance(defaults[key], bool):

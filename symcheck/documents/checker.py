@@ -35,6 +35,7 @@ class Checker:
         on_progress: Callable[[int], None] = lambda characters: None,
     ) -> None:
         self._library, self._ignored_codes, self._on_progress = library, ignored_codes, on_progress
+        self.files_read = 0
         self._checked: set[Path] = set()
         self._macros: dict[str, Macro] = {}
         self._reading: list[Path] = []
@@ -60,9 +61,12 @@ class Checker:
         self._checked.add(path)
         yield from self._parts(self._library.open(path), path, is_target)
         self._library.close(path)
+        if is_target and path in self._library.faults:
+            self._library.project.problems.append(self._library.faults[path])
 
     def _parts(self, parts: list[Part], path: Path, is_target: bool) -> Iterator[Placed]:
         self._reading.append(path)
+        self.files_read += is_target and path not in self._library.faults
         usage = habits("\n".join(part.visible for part in parts)) if is_target else Habits()
         for part in parts:
             scope, done = Scope(part.visible, self._macros), 0

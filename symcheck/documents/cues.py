@@ -38,7 +38,7 @@ _FALSEHOOD = Cue(
     _NOT + r"(?:true|the case|holds?\b|equals?\b|mean\b|follow\b|imply|say\b|write|conclude|claim)",
     _NOT
     + r"(?:satisf|correct|right|valid|met\b|the same|possible|so\b|work\b|(?:solution|root)\b)",
-    r"\bfails?\s*(?:[.,;)]|to hold|here|because|since)",
+    r"\bfails?\s*(?:[.,;]|to hold|here|because|since)",
 ).pattern
 
 DENIAL = Cue(
@@ -55,7 +55,7 @@ DENIAL = Cue(
 """Anywhere in the formula's sentence."""
 
 SUPPOSITION = Cue(
-    r"\b(?:if|suppos(?:e|ing)|assum(?:e|ing)|imagine|whether|unless|not|never|rather than"
+    r"\b(?:(?<!only.)if|suppos(?:e|ing)|assum(?:e|ing)|imagine|whether|unless|not|never|rather than"
     r"|instead of|(?:not|n't|never) (?:have|get)|it were"
     r"|claims|claimed|(?:the|false) (?:claim|statement|proposition|sentence))"
     r"(?: (?:that|we ha(?:ve|d)))?\W*$",
@@ -98,8 +98,9 @@ ROUNDING_ERROR = Cue(
 )
 OTHER_OPERATIONS = Cue(
     r"\bmod(?:ulo|ular)?\b|\bmodulus \W?\d|\\[pb]mod|congruen(?:ce|t mod)|residue class|galois",
-    r"finite field|\bGF\b|clock arithmetic|(?:on an?|hour) clock|o'clock|wraps? around",
-    r"characteristic \W?(?:\d|two|three|p\b)|(?:(?-i:\b[FZ])|[𝔽ℤ])\}*\s*(?:_|/)",
+    r"finite field|\bGF\b|clock arithmetic|(?:on an?|hour) clock|wraps? around",
+    r"characteristic \W?(?:\d|two|three|p\b)|[𝔽ℤ]\s*[_/]",
+    r"(?:\\(?:mathbb|mathbf|Bbb)?\W?|\b(?:in|over) \W+)(?-i:[FZ]{1,2})\}*\s*[_/]",
     r"boolean|\bxor\b|logic gate|tropical|(?:max|min).plus|semiring|nim.?(?:sum|add)",
     r"\bin (?:the|this|a) (?:ring|field|group) \W|field (?:with|of) \S+ elements|cyclic group",
     r"cycle notation|transposition|(?:permutation|symmetric) group|(?:legendre|jacobi) symbol",
@@ -115,8 +116,9 @@ OTHER_BASE = Cue(
     r"octal|hexadecimal|ternary",
 )
 MACHINE = Cue(
-    r"floating|\bfloats?\b|digit (?:\w+ )?arithmetic|\bchop|round.?off|overflow|underflow|\bIEEE",
-    r"(?:single|double|half|finite|limited|machine|working|digits? of).precision|\d.bit\b",
+    r"floating.point|\bfloats?\b|digit (?:\w+ )?arithmetic|\bchop|round.?off",
+    r"overflow|underflow|\bIEEE",
+    r"\b(?:single|double|half|finite|limited|machine|working|digits? of).precision|\d.bit\b",
     r"\b(?:on|in) (?:an?|the|this|our|your|most) (?:\S+ )?(?:machine|computer|calculator)",
     r"(?:machine|computer|calculator) (?:arithmetic|number|epsilon|gives|returns|keeps|stores)",
 )
@@ -131,9 +133,7 @@ SIGN_ASIDE = Cue(
 OTHER_BRANCH = Cue(
     r"quadrant|branch|multi.?valued|\banother\b|(?:other|second) (?:root|solution|angle)"
 )
-NAMING = Cue(
-    r"\b(?:let|denot|call|writ|proportion|probabilit|prior|profit|inflation|parameter|rate)"
-)
+NAMING = Cue(r"\b(?:let|denot|call|writ|proportion|probabilit|prior|profit|inflation|parameter)")
 """Near a lone π."""
 LABEL = Cue(
     r"\b(?:group|day|week|month|year|step|stage|case|row|column|line|level|item|trial|sample|type"

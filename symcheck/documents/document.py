@@ -11,7 +11,7 @@ from symcheck.documents.directives import Ignores, directives
 from symcheck.documents.hiding import hidden
 from symcheck.documents.source import Source, Syntax, sources
 
-_PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:.*?(?=-->)")
+_PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:[^<>\n]*(?=-->)")
 
 
 class Part(NamedTuple):

@@ -10,7 +10,7 @@ from symcheck.documents import cues
 from symcheck.documents.claims import Ruling
 from symcheck.documents.comparison import compare, distance
 from symcheck.documents.prose import Prose
-from symcheck.documents.quantities import Quantity, significant_digits
+from symcheck.documents.quantities import Quantity, entries, significant_digits
 from symcheck.documents.readings import Reading
 from symcheck.documents.units import are_consistent, converted
 from symcheck.terms.nodes import App, Term
@@ -22,7 +22,7 @@ NOT_ASSERTED = Ruling("not-asserted", "the text denies, asks or supposes this")
 
 # As `comparison.distance` measures: within about a half, and within about a tenth.
 _WITHIN_HALF, _NEAR = fmpq(1, 5), fmpq(1, 20)
-_DOUBLE_DIGITS = 16
+_DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 21), fmpq(1, 10**14)
 _ARITHMETIC = frozenset(("add", "neg", "mul", "div"))
 
 
@@ -69,8 +69,7 @@ def excused(failure: Failure, prose: Prose) -> Ruling:
         return Ruling("estimate", "the text rounds to a coarser step than the last digit")
     if _may_be_another_value(failure, prose):
         return Ruling("ambiguous", "the text may mean another sign or branch")
-    is_near = failure.ruling.verdict == "wrong" and failure.distance < _NEAR
-    if is_near and prose.mentions(cues.ROUNDING_ERROR):
+    if failure.ruling.verdict == "wrong" and _is_admitted_rounding(failure, prose):
         message = f"{failure.ruling.message}; the text speaks of rounding"
         return failure.ruling._replace(code="rounded-inputs", message=message)
     return failure.ruling
@@ -91,15 +90,34 @@ def _is_label(reading: Reading) -> bool:
     return _is_whole(reading) and (is_range or not _operators(reading))
 
 
+def _is_negative(reading: Reading) -> bool:
+    return bool(entries(reading)[0].value.middle < 0)
+
+
 def _is_estimate(failure: Failure, prose: Prose) -> bool:
     """Nobody estimates a quotient to several decimals; a root or a logarithm, they do."""
     is_hard = not _operators(failure.left) <= _ARITHMETIC
     is_rough = all(significant_digits(p) < 2 for p in failure.right.printed.values())
     return (
         (is_hard or is_rough or _is_whole(failure.right))
+        and _operators(failure.right) <= {"neg", "pow"}
         and failure.distance < _WITHIN_HALF
+        and _is_negative(failure.left) == _is_negative(failure.right)
         and prose.mentions(cues.ESTIMATE)
     )
+
+
+def _is_admitted_rounding(failure: Failure, prose: Prose) -> bool:
+    """Where the text speaks of rounding, even whole numbers and short decimals may be rounded."""
+    if failure.left.term.shape or not prose.mentions(cues.ROUNDING_ERROR):
+        return False
+    left, right = (Quantity(reading.term, reading) for reading in (failure.left, failure.right))
+    inputs = [
+        printed
+        for printed in left.literals()
+        if not prose.sets(printed) and (printed.number.digits or len(printed.mantissa) > 1)
+    ]
+    return left.spread(inputs).meets(right.spread([right.printed] if right.printed else []))
 
 
 def _may_be_another_value(failure: Failure, prose: Prose) -> bool:
@@ -129,8 +147,8 @@ def _has_other_units(failure: Failure, prose: Prose) -> bool:
 def _other_arithmetic(failure: Failure, prose: Prose) -> str:
     left, right = failure.left, failure.right
     literals = [*left.printed.values(), *right.printed.values()]
-    is_double = any(significant_digits(p) >= _DOUBLE_DIGITS and p.number.digits for p in literals)
-    if is_double and failure.distance < fmpq(1, 10 ** (_DOUBLE_DIGITS - 2)):
+    is_double = any(significant_digits(p) in _DOUBLE_DIGITS and p.number.digits for p in literals)
+    if is_double and failure.distance < _DOUBLE_ERROR:
         return "a machine's arithmetic"
     if failure.ruling.verdict != "wrong":
         return ""

@@ -139,6 +139,7 @@ class _Page:
         """The identities of the statements that hold a relation."""
 
     def add_row(self, cells: list[list[Token]]) -> None:
+        cells = [cell if not cell or cell[0].text != r"\vdots" else [] for cell in cells]
         current: Statement | None = None
         seen: set[int] = set()
         for index, cell in enumerate(cells):

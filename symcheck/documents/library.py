@@ -25,17 +25,19 @@ _HEAD = 2000
 class Library:
     def __init__(self, project: Project, targets: Iterable[Path], syntax: Syntax | None) -> None:
         """`syntax` is that of every target, if their names are not to decide."""
-        self.project, self.targets, self._syntax = project, dict.fromkeys(targets), syntax
+        self.project = project
+        self.targets: dict[Path, Syntax] = {
+            path: syntax or SUFFIXES.get(path.suffix.lower(), "text") for path in targets
+        }
         self._opened: dict[Path, list[Part]] = {}
+        self.faults: dict[Path, Problem] = {}
         self._reported: set[Problem] = set()
 
     def syntax(self, path: Path) -> Syntax:
-        if path in self.targets:
-            return self._syntax or SUFFIXES.get(path.suffix.lower(), "text")
-        return SUFFIXES.get(path.suffix.lower(), "latex")
+        return self.targets.get(path) or SUFFIXES.get(path.suffix.lower(), "latex")
 
     def open(self, path: Path) -> list[Part]:
-        """A file's parts; none if it cannot be read, which is reported once."""
+        """A file's parts; none if it cannot be read, and then `faults` says why."""
         if path not in self._opened:
             self._opened[path] = self._read(path)
         return self._opened[path]
@@ -52,10 +54,9 @@ class Library:
                 raise UnreadableFile(f"this file is over {MAX_FILE_BYTES // 10**6} MB")
             return read_document(shown(path), path.read_bytes(), self.syntax(path))
         except (OSError, UnreadableFile) as error:
-            if path in self.targets:
-                reason = error.strerror if isinstance(error, OSError) else None
-                line = error.line if isinstance(error, UnreadableFile) else 1
-                self.project.report_unreadable(path, reason or str(error), line)
+            reason = error.strerror if isinstance(error, OSError) else None
+            line = error.line if isinstance(error, UnreadableFile) else 1
+            self.faults[path] = Problem("unreadable-file", shown(path), reason or str(error), line)
             return []
 
     def find(self, include: Include, folders: Iterable[Path]) -> Path | None:
@@ -69,13 +70,19 @@ class Library:
 
     def report_if_outside(self, include: Include, folders: Iterable[Path], source: Source) -> None:
         name = include.names[-1]
-        if not any(self.project.holds(folder / name) for folder in folders):
+        if not any(all(self.project.holds(f / n) for n in include.names) for f in folders):
             message = f"{name} lies outside the project, so it is not read"
             line, _ = source.position(include.offset)
             problem = Problem("outside-project", source.path, message, line, source.cell)
             if problem not in self._reported:
                 self._reported.add(problem)
                 self.project.problems.append(problem)
+
+    def add_included(self, path: Path) -> None:
+        """Make targets of the documents that this one includes, unless settings exclude them."""
+        for found in sorted(self._reach(path)):
+            if found.suffix not in (".sty", ".cls") and not self.project.excludes(found):
+                self.targets[found] = self.syntax(found)
 
     def starting_points(self) -> list[Path]:
         """Main files first, so that each target is reached with its parent's macros in force."""

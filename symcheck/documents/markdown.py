@@ -67,7 +67,9 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, str, int, int]]:
         blocks = [(t.type, t.info, t.level, t.map) for t in tokens if t.map]
         stop = size
         if start + size < len(lines):
-            stop = max((span[0] for _, _, level, span in blocks if not level), default=size)
+            # The next batch starts again at the last of the outermost blocks.
+            starts = ((-level, span[0]) for _, _, level, span in blocks if span[0])
+            stop = max(starts, default=(0, 0 if blocks else size))[1]
             if not stop:
                 size *= 2
                 continue

@@ -72,7 +72,7 @@ def _corrected(value: Scalar, printed: Printed) -> str:
         written = f"{mantissa}e{int(exponent)}"
     elif "e" not in written:
         to_places = decimal_text(value, places)
-        if len(to_places.replace(".", "").lstrip("-0")) >= min(digits, 2) or value.q == 1:
+        if len(to_places.replace(".", "").lstrip("-0")) >= digits or value.q == 1:
             written = to_places
     mantissa, _, exponent = written.partition("e")
     mantissa = mantissa.replace(".", "{,}") if printed.has_decimal_comma else mantissa

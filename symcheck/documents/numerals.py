@@ -38,7 +38,7 @@ def read_numeral(cursor: Cursor) -> Num:
             return _in_base(cursor, mantissa)
         if "." in mantissa and (period := _period(cursor, mantissa)):
             return _repeating(mantissa, period)
-    has_comma = "," in typed and "." in mantissa and "." not in typed
+    has_comma = "." in mantissa and "." not in typed
     printed = Printed(
         Span(start, cursor.last.end), mantissa.rstrip("."), has_decimal_comma=has_comma
     )

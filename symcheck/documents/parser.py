@@ -18,6 +18,7 @@ from symcheck.documents import applications
 from symcheck.documents.claims import Skip, Span
 from symcheck.documents.cursor import END, Attempt, Cursor, argument
 from symcheck.documents.layout import split
+from symcheck.documents.macros import UNKNOWN_VALUE
 from symcheck.documents.notation import FUNCTIONS, OPERATORS, SIGNS
 from symcheck.documents.numerals import percent_divides, read_numeral, starts_numeral
 from symcheck.documents.structure import TEXT, environment_name
@@ -233,6 +234,8 @@ class Parser(Cursor):
         """What a letter or an unknown command stands for. None has a value yet."""
         if token.text == TEXT:
             raise Skip("symbolic", "words stand for a quantity")
+        if token.text == UNKNOWN_VALUE:
+            raise Skip("symbolic", "only running TeX would give this macro's value")
         if token.text[-1].isalpha():
             raise Skip("symbolic", f"{token.text} has no known value")
         if token.text in OPERATORS or token.text in ("^", "_"):

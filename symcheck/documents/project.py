@@ -34,11 +34,15 @@ class Project:
     """A folder, outside which nothing is read, whatever a document or a link names."""
 
     def __init__(self, root: Path, exclude: Sequence[str] = ()) -> None:
-        self.root, self._exclude = root.resolve(), exclude
+        self.root = root.resolve()
+        self._excluded: _Rules = ((self.root, patterns(exclude)),) if exclude else ()
         self.problems: list[Problem] = []
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)
+
+    def excludes(self, file: Path) -> bool:
+        return _is_ignored(file, False, self._excluded)
 
     def folders_above(self, path: Path) -> list[Path]:
         """From the path's own folder up to the root."""
@@ -50,14 +54,13 @@ class Project:
         for above in reversed(self.folders_above(folder)):
             rules += self._gitignore(above)
         pending = [(folder, rules)]
-        excluded = ((self.root, patterns(self._exclude)),) if self._exclude else ()
         while pending:
             current, rules = pending.pop()
             rules += self._gitignore(current)
             try:
                 names = sorted(os.listdir(current))
             except OSError as error:
-                self.report_unreadable(current, error.strerror or "it cannot be listed")
+                self._report(current, error.strerror or "it cannot be listed")
                 continue
             folders = []
             for path in (current / name for name in names if not name.startswith(".")):
@@ -65,7 +68,7 @@ class Project:
                 is_wanted = (
                     path.name not in _NEVER_WALKED if is_folder else path.suffix.lower() in SUFFIXES
                 )
-                if not is_wanted or _is_ignored(path, is_folder, rules + excluded):
+                if not is_wanted or _is_ignored(path, is_folder, rules + self._excluded):
                     continue
                 if is_folder and not path.is_symlink():
                     folders.append((path, rules))
@@ -76,8 +79,8 @@ class Project:
                     yield Path(os.path.realpath(path))
             pending += reversed(folders)
 
-    def report_unreadable(self, path: Path, reason: str, line: int = 1) -> None:
-        self.problems.append(Problem("unreadable-file", shown(path), reason, line))
+    def _report(self, path: Path, reason: str) -> None:
+        self.problems.append(Problem("unreadable-file", shown(path), reason))
 
     def _gitignore(self, folder: Path) -> _Rules:
         file = folder / ".gitignore"
@@ -86,7 +89,7 @@ class Project:
         try:
             return ((folder, patterns(os.fsdecode(file.read_bytes()).splitlines())),)
         except (OSError, ValueError) as error:
-            self.report_unreadable(file, str(error))
+            self._report(file, str(error))
             return ()
 
 

@@ -65,9 +65,11 @@ _INCLUDE = re.compile(
 
 
 def includes(text: str) -> Iterator[Include]:
-    """The files that a LaTeX text reads."""
+    """The files that a text reads."""
     for match in _INCLUDE.finditer(text):
         yield from _included(match)
+    for match in re.finditer(_QUARTO_INCLUDE, text):
+        yield Include(match.start(), (match["quarto"],))
 
 
 def _included(match: re.Match[str]) -> Iterator[Include]:

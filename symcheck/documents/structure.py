@@ -310,7 +310,8 @@ class _Level:
         elif words == "e" and token.text == r"\mathrm":
             whole.text, whole.inner = words, None
         elif words == "mod" or (
-            "\\" + words in notation.FUNCTIONS and self._next_is("(", r"\left", "_", r"\begin")
+            "\\" + words in notation.FUNCTIONS
+            and (words not in ("min", "sec", "max") or self._next_is("(", r"\left", r"\{"))
         ):
             whole.text, whole.inner = "\\" + words, None
         self._emit(whole)

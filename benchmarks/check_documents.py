@@ -1,0 +1,145 @@
+"""How fast `symcheck check` is, side by side with other LaTeX readers.
+
+    python benchmarks/check_documents.py CORPUS CHAPTER [--peers PYTHON]
+
+CORPUS is a folder of documents and CHAPTER one short document. PYTHON is an interpreter that has
+latex2sympy2_extended and pylatexenc. Times are CPU seconds, and each target is a ratio.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from symcheck.documents.source import SUFFIXES, sources
+
+SYMCHECK = str(Path(sys.executable).with_name("symcheck"))
+
+# The peers are timed from after their imports and a first call; symcheck from its very start.
+LATEX2SYMPY = """
+import contextlib, json, sys, time
+from latex2sympy2_extended import latex2sympy
+relations = json.load(sys.stdin)
+latex2sympy("1 + 1 = 2")
+start = time.process_time()
+for relation in relations:
+    with contextlib.suppress(Exception):
+        latex2sympy(relation)
+print(time.process_time() - start)
+"""
+PYLATEXENC = """
+import json, sys, time
+from pylatexenc.latexwalker import LatexWalker
+texts = json.load(sys.stdin)
+start = time.process_time()
+for text in texts:
+    LatexWalker(text, tolerant_parsing=True).get_latex_nodes()
+print(time.process_time() - start)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(*command: str | Path) -> Cost:
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"could not run {' '.join(map(str, command))}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def check(path: Path) -> Cost:
+    return cost(SYMCHECK, "check", path, "--format", "json")
+
+
+def peer_seconds(python: str, script: str, texts: list[str]) -> float:
+    run = subprocess.run(
+        [python, "-c", script], input=json.dumps(texts), capture_output=True, text=True
+    )
+    if run.returncode:
+        sys.exit(f"a peer failed; is it installed for {python}?\n{run.stderr}")
+    return float(run.stdout.split()[-1])
+
+
+def claims(path: Path) -> list[dict[str, str]]:
+    run = subprocess.run([SYMCHECK, "check", path, "--format", "json"], capture_output=True)
+    found: list[dict[str, str]] = json.loads(run.stdout)["claims"]
+    return found
+
+
+def texts_of(corpus: Path, syntaxes: set[str]) -> list[str]:
+    """What symcheck reads: of a notebook, only the Markdown cells."""
+    return [
+        source.text
+        for path in sorted(corpus.rglob("*"))
+        if (syntax := SUFFIXES.get(path.suffix.lower())) in syntaxes and syntax
+        for source in sources(str(path), path.read_bytes(), syntax)
+    ]
+
+
+def relations_per_second(corpus: Path, peers: str, scratch: Path, copies: int = 10) -> None:
+    """On the corpus's numeric relations, which the peer only parses and symcheck also judges."""
+    texts = [claim["text"] for claim in claims(corpus) if claim["verdict"] != "skipped"]
+    document = scratch / "relations.tex"
+    document.write_text("".join(f"${text}$\n\n" for text in texts), "utf-8")
+    relations = [claim["text"] for claim in claims(document) if claim["verdict"] != "skipped"]
+    relations = [text for text in relations if "&" not in text]
+    document.write_text("".join(f"${text}$\n\n" for text in relations) * copies, "utf-8")
+    ours = copies * len(relations) / check(document).seconds
+    theirs = len(relations) / peer_seconds(peers, LATEX2SYMPY, relations)
+    print(f"relations/s: {ours:.0f}, latex2sympy2_extended {theirs:.0f}: {ours / theirs:.1f}x")
+
+
+def whole_corpus(corpus: Path, peers: str) -> None:
+    ours = check(corpus).seconds
+    theirs = peer_seconds(peers, PYLATEXENC, texts_of(corpus, set(SUFFIXES.values())))
+    print(f"corpus: checked in {ours:.1f} s, pylatexenc {theirs:.1f} s: {theirs / ours:.1f}x")
+
+
+def cold_start(chapter: Path, repeats: int = 9) -> None:
+    pairs = [
+        (check(chapter).seconds, cost(sys.executable, "-c", "import sympy").seconds)
+        for _ in range(repeats)
+    ]
+    ours, theirs = map(min, zip(*pairs, strict=True))
+    print(f"chapter: {ours:.3f} s, importing SymPy {theirs:.3f} s: {ours / theirs:.2f} of it")
+
+
+def one_large_file(corpus: Path, scratch: Path) -> None:
+    for syntax, suffix in (("latex", ".tex"), ("markdown", ".md")):
+        text = "\n\n".join(texts_of(corpus, {syntax})).replace(r"\end{document}", "").encode()
+        for megabytes in (5, 20) if text else ():
+            size, document = megabytes * 10**6, scratch / f"large{suffix}"
+            document.write_bytes((text * (size // len(text) + 1))[:size].rpartition(b"\n")[0])
+            seconds, memory = check(document)
+            rate = seconds / megabytes
+            print(f"{megabytes} MB of {syntax}: {seconds:.1f} s, {rate:.2f} s/MB, {memory:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("chapter", type=Path)
+    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = scratch
+        cold_start(arguments.chapter)
+        relations_per_second(arguments.corpus, arguments.peers, Path(scratch))
+        whole_corpus(arguments.corpus, arguments.peers)
+        one_large_file(arguments.corpus, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,253 @@
+"""`symcheck check` as a user runs it: files, projects, comments, settings and reports."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from symcheck.cli.main import main
+from symcheck.documents.claims import CODES
+
+SLIP, DOUBT, FINE = "$2 + 3 = 6$\n", "$2/3 = 0.66$\n", "$2 + 3 = 5$\n"
+DOCS = Path(__file__).parents[2] / "docs" / "checking.md"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return root
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(main, ["check", *arguments], input=stdin, catch_exceptions=False)
+
+
+def report(*arguments):
+    return json.loads(run(*arguments, "--format", "json").stdout)
+
+
+def found(*arguments):
+    return [(claim["path"], claim["code"]) for claim in report(*arguments)["claims"]]
+
+
+def test_the_full_report():
+    write({"notes.tex": "Three orders,\nwhich makes $3 \\times 0.0173 = 0.519$ or $x = 1$.\n"})
+    result = run("notes.tex")
+    assert result.exit_code == 1
+    assert result.stdout == (
+        "notes.tex:2:32: wrong-number  3 × 0.0173 is 0.0519, not 0.519\n"
+        "  |\n"
+        "2 | which makes $3 \\times 0.0173 = 0.519$ or $x = 1$.\n"
+        "  |                                ^^^^^ write 0.0519\n"
+        "\n"
+        "Checked 1 relation in 1 file: 0 ok, 0 doubtful, 1 wrong; 1 skipped.\n"
+    )
+
+
+def test_json_lists_every_relation_once():
+    write({"a/notes.md": "So $x = 1 + 1 = 2$."})
+    first, second = report("a", "a/notes.md")["claims"]
+    assert (first["kind"], first["verdict"]) == ("symbolic", "skipped")
+    assert second == {
+        "path": "a/notes.md",
+        "cell": None,
+        "line": 1,
+        "column": 9,
+        "end_line": 1,
+        "end_column": 18,
+        "text": "1 + 1 = 2",
+        "kind": "numeric",
+        "verdict": "ok",
+        "code": "exact",
+        "message": "both sides have the same value",
+    }
+
+
+def test_github_and_sarif():
+    write({"notes.md": SLIP})
+    assert run(".", "--format", "github").stdout.startswith("::error title=symcheck (wrong-number)")
+    (result,) = json.loads(run(".", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert result["ruleId"] == "wrong-number"
+
+
+def test_doubt_fails_only_when_strict():
+    write({"notes.md": DOUBT})
+    assert (run(".").exit_code, run(".", "--strict").exit_code) == (0, 1)
+    write({"symcheck.toml": "strict = true"})
+    assert (run(".").exit_code, run(".", "--no-strict").exit_code) == (1, 0)
+
+
+def test_skipped_relations_are_shown_on_request():
+    write({"notes.md": "$x = 1$"})
+    assert "no known value" not in run(".").stdout
+    assert "symbolic  x has no known value" in run(".", "--show-skipped").stdout
+
+
+def test_standard_input():
+    assert "<stdin>:1:10: wrong-number" in run("-", stdin=SLIP).stdout
+    assert run("-", "--syntax", "latex", stdin=f"Text % {SLIP}").exit_code == 0
+
+
+def test_folders_are_walked_without_ignored_excluded_or_hidden_files():
+    names = ("a.tex", "build/b.md", "c/d.qmd", "c/e.md", "c/f.md", "old/g.md", ".h/i.md", "j.py")
+    write(dict.fromkeys(names, FINE))
+    write({".gitignore": "build/\n*.md\n", "c/.gitignore": "!e.md\n"})
+    write({"old/k.tex": FINE, "pyproject.toml": '[tool.symcheck]\nexclude = ["old"]'})
+    assert [path for path, _ in found(".")] == ["a.tex", "c/d.qmd", "c/e.md"]
+    assert [path for path, _ in found("c")] == ["c/d.qmd", "c/e.md"]
+    assert found("build/b.md") == [("build/b.md", "exact")]
+
+
+BOOK = {
+    "main.tex": r"\documentclass{book}\usepackage{amsmath,mine}\input{counts}\include{parts/one}",
+    "mine.sty": r"\newcommand{\half}[1]{\frac{#1}{2}}",
+    "counts.tex": r"\def\n{8}",
+    "parts/one.tex": r"$\half{\n} = 5$",
+}
+
+
+@pytest.mark.parametrize("path", [".", "parts", "parts/one.tex", "main.tex"])
+def test_macros_come_from_parents_packages_and_inputs(path):
+    write(BOOK)
+    assert found(path) == [("parts/one.tex", "wrong-number")]
+
+
+def test_a_file_may_name_its_parent():
+    write({"top/main.tex": r"\def\n{8}\input{../one}"})
+    write({"one.tex": "% !TeX root = top/main.tex\n$\\n + 1 = 9$"})
+    assert found("one.tex") == [("one.tex", "exact")]
+
+
+def test_macros_do_not_leak_between_documents():
+    write({"a.tex": r"\def\n{8}", "b.tex": r"$\n + 1 = 2$"})
+    assert found(".") == [("b.tex", "symbolic")]
+
+
+def test_quarto_includes_lend_their_macros():
+    write({"_m.qmd": r"$\def\n{8}$", "a.qmd": "{{< include _m.qmd >}}\n\n$\\n + 1 = 9$"})
+    assert found("a.qmd") == [("a.qmd", "exact")]
+
+
+def test_include_cycles_end():
+    write({"a.tex": r"\input{b}\input{a}" + FINE, "b.tex": r"\input{a}" + SLIP})
+    assert sorted(found(".")) == [("a.tex", "exact"), ("b.tex", "wrong-number")]
+
+
+def test_nothing_outside_the_project_is_read(project):
+    outside = project.parent / "outside.tex"
+    outside.write_text(r"\def\n{8}" + SLIP)
+    Path("link.tex").symlink_to(outside)
+    Path("folder").symlink_to(project.parent)
+    inputs = ("../outside", str(outside), "link", "folder/outside")
+    write({"a.tex": "".join(f"\\input{{{name}}}\n" for name in inputs) + r"$\n + 1 = 2$"})
+    assert found(".") == [("a.tex", "symbolic")]
+    assert [problem["code"] for problem in report("a.tex")["problems"]] == ["outside-project"] * 4
+
+
+def test_an_unreadable_file_is_reported_and_the_rest_are_checked():
+    write({"a.ipynb": "{\n,", "b.md": FINE, "c.tex": "\0\1"})
+    result = run(".", "--format", "concise")
+    assert result.exit_code == 1
+    assert "a.ipynb:2: unreadable-file  this notebook is not JSON" in result.stdout
+    assert "1 ok" in result.stdout and "Could not read 2 files" in result.stdout
+    assert run("a.ipynb").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("missing.tex", "does not exist"), (".", "no documents")]
+)
+def test_nothing_to_check(path, cause):
+    result = run(path)
+    assert result.exit_code == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "comment"), [("a.tex", "% {}"), ("a.md", "<!-- {} -->"), ("a.txt", "% {}")]
+)
+@pytest.mark.parametrize(
+    ("text", "wrong_lines"),
+    [
+        ("@ <ignore>\n@", [2]),
+        ("<ignore[wrong-number]>\n@\n@", [3]),
+        ("<ignore[truncated, wrong-number] on purpose>\n\n@", []),
+        ("<ignore[truncated]>\n@", [2]),
+        ("<ignore>\n$$\n1 + 1\n= 3\n$$\n\n@", [7]),
+        ("@\n<ignore-start>\n@\n@\n<ignore-end>\n@", [1, 6]),
+        ("@\n<ignore-file[wrong-number]>\n@", []),
+    ],
+)
+def test_comments_ignore_a_line_a_range_or_a_file(name, comment, text, wrong_lines):
+    opener, closer = comment.split("{}")
+    text = text.replace(">", closer).replace("<", opener + "symcheck: ").replace("@", SLIP.strip())
+    write({name: text})
+    output = report(".")
+    assert [c["line"] for c in output["claims"] if c["verdict"] == "wrong"] == wrong_lines
+    assert output["problems"] == []
+
+
+@pytest.mark.parametrize(
+    ("comment", "cause"),
+    [
+        ("ignor", "'ignor' is not one of"),
+        ("ignore[wrong]", "'wrong' is not a finding's code"),
+        ("ignore-start", "no ignore-end"),
+        ("ignore-end", "no ignore-start"),
+    ],
+)
+def test_a_bad_comment_is_reported(comment, cause):
+    write({"a.tex": f"\n% symcheck: {comment}\n"})
+    assert "a.tex:2: bad-comment" in run(".").stdout and cause in run(".").stdout
+
+
+def test_the_export_table_is_left_to_export():
+    write({"a.md": FINE, "pyproject.toml": "[tool.symcheck.export]"})
+    assert run(".").exit_code == 0
+
+
+def test_settings_ignore_a_code():
+    write({"a.md": DOUBT, "symcheck.toml": 'ignore = ["truncated"]'})
+    assert found(".") == [("a.md", "ignored")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("strict = ", "line 1|end of document"),
+        ("stric = true", "'stric' is not a setting"),
+        ("strict = 1", "strict must be true or false"),
+        ('exclude = "old"', "exclude must be a list"),
+        ('ignore = ["x"]', "'x' in ignore"),
+    ],
+)
+def test_bad_settings_name_the_file_and_the_cause(text, cause):
+    write({"a.md": FINE, "symcheck.toml": text})
+    result = run(".")
+    assert result.exit_code == 2 and "symcheck.toml: " in result.stderr
+    assert any(words in result.stderr for words in cause.split("|"))
+
+
+def test_checking_numbers_loads_no_heavy_library():
+    write({"a.md": "```\n```\n" + SLIP + r"$\sqrt{2} \approx 1.41$"})
+    script = (
+        "import sys; from symcheck.cli.main import main\n"
+        "try: main(['check', '.'])\n"
+        "finally: print('loaded:', *{'sympy', 'numpy', 'z3'} & sys.modules.keys())"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.endswith("1 wrong; 0 skipped.\nloaded:\n")
+
+
+def test_every_code_is_documented():
+    text = DOCS.read_text("utf-8")
+    assert [code for code in CODES if f"| `{code}` |" not in text] == []
