@@ -342,6 +342,41 @@ def schur_determinant(whole: Term, corner: Term = ONE) -> Instance:
     raise ShapeError("this lemma needs a 2 x 2 block matrix")
 
 
+@_lemma("the determinant of a block matrix")
+def triangular_determinant(whole: Term) -> Instance:
+    match unfolded(whole):
+        case App("grid", (App(_, (a, b)), App(_, (c, d)))) if a.shape:
+            is_triangular = apply("eq", mul(apply("norm2", b), apply("norm2", c)), ZERO)
+            parts = mul(apply("det", a), apply("det", d))
+            return Instance((is_triangular,), apply("eq", apply("det", whole), parts))
+    raise ShapeError("this lemma needs a 2 x 2 block matrix")
+
+
+@_lemma("the spectral theorem")
+def commuting_product(a: Term, b: Term) -> Instance:
+    premises = (apply("psd", a), apply("psd", b), apply("eq", mul(a, b), mul(b, a)))
+    return Instance(premises, apply("psd", mul(a, b)))
+
+
+@_lemma("the spectral theorem")
+def below_trace(a: Term) -> Instance:
+    ceiling = mul(apply("tr", a), apply("identity", a.shape[0]))
+    return Instance((apply("psd", a),), apply("psd", sub(ceiling, a)))
+
+
+@_lemma("the spectral theorem")
+def larger_determinant(small: Term, large: Term) -> Instance:
+    premises = (apply("psd", small), apply("psd", sub(large, small)))
+    return Instance(premises, apply("le", apply("det", small), apply("det", large)))
+
+
+@_lemma("the spectral theorem")
+def log_determinant(a: Term, b: Term) -> Instance:
+    logs = add(apply("log", apply("det", a)), apply("log", apply("det", b)))
+    bound = sub(apply("tr", mul(a, b)), a.shape[0])
+    return Instance((apply("pd", a), apply("pd", b)), apply("le", logs, bound))
+
+
 @_lemma("the determinant of a product")
 def determinant_product(left: Term, right: Term) -> Instance:
     both = mul(apply("det", left), apply("det", right))
@@ -365,10 +400,7 @@ def antiderivative(integral: Term, primitive: Lambda) -> Instance:
     f, (low, high) = _binder(integral, "integral")
     _fixed(f, primitive, low, high)
     t = _variable(f, primitive, low, high)
-    sides = infinite_side(low), infinite_side(high)
-    if sides[0] > 0 or sides[1] < 0:
-        raise ShapeError("an integral must run from left to right")
-    premises: list[Term] = [] if any(sides) else [apply("lt", low, high)]
+    premises = _ordered(low, high)
     parts = [part for part in walk(f.at([t]), primitive.at([t])) if t in part.free]
     if any(
         isinstance(part, Bind) or (isinstance(part, App) and part.op in (*_OSCILLATING, "call"))
@@ -385,6 +417,52 @@ def antiderivative(integral: Term, primitive: Lambda) -> Instance:
     return Instance(
         (*premises, apply("defined", value)), apply("eq", integral, value), is_defined=True
     )
+
+
+@_lemma("the definition of an integral")
+def empty_integral(integral: Term) -> Instance:
+    f, (low, high) = _binder(integral, "integral")
+    premises = (apply("eq", low, high), apply("defined", f.at([low])))
+    return Instance(premises, apply("eq", integral, ZERO), is_defined=True)
+
+
+def _in_terms_of(integral: Term, premises: list[Term], value: Term) -> Instance:
+    _fixed(integral, value)
+    return Instance(
+        (*premises, apply("defined", value)), apply("eq", integral, value), is_defined=True
+    )
+
+
+@_lemma("the definition of an integral")
+def reversed_integral(integral: Term) -> Instance:
+    f, (low, high) = _binder(integral, "integral")
+    return _in_terms_of(integral, [], neg(bind("integral", f.parameters, f.body, high, low)))
+
+
+@_lemma("the definition of an integral")
+def split_integral(integral: Term, point: Term) -> Instance:
+    f, (low, high) = _binder(integral, "integral")
+    pieces = (
+        bind("integral", f.parameters, f.body, *ends) for ends in ((low, point), (point, high))
+    )
+    return _in_terms_of(integral, _between(point, low, high, "lt"), add(*pieces))
+
+
+@_lemma("the definition of an integral")
+def same_integrand(integral: Term, other: Term) -> Instance:
+    (f, (low, high)), (g, bounds) = _binder(integral, "integral"), _binder(other, "integral")
+    if bounds != (low, high):
+        raise ShapeError("the two integrals need one range")
+    t = _variable(f, g, low, high)
+    is_same = _on(t, _between(t, low, high, "lt"), apply("eq", f.at([t]), g.at([t])))
+    return _in_terms_of(integral, [*_ordered(low, high), is_same], other)
+
+
+def _ordered(low: Term, high: Term) -> list[Term]:
+    sides = infinite_side(low), infinite_side(high)
+    if sides[0] > 0 or sides[1] < 0:
+        raise ShapeError("an integral must run from left to right")
+    return [] if any(sides) else [apply("lt", low, high)]
 
 
 def _standard_integral(

@@ -21,6 +21,7 @@ from symcheck.kernel.forms.formulas import (
     negated,
 )
 from symcheck.kernel.forms.poly import Atom, Poly
+from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.terms.build import ShapeError, sub, unfolded
 from symcheck.terms.nodes import App, Term
@@ -33,6 +34,8 @@ _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 
 class Searcher(Protocol):
+    reach: int
+
     def prove(self, scope: Scope, statement: Term, depth: int) -> Proof: ...
     def allowance(self) -> int: ...
 
@@ -80,11 +83,11 @@ class Attempt:
 
     @cached_property
     def excess(self) -> Term | None:
-        """The larger side less the smaller, as written."""
-        root = self.root
-        if isinstance(root, App) and root.op in _ORDERS and not root.args[0].shape:
-            return sub(*root.args[:: _ORDERS[root.op]])
-        return None
+        return excess_of(self.root)
+
+    @property
+    def is_outermost(self) -> bool:
+        return self.depth == self.search.reach
 
     @property
     def is_inequality(self) -> bool:
@@ -121,6 +124,9 @@ class Attempt:
     def lemma(self, name: str, *args: Term | Lambda, depth: int | None = None) -> Proof:
         return self.scope.by_lemma(name, args, self.tactic(depth))
 
+    def instance(self, name: str, *args: Term | Lambda) -> Fact:
+        return Fact(LEMMAS[name].state(*args).conclusion, partial(self.lemma, name, *args))
+
     def using(self, *proofs: Proof, depth: int | None = None) -> Proof:
         """The goal, given some more facts."""
         return self.tactic(depth)(self.scope.knowing(*proofs), self.statement)
@@ -153,6 +159,13 @@ class Attempt:
             return signs.follows(cx, self.goal, [*extra, *written])
 
         return bool(self.look(follows))
+
+
+def excess_of(relation: Term) -> Term | None:
+    """The larger side less the smaller, as written."""
+    if isinstance(relation, App) and relation.op in _ORDERS and not relation.args[0].shape:
+        return sub(*relation.args[:: _ORDERS[relation.op]])
+    return None
 
 
 def leniently(items: Iterable[T]) -> Iterator[T]:

@@ -9,7 +9,7 @@ from functools import partial
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope
 from symcheck.search import integrals, monotone, readback
-from symcheck.search.attempt import DEPTH, Attempt, Route
+from symcheck.search.attempt import Attempt, Route
 from symcheck.terms.build import ONE, TWO, ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols, walk
@@ -33,7 +33,7 @@ def definitions(attempt: Attempt) -> Iterator[Route]:
         if isinstance(side, Bind) and side.op == "inf":
             for point in _stationary_points(attempt, side):
                 yield partial(_then, attempt, "infimum_bounds", side, other, point)
-        if side.is_random and not side.shape and attempt.depth == DEPTH:
+        if side.is_random and not side.shape and attempt.is_outermost:
             yield partial(
                 _then,
                 attempt,
@@ -89,7 +89,29 @@ def _stationary_points(attempt: Attempt, infimum: Bind) -> list[Term]:
 
 
 def _then(attempt: Attempt, name: str, *args: Term) -> Proof:
-    return attempt.using(attempt.lemma(name, *args, depth=attempt.depth), depth=0)
+    depth = attempt.depth - (name == "zero_mean")
+    return attempt.using(attempt.lemma(name, *args, depth=depth), depth=0)
+
+
+def determinant_bounds(attempt: Attempt) -> Iterator[Route]:
+    """Between the written determinants, and between their logarithms and traces."""
+    inside = [
+        p.args[0]
+        for p in attempt.parts
+        if isinstance(p, App) and p.op == "det" and p.free <= attempt.statement.free
+    ]
+    instances: list[tuple[str, Term, Term]] = []
+    for a in inside[:3] if attempt.is_inequality else ():
+        others = [b for b in inside[:3] if b != a and b.shape == a.shape]
+        instances += [
+            ("larger_determinant", b, a) for b in (*others, apply("identity", a.shape[0]))
+        ]
+        instances += [
+            ("log_determinant", a, b)
+            for b in (apply("identity", a.shape[0]), *(apply("inv", b) for b in others))
+        ]
+    for name, a, b in instances:
+        yield from attempt.with_some([attempt.instance(name, a, b)])
 
 
 def standard_facts(attempt: Attempt) -> Iterator[Route]:
@@ -127,6 +149,7 @@ def _called_for(attempt: Attempt) -> Iterator[Route]:
             case App("det", (inner,)) if (
                 isinstance(grid := unfolded(inner), App) and grid.op == "grid"
             ):
+                yield partial(attempt.lemma, "triangular_determinant", inner, depth=0)
                 for corner in (ONE, TWO):
                     yield partial(attempt.lemma, "schur_determinant", inner, corner, depth=0)
             case Bind("integral"):

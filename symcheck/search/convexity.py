@@ -57,6 +57,8 @@ def _readings(body: Term, varies: Callable[[Term], bool]) -> Iterator[tuple[Term
                 and g != T
             ):
                 yield weight, g, inner
+                if g == apply("log", T):
+                    yield weight, neg(g), div(ONE, inner)
 
 
 def _above_tangent(g: Term, x: Term, point: Term) -> Term:
@@ -66,8 +68,22 @@ def _above_tangent(g: Term, x: Term, point: Term) -> Term:
 
 def routes(attempt: Attempt) -> Iterator[Route]:
     if attempt.is_inequality:
+        yield from attempt.with_some(_absolute_bounds(attempt))
         for fact in _tangent_bounds(attempt):
             yield from attempt.with_some([fact])
+
+
+def _absolute_bounds(attempt: Attempt) -> Iterator[Fact]:
+    """|x| lies above both x and -x."""
+    for part in attempt.parts:
+        match part:
+            case App("E", (App("abs", (x,)) as size, *given)):
+                wholes: list[Term] = [apply("E", join(size, x), *given) for join in (add, sub)]
+            case Bind("sum", variables, App("abs", (x,)) as size, bounds):
+                wholes = [bind("sum", variables, join(size, x), *bounds) for join in (add, sub)]
+            case _:
+                continue
+        yield from (attempt.have(apply("ge", whole, ZERO)) for whole in wholes)
 
 
 def _tangent_bounds(attempt: Attempt) -> Iterator[Fact]:

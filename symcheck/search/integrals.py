@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from flint import fmpq
 
-from symcheck.kernel import normalise
+from symcheck.kernel import decide, normalise
 from symcheck.kernel.context import Context, NoForm
 from symcheck.kernel.forms.factoring import cancelled, factorised
 from symcheck.kernel.forms.poly import (
@@ -27,9 +28,9 @@ from symcheck.kernel.proof import Proof
 from symcheck.kernel.scalar import functions, scalars
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route, first_of
-from symcheck.terms.build import OO, infinite_side, unfolded
+from symcheck.terms.build import OO, apply, bind, conjunction, infinite_side, unfolded
 from symcheck.terms.nodes import Bind, Sym, Term
-from symcheck.terms.traverse import Lambda, renamed, substitute
+from symcheck.terms.traverse import Lambda, renamed, substitute, walk
 
 _HALF = Fraction(1, 2)
 
@@ -40,11 +41,68 @@ def evaluate(attempt: Attempt, integral: Bind) -> Proof:
 
 
 def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:
+    low, high = integral.args
+    if not any(map(infinite_side, integral.args)):
+        yield partial(attempt.lemma, "empty_integral", integral, depth=0)
+        if attempt.look(partial(decide.can, statement=apply("gt", low, high), env={})):
+            turned = bind("integral", integral.variables, integral.body, high, low)
+            yield partial(_through, attempt, [turned], "reversed_integral", integral)
+            return
+    if any(isinstance(part, Bind) and part.op == "integral" for part in walk(integral.body)):
+        yield partial(_inner_first, attempt, integral)
+        return
+    for point in attempt.look(partial(_kinks, integral=integral)) or ():
+        pieces = [
+            bind("integral", integral.variables, integral.body, *ends)
+            for ends in ((low, point), (point, high))
+        ]
+        yield partial(_through, attempt, pieces, "split_integral", integral, point)
+        return
     for name, args in attempt.look(partial(_standard_forms, integral=integral)) or ():
         yield partial(attempt.lemma, name, integral, *args, depth=1)
     own = attempt.look(partial(_own_antiderivative, integral=integral))
     if primitive := own or _from_sympy(integral):
         yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
+
+
+def _through(
+    attempt: Attempt, parts: list[Bind], name: str, integral: Bind, *args: Term | Lambda
+) -> Proof:
+    """The value by a lemma about other integrals, stated without them."""
+    scope = attempt.scope.knowing(*(evaluate(attempt, part) for part in parts))
+    inner = replace(
+        attempt, scope=scope.knowing(scope.by_lemma(name, (integral, *args), attempt.tactic(1)))
+    )
+    return inner.have(apply("eq", integral, readback.term(inner.normal(integral) or ZERO))).prove()
+
+
+def _inner_first(attempt: Attempt, integral: Bind) -> Proof:
+    t = attempt.scope.table.fresh(Sym(integral.variables[0].name))
+    body, (low, high) = substitute(integral.body, {integral.variables[0]: t}), integral.args
+    inside = [
+        apply("lt", a, b)
+        for a, b in ((low, t), (t, high))
+        if not infinite_side(a) and not infinite_side(b)
+    ]
+    inner = replace(attempt, scope=attempt.scope.supposing(conjunction(inside)))
+    nested = [
+        p for p in walk(body) if isinstance(p, Bind) and p.op == "integral" and p.free <= body.free
+    ]
+    inner = replace(inner, scope=inner.scope.knowing(*(evaluate(inner, part) for part in nested)))
+    plain = readback.term(inner.normal(body) or ZERO)
+    return _through(
+        attempt,
+        [bind("integral", t, plain, low, high)],
+        "same_integrand",
+        integral,
+        bind("integral", t, plain, low, high),
+    )
+
+
+def _kinks(cx: Context, integral: Bind) -> list[Term]:
+    body, x = _integrand(cx, integral)
+    lines = (a.args[0].linear_in(x) for a in sorted(body.parts) if a.kind == "step")
+    return [readback.term(scalars.quotient(cx, -line[1], line[0])) for line in lines if line]
 
 
 def _integrand(cx: Context, integral: Bind) -> tuple[Poly, Atom]:
@@ -54,7 +112,7 @@ def _integrand(cx: Context, integral: Bind) -> tuple[Poly, Atom]:
 
 
 def _logarithm(cx: Context, factors: Monomial) -> Poly:
-    return scalars.log(cx, Poly({factors: fmpq(1)}))
+    return scalars.log(cx, scalars.absolute(cx, Poly({factors: fmpq(1)})))
 
 
 def _standard_forms(cx: Context, integral: Bind) -> list[tuple[str, list[Term]]]:

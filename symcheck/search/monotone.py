@@ -53,6 +53,11 @@ def _anchors(attempt: Attempt, excess: Term, x: Sym) -> Iterator[Term]:
     )
     yield from map(readback.term, attempt.look(partial(stationary, excess=excess, x=x)) or ())
     yield from (ZERO, ONE)
+    yield from (
+        s
+        for s in symbols(excess)
+        if s != x and s.domain == x.domain and not (s.shape or s.lengths or s.arity)
+    )
 
 
 def _counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
@@ -72,8 +77,16 @@ def _counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
 def stationary(cx: Context, excess: Term, x: Sym) -> list[Poly]:
     atom = normalise.scalar(cx, x).lone
     slope = normalise.scalar(cx, bind("diff", x, excess, x))
-    lines = [factor.linear_in(atom) for factor, _ in factorised(slope)[2]] if atom and slope else []
-    return [scalars.quotient(cx, -line[1], line[0]) for line in lines if line]
+    points = []
+    for factor, _ in factorised(slope)[2] if atom and slope else ():
+        inner = [a for a in factor.atoms if atom in a.parts]
+        if len(inner) == 1 and (line := factor.linear_in(inner[0])):
+            value = scalars.quotient(cx, -line[1], line[0])
+            if inner[0] == atom:
+                points.append(value)
+            elif inner[0].kind in ("exp", "log") and inner[0].args[0].lone == atom:
+                points.append((scalars.log if inner[0].kind == "exp" else scalars.exp)(cx, value))
+    return points
 
 
 def _from_point(attempt: Attempt, excess: Term, x: Sym, point: Term) -> Proof:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from symcheck.kernel import decide
 from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.forms.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
 from symcheck.kernel.forms.poly import Atom, Poly
@@ -12,7 +13,7 @@ from symcheck.kernel.linear.matrices import MAX_WRITTEN_OUT
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route
-from symcheck.terms.build import ONE, TWO, bind
+from symcheck.terms.build import ONE, TWO, apply, bind, sub
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import substitute, symbols, walk
 
@@ -27,7 +28,15 @@ def cases(attempt: Attempt) -> Iterator[Route]:
     )
     switches = [a for a in parts if a.kind in ("step", "delta") and not a.indices and not a.sources]
     doubts = [Has(a.args[0], NULL if a.kind == "delta" else NONNEGATIVE) for a in switches]
-    for doubt in list(dict.fromkeys((*doubts, *attempt.stuck.doubts)))[:2]:
+    ranges = [
+        p.args
+        for p in attempt.parts
+        if isinstance(p, Bind) and p.op == "integral" and p.free <= attempt.statement.free
+    ]
+    for width in (attempt.normal(sub(high, low)) for low, high in ranges):
+        doubts += [Has(width, each) for each in (NULL, POSITIVE)] if width else []
+    doubts = [d for d in dict.fromkeys((*doubts, *attempt.stuck.doubts)) if _sharpened(attempt, d)]
+    for doubt in doubts[:2]:
         sides = [
             _sharpened(attempt, Has(doubt.poly, each)) for each in (ANY ^ doubt.signs, doubt.signs)
         ]
@@ -84,17 +93,21 @@ def _may_unfold(atom: Atom) -> bool:
 
 def induction(attempt: Attempt) -> Iterator[Route]:
     remainder = attempt.stuck.remainder
+    if not attempt.is_outermost:
+        return
     if isinstance(remainder, Has) and not any(_may_unfold(atom) for atom in remainder.poly.parts):
         return
     counts = [
         part.args[-1]
         for part in attempt.parts
-        if isinstance(part, App | Bind) and part.op in ("sum", "product", "pow", "factorial")
+        if isinstance(part, App | Bind)
+        and part.op in ("sum", "product", "pow", "factorial", "item")
     ]
     shaped = {s for part in attempt.parts for size in part.shape for s in size.free}
     for size in symbols(*counts):
         if size.domain == "size" and size in attempt.statement.free and size not in shaped:
-            for start in (ONE, TWO):
+            is_more = attempt.look(partial(decide.can, statement=apply("ge", size, TWO), env={}))
+            for start in (ONE, TWO)[: 1 + bool(is_more)]:
                 yield partial(
                     by_induction, attempt.scope, attempt.statement, size, start, attempt.tactic()
                 )

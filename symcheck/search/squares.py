@@ -10,14 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, combinations, islice
 
-from symcheck.kernel.context import Context
 from symcheck.kernel.forms.factoring import cancelled
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, monomial
-from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, of_word, plain
-from symcheck.kernel.lemmas import LEMMAS
-from symcheck.kernel.linear import matrices
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, monomial
 from symcheck.kernel.scalar import scalars
-from symcheck.search import readback
+from symcheck.search import gram, readback
 from symcheck.search.attempt import Attempt, Fact, Route, leniently
 from symcheck.search.termwise import J, at_index
 from symcheck.terms import build
@@ -78,31 +74,12 @@ def _written(attempt: Attempt) -> Iterator[tuple[Pairing, Term]]:
                 yield Pairing("sum", bounds), _square_root(at_index(part))
 
 
-def _weights(attempt: Attempt) -> list[Term]:
-    known = attempt.look(
-        lambda cx: (
-            [m for m in cx.definite if not m.indices]
-            + [matrices.inverse(cx, m) for m in cx.definite if m in cx.invertible and not m.indices]
-        )
-    )
-    covariances = [
-        of_word((x,)) for x in attempt.atoms if x.kind == "covariance" and x.args[0] == x.args[1]
-    ]
-    return [readback.term(matrix) for matrix in (*(known or []), *covariances)][:5]
-
-
-def _halves(word: Word) -> Iterator[Word]:
-    """The right-hand parts of a loop, shortest first."""
-    for length in range(1, len(word) + (word[0].rows != ONE)):
-        yield from (side[-length:] for side in (word, flipped(word)))
-
-
 def _from_atoms(attempt: Attempt) -> Iterator[tuple[Pairing, Term]]:
     """The things that the atoms of the goal and the facts are inner products of."""
     for atom in attempt.atoms:
         if atom.kind == "loop":
             yield from (
-                (Pairing("dot"), readback.word(half, ONE)) for half in _halves(atom.args[0])
+                (Pairing("dot"), readback.word(half, ONE)) for half in gram.halves(atom.args[0])
             )
             if atom.args[0][0].rows != ONE:
                 yield Pairing("dot"), apply("identity", readback.term(atom.args[0][0].rows))
@@ -136,7 +113,9 @@ def _vectors(attempt: Attempt) -> dict[Pairing, list[Term]]:
     for pairing, vector in chain(_written(attempt), leniently(_from_atoms(attempt))):
         found.setdefault(pairing, {})[vector] = None
     plain_vectors = list(found.get(Pairing("dot"), ()))
-    for weight in _weights(attempt):
+    for weight in map(
+        readback.term, attempt.look(partial(gram.weights, atoms=attempt.atoms)) or ()
+    ):
         fitting = [v for v in plain_vectors if v.shape[0] == weight.shape[0]]
         is_inverse = isinstance(weight, App) and weight.op == "inv"
         undone = [
@@ -157,15 +136,15 @@ def _nonnegative(attempt: Attempt, pairing: Pairing, vector: Term) -> Fact:
 
 
 def routes(attempt: Attempt) -> Iterator[Route]:
-    if attempt.goal is None or not attempt.is_inequality:
+    if not attempt.is_inequality:
         return
     vectors = _vectors(attempt)
-    yield from attempt.with_some(leniently(_quadratic_forms(attempt)))
     for pairing, members in vectors.items():
         yield from attempt.with_some(leniently(_completed_squares(attempt, pairing, members)))
     instances = list(islice(_cauchy_schwarz(attempt, vectors), _MAX_INSTANCES))
     for instance in instances:
         yield from attempt.with_some([instance])
+    yield from gram.routes(attempt)
     yield from attempt.with_some(leniently(_differences(attempt, vectors)))
     yield from attempt.with_some(instances[:6] if len(instances) > 1 else [])
 
@@ -179,14 +158,8 @@ def _cauchy_schwarz(attempt: Attempt, vectors: dict[Pairing, list[Term]]) -> Ite
             forms = [attempt.normal(pairing.of(*pair)) for pair in ((u, v), (u, u), (v, v))]
             atoms = {a for form in forms if form for a in form.atoms if a.kind != "var"}
             if None not in forms and len(atoms - known) <= 1 and atoms & known:
-                arguments = pairing.arguments(u, v)
-                claim = LEMMAS["cauchy_schwarz"].state(*arguments).conclusion
-                scored.append(
-                    (
-                        len(atoms - known),
-                        Fact(claim, partial(attempt.lemma, "cauchy_schwarz", *arguments, depth=0)),
-                    )
-                )
+                fact = attempt.instance("cauchy_schwarz", *pairing.arguments(u, v))
+                scored.append((len(atoms - known), fact))
     return (fact for _, fact in sorted(scored, key=lambda pair: pair[0]))
 
 
@@ -231,56 +204,9 @@ def _completed_squares(attempt: Attempt, pairing: Pairing, members: list[Term]) 
             rest = rest - pivot * (attempt.normal(pairing.of(vector, vector)) or ZERO)
 
 
-def _form_of(cx: Context, goal: Poly) -> tuple[Matrix, Atom] | None:
-    """M and y, if all the goal's loops are yᵀ…y."""
-    groups = {m: c for m, c in goal.collect(lambda atom: atom.kind == "loop").items() if m}
-    words = [m[0][0].args[0] for m in groups if len(m) == 1 and m[0][1] == 1]
-    ends = {end for word in words for end in (word[0].flipped, word[-1])}
-    if len(words) != len(groups) or len(ends) != 1 or (vector := ends.pop()).columns != ONE:
-        return None
-    size = vector.rows
-    half = combination(
-        size,
-        size,
-        (
-            (c, Matrix(size, size, {w[1:-1]: ONE}))
-            for w, c in zip(words, groups.values(), strict=True)
-        ),
-    )
-    return (half + matrices.transpose(cx, half)).scaled(scalars.power(cx, ONE + 1, -1)), vector
-
-
-def _quadratic_forms(attempt: Attempt) -> Iterator[Fact]:
-    assert attempt.goal is not None
-    if found := attempt.look(partial(_form_of, goal=attempt.goal.poly)):
-        matrix, vector = readback.term(found[0]), readback.word(found[1:], ONE)
-        for weight in ((), *((w,) for w in _weights(attempt) if w.shape == matrix.shape)):
-            yield _nonnegative(attempt, Pairing("dot", weight), build.mul(matrix, vector))
-
-
 def _differences(attempt: Attempt, vectors: dict[Pairing, list[Term]]) -> Iterator[Fact]:
-    """The squares of each vector, and of the sum and difference of each two."""
-    letters = attempt.look(
-        lambda cx: sorted(
-            {x for left in cx.rules for x in left if plain(x).kind in ("matrix", "inverse")}
-        )
-    )
-    short = vectors.get(Pairing("dot"), [])[:4]
-    factors = [readback.word((x,), ONE) for x in letters or ()]
-    longer = [
-        build.mul(factor, v) for v in short for factor in factors if factor.shape[1] == v.shape[0]
-    ]
+    """The squares of each summand or random value, and of the sum and difference of each two."""
     for pairing, members in vectors.items():
-        fitting = [
-            v
-            for v in longer
-            if pairing.kind == "dot" and all(w.shape[0] == v.shape[0] for w in pairing.extra)
-        ]
-        yield from (_nonnegative(attempt, pairing, v) for v in members[:_MAX_VECTORS])
-        pairs = [
-            *_pairs(members),
-            *((u, v) for u in members[:4] for v in fitting[:8] if u.shape == v.shape),
-        ]
-        for u, v in pairs:
-            yield _nonnegative(attempt, pairing, build.sub(u, v))
-            yield _nonnegative(attempt, pairing, build.add(u, v))
+        if pairing.kind != "dot":
+            both = (join(u, v) for u, v in _pairs(members[:6]) for join in (build.sub, build.add))
+            yield from (_nonnegative(attempt, pairing, v) for v in (*members[:6], *both))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from inspect import signature
@@ -10,6 +10,7 @@ from inspect import signature
 from symcheck.kernel.context import Stuck, Table
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
+from symcheck.refute.refuter import Refuter
 from symcheck.search import background, convexity, monotone, splitting, squares, termwise
 from symcheck.search.attempt import DEPTH, Attempt, Route, first_of, leniently
 from symcheck.terms.build import ONE, ZERO, ShapeError, apply, unfolded
@@ -19,22 +20,22 @@ from symcheck.terms.traverse import Lambda, substitute
 
 BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
+_GLANCE_STEPS = 200
 
-_STRATEGIES: tuple[tuple[Callable[[Attempt], Iterator[Route]], int], ...] = (
-    (background.definitions, 1),
-    (background.standard_facts, 1),
-    (splitting.entrywise, 1),
-    (termwise.as_written, 1),
-    (termwise.in_normal_form, 1),
-    (squares.routes, 1),
-    (convexity.routes, 2),
-    (termwise.maxima, 1),
-    (termwise.single_terms, 1),
-    (splitting.cases, 1),
-    (monotone.routes, 1),
-    (splitting.induction, DEPTH),
+_FOR_ANY_GOAL = (background.definitions, background.standard_facts, splitting.entrywise)
+_FOR_DEFINED_GOALS = (
+    termwise.as_written,
+    termwise.in_normal_form,
+    squares.routes,
+    termwise.from_hypotheses,
+    convexity.routes,
+    termwise.maxima,
+    termwise.single_terms,
+    background.determinant_bounds,
+    splitting.induction,
+    splitting.cases,
+    monotone.routes,
 )
-"""Each with the least depth at which it is tried."""
 
 
 class HintError(ValueError):
@@ -44,41 +45,65 @@ class HintError(ValueError):
 class Search:
     def __init__(self, table: Table, budget: int = BUDGET) -> None:
         self.table, self.limit = table, table.steps_spent + budget
+        self.reach = 0
+        """The depth at which the current round of deepening started."""
+        self._refuters: dict[tuple[Term, ...], Refuter] = {}
 
     def allowance(self) -> int:
         return max(0, min(STEPS, self.limit - self.table.steps_spent))
 
     def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
         """At depth 0 by the kernel's procedures alone, and at `HASTY` by the quick ones."""
-        is_compound = isinstance(root := unfolded(statement), App | Bind) and root.op in (
-            "forall",
-            "implies",
-            "and",
-        )
+        root = unfolded(statement)
+        is_compound = isinstance(root, App | Bind) and root.op in ("forall", "implies", "and")
         try:
             return scope.prove(
                 statement, self.allowance(), is_hasty=depth < 0 or (depth > 0 and is_compound)
             )
-        except Stuck as stuck:
-            if depth <= 0 or stuck.is_exhausted:
+        except Stuck as error:
+            if (
+                depth <= 0
+                or error.is_exhausted
+                or (self.reach and self._is_false(scope, statement))
+            ):
                 raise
-            attempt = Attempt(self, scope, statement, stuck, depth)
+            stuck = error
         if (opened := _opened(scope, statement, partial(self.prove, depth=depth))) is not None:
             return opened
-        return first_of(attempt, self._routes(attempt))
+        if self.reach:
+            attempt = Attempt(self, scope, statement, stuck, depth)
+            return first_of(attempt, self._routes(attempt))
+        try:
+            for self.reach in range(1, depth + 1):
+                attempt = Attempt(self, scope, statement, stuck, self.reach)
+                with suppress(Stuck):
+                    return first_of(attempt, self._routes(attempt))
+        finally:
+            self.reach = 0
+        raise stuck
+
+    def _is_false(self, scope: Scope, statement: Term) -> bool:
+        """A glance at one model saves searching for a proof of most false subgoals."""
+        self.table.steps_spent += _GLANCE_STEPS
+        if scope.hypotheses not in self._refuters:
+            self._refuters[scope.hypotheses] = Refuter(scope.hypotheses)
+        return (
+            self._refuters[scope.hypotheses].examine(statement, thorough=False).failure is not None
+        )
 
     def _routes(self, attempt: Attempt) -> Iterator[Route]:
-        is_side_condition = attempt.stuck.is_side_condition
-        for position, (strategy, least_depth) in enumerate(_STRATEGIES):
-            if position == 3 and is_side_condition:
-                condition = attempt.stuck.condition
-                if condition != attempt.statement and all(
-                    f.statement != condition for f in attempt.scope.facts
-                ):
-                    yield partial(self._after, attempt, condition)
-                return
-            if attempt.depth >= least_depth:
-                yield from leniently(strategy(attempt))
+        for strategy in _FOR_ANY_GOAL:
+            yield from leniently(strategy(attempt))
+        if attempt.stuck.is_side_condition:
+            condition = attempt.stuck.condition
+            if condition not in (attempt.statement, *attempt.givens) and not _is_existence(
+                condition
+            ):
+                yield partial(self._after, attempt, condition)
+        for strategy in (
+            (splitting.cases,) if attempt.stuck.is_side_condition else _FOR_DEFINED_GOALS
+        ):
+            yield from leniently(strategy(attempt))
 
     def _after(self, attempt: Attempt, condition: Term) -> Proof:
         return attempt.using(
@@ -117,6 +142,11 @@ class Search:
             with suppress(Stuck):
                 least = start if scope.prove(apply("ge", size, start), self.allowance()) else least
         return splitting.by_induction(scope, statement, size, least, tactic)
+
+
+def _is_existence(condition: Term) -> bool:
+    """Such a condition is met along with the value, by the strategies for the whole goal."""
+    return isinstance(condition, App) and condition.op == "has_value"
 
 
 def _opened(scope: Scope, statement: Term, tactic: Tactic) -> Proof | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cmp_to_key, partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from flint import fmpq
 
@@ -18,7 +18,7 @@ from symcheck.kernel.proof import Proof
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
 from symcheck.search import readback
-from symcheck.search.attempt import HASTY, Attempt, Route, first_of
+from symcheck.search.attempt import HASTY, Attempt, Route, excess_of, first_of
 from symcheck.terms import build
 from symcheck.terms.build import OO, apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -32,7 +32,9 @@ def summands(term: Term, factor: Term = build.ONE) -> Iterator[tuple[Term, Term]
     term = unfolded(term)
 
     def is_total(part: Term) -> bool:
-        return any(isinstance(p, App | Bind) and p.op in ("sum", "E") for p in walk(part))
+        return any(
+            isinstance(p, App | Bind) and p.op in ("sum", "E", "var", "cov") for p in walk(part)
+        )
 
     match term:
         case App("add", args):
@@ -40,6 +42,9 @@ def summands(term: Term, factor: Term = build.ONE) -> Iterator[tuple[Term, Term]
                 yield from summands(arg, factor)
         case App("neg", (inner,)):
             yield from summands(inner, build.neg(factor))
+        case App("var" | "cov", args):
+            centred = [build.sub(x, apply("E", x)) for x in (args[0], args[-1])]
+            yield factor, apply("E", build.mul(*centred))
         case App("div", (top, bottom)):
             yield from summands(top, build.div(factor, bottom))
         case App("mul", args) if any(map(is_total, args)) and not any(arg.shape for arg in args):
@@ -174,6 +179,44 @@ def single_terms(attempt: Attempt) -> Iterator[Route]:
         for position in positions(attempt):
             one_term = partial(attempt.lemma, "one_term", whole, position, depth=0)
             yield partial(_using_also, attempt, [], (one_term,))
+
+
+def from_hypotheses(attempt: Attempt) -> Iterator[Route]:
+    """Hypotheses about each term or outcome, and their products, summed or averaged."""
+    groups: dict[tuple[Term, ...], list[Term]] = {}
+    for given in map(unfolded, attempt.givens if attempt.is_inequality else ()):
+        is_ranged = isinstance(given, Bind) and given.op == "forall" and bool(given.args)
+        claim = unfolded(at_index(given)) if isinstance(given, Bind) and is_ranged else given
+        if (
+            (gap := excess_of(claim)) is not None
+            and isinstance(claim, App)
+            and claim.op not in ("eq", "ne")
+        ):
+            if isinstance(given, Bind):
+                groups.setdefault(given.args, []).append(gap)
+            elif gap.is_random:
+                groups.setdefault((), []).append(gap)
+    facts = []
+    for bounds, gaps in groups.items():
+        own = [
+            p for p in attempt.parts if isinstance(p, Bind) and p.op == "sum" and p.args == bounds
+        ]
+        items = (
+            p
+            for whole in own
+            for p in walk(at_index(whole))
+            if isinstance(p, App) and p.op == "item"
+        )
+        signed_items = [
+            p
+            for p in dict.fromkeys(items)
+            if isinstance(p.args[0], Sym) and p.args[0].domain != "real"
+        ]
+        products = (build.mul(a, b) for a, b in combinations([*gaps[:4], *signed_items[:2]], 2))
+        for body in (*gaps, *products):
+            whole = bind("sum", J, body, *bounds) if bounds else apply("E", body)
+            facts.append(attempt.have(apply("ge", whole, build.ZERO)))
+    yield from attempt.with_some(facts)
 
 
 def maxima(attempt: Attempt) -> Iterator[Route]:

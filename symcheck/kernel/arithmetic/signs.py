@@ -161,7 +161,8 @@ def _by_factors(cx: Context, poly: Poly) -> Signs:
 @remembered
 def of_atom(cx: Context, atom: Atom) -> Signs:
     with guard(cx, "atom's sign", atom) as is_first:
-        return (_of_atom(cx, atom) if is_first else ANY) & _recorded(cx, single(atom)) or ANY
+        own = _of_atom(cx, atom) if is_first else ANY
+        return own & _recorded(cx, single(atom)) or own
 
 
 def _of_atom(cx: Context, atom: Atom) -> Signs:

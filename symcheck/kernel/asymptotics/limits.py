@@ -16,7 +16,7 @@ from flint import fmpq
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.asymptotics import expansions
-from symcheck.kernel.context import Context, NoForm, Sort, remembered
+from symcheck.kernel.context import Context, NoForm, Sort, is_finite_dimension, remembered
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import (
     ANY,
@@ -25,6 +25,7 @@ from symcheck.kernel.forms.formulas import (
     NONZERO,
     NULL,
     POSITIVE,
+    Has,
     Signs,
     is_within,
 )
@@ -40,6 +41,8 @@ from symcheck.kernel.forms.poly import (
     single,
     total,
 )
+from symcheck.kernel.forms.words import Matrix, combination, identity, of_word, plain
+from symcheck.kernel.linear import definiteness, determinants, matrices
 from symcheck.kernel.scalar import functions, scalars
 from symcheck.kernel.summation import sums
 
@@ -151,6 +154,9 @@ def _direction(cx: Context, growth: Poly, n: Atom) -> Signs:
     for _, coefficient in _ranked(cx, growth, n):
         own = signs.best(cx, cancelled(coefficient))
         result |= own & NONZERO
+        if own not in (POSITIVE, NEGATIVE):
+            cx.doubt(Has(coefficient, NULL))
+            cx.doubt(Has(coefficient, POSITIVE))
         if not own & NULL:
             return result
     return result | NULL
@@ -179,12 +185,44 @@ def _estimate(cx: Context, poly: Poly, n: Atom) -> Estimate:
         return vanishing
     groups = poly.collect(lambda atom: n in atom.indices).items()
     terms = [(c, _of_monomial(cx, factors, n)) for factors, c in groups]
-    for _, (_, growth) in terms:
-        gaps = [cancelled(other.growth - growth) for _, other in terms]
+    growth, ties = _dominant(cx, [term.growth for _, term in terms], n)
+    return Estimate(cancelled(total(terms[k][0] * terms[k][1].lead for k in ties)), growth)
+
+
+def _dominant(cx: Context, growths: list[Poly], n: Atom) -> tuple[Poly, list[int]]:
+    """The greatest growth, and where it occurs."""
+    for growth in growths:
+        gaps = [cancelled(other - growth) for other in growths]
         if all(not gap or _direction(cx, gap, n) == NEGATIVE for gap in gaps):
-            ties = (c * term.lead for (c, term), gap in zip(terms, gaps, strict=True) if not gap)
-            return Estimate(cancelled(total(ties)), growth)
+            return growth, [k for k, gap in enumerate(gaps) if not gap]
     raise NoForm("no term dominates")
+
+
+def _of_matrix(cx: Context, matrix: Matrix, n: Atom) -> tuple[Matrix, Poly]:
+    """The lead and growth of a matrix of fixed, finite size. An inverse needs an invertible lead."""
+    leads, growths = [], []
+    for word, coefficient in matrix.terms.items():
+        factor, growth = _estimate(cx, coefficient, n)
+        chain = [identity(matrix.rows).scaled(factor)]
+        for letter in word:
+            if n in letter.rows.indices | letter.columns.indices or not is_finite_dimension(
+                letter.rows
+            ):
+                raise NoForm("no estimate")
+            if n not in letter.indices:
+                chain.append(of_word((letter,)))
+                continue
+            if plain(letter).kind != "inverse":
+                raise NoForm("no estimate")
+            lead, inner_growth = _of_matrix(cx, plain(letter).args[0], n)
+            if not definiteness.is_invertible(cx, lead):
+                raise NoForm("a leading matrix may be singular")
+            lead, growth = matrices.inverse(cx, lead), growth - inner_growth
+            chain.append(lead if letter.kind == "inverse" else matrices.transpose(cx, lead))
+        leads.append(matrices.product(cx, *chain))
+        growths.append(growth)
+    growth, ties = _dominant(cx, growths, n)
+    return combination(matrix.rows, matrix.columns, ((ONE, leads[k]) for k in ties)), growth
 
 
 def _of_monomial(cx: Context, factors: Monomial, n: Atom) -> Estimate:
@@ -262,6 +300,12 @@ def _of_atom(cx: Context, atom: Atom, n: Atom) -> Estimate:
             with suppress(NoForm):
                 return Estimate(functions.apply(cx, name, limit(cx, inner, n)), ZERO)
             return Estimate(ZERO, log_log_n)
+        case "loop", (word,):
+            matrix, growth = _of_matrix(cx, of_word(word), n)
+            return Estimate(matrices.trace(cx, matrix), growth)
+        case "det", (inner,) if n not in inner.rows.indices:
+            matrix, growth = _of_matrix(cx, inner, n)
+            return Estimate(determinants.determinant(cx, matrix), growth * matrix.rows)
         case "alternating" | "step" | "delta", _:
             return Estimate(ZERO, log_log_n)
         case "sum", (indices, body) if _is_fixed_sum(atom, n):

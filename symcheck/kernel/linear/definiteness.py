@@ -60,6 +60,8 @@ def learn_invertible(cx: Context, matrix: Matrix) -> None:
         )
     elif found := matrices.as_diagonal(cx, matrix):
         equations.learn(cx, Has(found[0], NONZERO))
+    elif update := as_update(cx, matrix):
+        equations.learn(cx, Has(update[2], NONZERO))
     elif len(factors := _factors(cx, matrix)) > 1:
         for factor in factors:
             learn_invertible(cx, factor)
@@ -106,6 +108,8 @@ def is_plainly_invertible(cx: Context, matrix: Matrix) -> bool:
         return signs.holds(cx, found[0], NONZERO)
     if len(factors := _factors(cx, matrix)) > 1:
         return all(is_plainly_invertible(cx, factor) for factor in factors)
+    if update := as_update(cx, matrix):
+        return signs.holds(cx, update[2], NONZERO)
     (word, *others) = matrix.terms
     return not others and len(word) == 1 and plain(word[0]).kind == "inverse"
 
@@ -137,22 +141,26 @@ def _is_nonsingular(cx: Context, matrix: Matrix) -> bool:
         return True
     if not is_usable(cx, matrix):
         return False
-    if _is_invertible_update(cx, matrix) or is_injective(cx, [matrix, *(kernels or [])]):
+    if is_injective(cx, [matrix, *(kernels or [])]):
         return True
     mirrored = matrices.transpose(cx, matrix)
     return mirrored != matrix and is_injective(cx, [mirrored])
 
 
-def _is_invertible_update(cx: Context, matrix: Matrix) -> bool:
-    """A + uvᵀ is invertible if A is and 1 + vᵀA⁻¹u is not zero."""
-    for word, coefficient in matrix.terms.items():
-        if len(cuts := matrices.joints(word)) == 1 and len(matrix.terms) > 1:
+def as_update(cx: Context, matrix: Matrix) -> tuple[Matrix, Matrix, Poly] | None:
+    """For A + uvᵀ with A invertible: A⁻¹, A⁻¹uvᵀA⁻¹, and 1 + vᵀA⁻¹u, which is det(A + uvᵀ)/det A."""
+    for word, coefficient in matrix.terms.items() if len(matrix.terms) > 1 else ():
+        if len(cuts := matrices.joints(word)) == 1:
             rest = matrix - of_word(word).scaled(coefficient)
             if is_plainly_invertible(cx, rest):
-                u, v = of_word(word[: cuts[0]]), of_word(word[cuts[0] :])
-                gain = matrices.product(cx, v, matrices.inverse(cx, rest), u).scalar
-                return signs.holds(cx, coefficient * gain + 1, NONZERO)
-    return False
+                inverse, row = matrices.inverse(cx, rest), of_word(word[cuts[0] :])
+                column = matrices.product(cx, inverse, of_word(word[: cuts[0]])).scaled(coefficient)
+                return (
+                    inverse,
+                    matrices.product(cx, column, row, inverse),
+                    matrices.product(cx, row, column).scalar + 1,
+                )
+    return None
 
 
 def is_injective(cx: Context, kernels: Kernels) -> bool:

@@ -279,6 +279,8 @@ def inverse(cx: Context, matrix: Matrix) -> Matrix:
         )
     if found := as_diagonal(cx, matrix):
         return diagonal(cx, scalars.power(cx, found[0], -1), found[1])
+    if update := definiteness.as_update(cx, matrix):
+        return update[0] - update[1].scaled(scalars.power(cx, update[2], -1))
     lead = matrix.terms[max(matrix.terms, key=lambda word: rewriting.weight(cx, word))]
     if lead != ONE and (len(matrix.terms) == 1 or lead.number is not None):
         scale = scalars.power(cx, lead, -1)

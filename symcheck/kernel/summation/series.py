@@ -6,6 +6,9 @@ faster than a power below -1, or if a convergent series of nonnegative terms bou
 
 from __future__ import annotations
 
+from contextlib import suppress
+from math import comb, factorial
+
 from flint import fmpq
 
 from symcheck.kernel import rebuild
@@ -13,8 +16,8 @@ from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.asymptotics import limits
 from symcheck.kernel.context import Context, NoForm, remembered
 from symcheck.kernel.forms.factoring import cancelled, is_zero
-from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, Has
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, total
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, NULL, Has
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, single, total
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
 
@@ -30,7 +33,55 @@ def summed(cx: Context, body: Poly, index: Atom) -> Poly:
             parts.append(coefficient * _tail(cx, term, index))
         else:
             rest += coefficient * term
-    return total(parts) + (ZERO if is_zero(rest) else sums.whole(cx, "sum", rest, (index,)))
+    return total(parts) + (ZERO if is_zero(rest) else _by_partial_sums(cx, rest, index))
+
+
+def _by_partial_sums(cx: Context, body: Poly, index: Atom) -> Poly:
+    """Their limit, if they telescope; else an atom."""
+    if index.args[1].whole is not None and not body.sources:
+        with suppress(NoForm):
+            n = limits.large_index(cx, [*body.indices, index], is_integer=True)
+            return limits.limit(cx, sums.over(cx, body, index, index.args[1], single(n)), n)
+    return sums.whole(cx, "sum", body, (index,))
+
+
+def _exponential(cx: Context, term: Poly, index: Atom) -> Poly | None:
+    """Σ j^k·r^j/Γ(j + c), which is a polynomial in r times exp(r), less its first terms."""
+    ((factors, _),) = term.terms.items()
+    gammas = [a for a, e in factors if a.kind == "function" and a.args[0] == "gamma" and e == -1]
+    shift = (gammas[0].args[1] - single(index)).whole if len(gammas) == 1 else None
+    degree, low = dict(factors).get(index, 0), index.args[1].whole
+    if (
+        shift is None
+        or low is None
+        or not 1 <= low + shift <= sums.MAX_UNROLLED
+        or degree not in range(-(shift == 0), 9)
+    ):
+        return None
+    geometric = monomial(f for f in factors if f[0] not in (index, gammas[0]))
+    if not sums.is_geometric(geometric, index):
+        return None
+    ratio = rebuild.replaced(cx, geometric, index, ONE, checked=True)
+    if not signs.holds(cx, ratio, NONZERO):
+        cx.doubt(Has(ratio, NULL))
+        return None
+    if degree < 0:
+        whole = scalars.exp(cx, ratio) - 1
+    else:
+        # With i = j + c - 1, Σ i^k·r^i/i! is exp(r) times Touchard's polynomial.
+        rising = [ONE]
+        for k in range(int(degree)):
+            rising.append(ratio * total(rising[i].scaled(comb(k, i)) for i in range(k + 1)))
+        powers = (
+            t.scaled(comb(int(degree), k) * (1 - shift) ** (int(degree) - k))
+            for k, t in enumerate(rising)
+        )
+        whole = total(powers) * scalars.exp(cx, ratio) * scalars.power(cx, ratio, 1 - shift)
+    first = (
+        scalars.power(cx, ratio, j).scaled(fmpq(j) ** int(degree) / factorial(j + shift - 1))
+        for j in range(1 - shift, low)
+    )
+    return whole - total(first)
 
 
 def _groups(cx: Context, body: Poly, index: Atom) -> dict[Monomial, Poly]:
@@ -50,7 +101,7 @@ def _tail(cx: Context, term: Poly, index: Atom) -> Poly:
     if (result := sums.sifted(cx, term, index)) is not None:
         return result
     try:
-        for method in (sums.realigned, sums.telescoped):
+        for method in (_exponential, sums.realigned, sums.telescoped):
             if (result := method(cx, term, index)) is not None:
                 return result
         if low != ONE:
@@ -90,6 +141,9 @@ def _is_summable(cx: Context, term: Poly, index: Atom) -> bool:
         a.kind == "delta" and sums.switch(a, index) for a in term.atoms
     ):
         return True
+    with suppress(NoForm):
+        if len(term.terms) == 1 and _exponential(cx, term, index) is not None:
+            return True
     if limits.falls_faster_than_harmonic(cx, term, index):
         return True
     if any(_is_bounded_by(cx, term, index, *known) for known in cx.convergent):

@@ -17,7 +17,7 @@ from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, NoForm, direct_atoms, guard, remembered
 from symcheck.kernel.forms.formulas import NEGATIVE, NONNEGATIVE, NONZERO, NULL, Has
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, single, total
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, monomial, single, total
 from symcheck.kernel.linear import entries
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import series
@@ -186,18 +186,24 @@ def realigned(cx: Context, term: Poly, index: Atom) -> Poly | None:
         )
 
 
+def is_geometric(term: Poly, index: Atom) -> bool:
+    """Whether a monomial is r**index, for an r that is free of the index."""
+    return all(
+        atom.kind in ("exp", "pow", "alternating")
+        and (line := atom.args[-1].linear_in(index)) is not None
+        and not line[1]
+        and (atom.kind != "pow" or index not in atom.args[0].indices)
+        for atom in term.atoms
+    )
+
+
 def telescoped(cx: Context, term: Poly, index: Atom) -> Poly | None:
     """The sum of a power of the index times a geometric sequence, by telescoping."""
     _, low, high, _ = index.args
     ((factors, _),) = term.terms.items()
     degree = dict(factors).get(index, 0)
-    geometric = [a for a, _ in factors if a.kind in ("exp", "pow", "alternating")]
-    if len(geometric) + bool(degree) < len(factors) or degree < 0 or degree.denominator != 1:
-        return None
-    if not all(
-        a.args[-1].linear_in(index) and (a.kind != "pow" or index not in a.args[0].indices)
-        for a in geometric
-    ):
+    geometric = [factor for factor in factors if factor[0] != index]
+    if degree < 0 or degree.denominator != 1 or not is_geometric(monomial(geometric), index):
         return None
     primitive = term if geometric else term * single(index)
     difference = rebuild.replaced(cx, primitive, index, single(index) + 1, checked=True) - primitive

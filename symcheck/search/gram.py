@@ -1,0 +1,149 @@
+"""Quadratic forms that cannot be negative, from which Z3 may add up the goal.
+
+The vectors are the right-hand parts of the goal's loops, lengthened by letters of the rules. The
+weights are the identity and the matrices known to be semidefinite. A form is kept only if it brings
+in next to no new atom, which keeps the pool small.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations, product
+
+from symcheck.kernel import normalise, positivity
+from symcheck.kernel.context import Context
+from symcheck.kernel.forms.poly import ONE, Atom, Poly
+from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, identity, of_word, plain
+from symcheck.kernel.linear import matrices
+from symcheck.kernel.normalise import inner_product
+from symcheck.kernel.proof import Proof
+from symcheck.search import readback
+from symcheck.search.attempt import Attempt, Fact, Route, leniently
+from symcheck.terms.build import ZERO, apply, mul, sub
+from symcheck.terms.nodes import Term
+
+_MAX_WEIGHTS, _MAX_VECTORS, _MAX_KEPT = 7, 70, 10
+
+
+def halves(word: Word) -> Iterator[Word]:
+    """The right-hand parts of a loop, shortest first."""
+    for length in range(1, len(word) + (word[0].rows != ONE)):
+        yield from (side[-length:] for side in (word, flipped(word)))
+
+
+def weights(cx: Context, atoms: list[Atom]) -> list[Matrix]:
+    known = [matrices.reduce_all(cx, matrix) for matrix in list(cx.definite) if not matrix.indices]
+    inverses = [matrices.inverse(cx, matrix) for matrix in known if matrix in cx.invertible]
+    letters = [of_word((x,)) for x in atoms if x.kind == "covariance" and x.args[0] == x.args[1]]
+    return [matrix for matrix in dict.fromkeys((*known, *inverses, *letters)) if matrix][
+        :_MAX_WEIGHTS
+    ]
+
+
+def routes(attempt: Attempt) -> Iterator[Route]:
+    if attempt.is_inequality and any(atom.kind == "loop" for atom in attempt.atoms):
+        forms = attempt.look(partial(_forms, attempt=attempt)) or []
+        facts = [attempt.have(_statement(*form)) for form in forms]
+        yield from attempt.with_some(leniently(facts))
+        if further := list(leniently(_by_lemmas(attempt))):
+            yield from attempt.with_some([*further, *facts[:_MAX_KEPT]])
+
+
+def _statement(weight: Matrix | None, vector: Matrix) -> Term:
+    v = readback.term(vector)
+    return apply(
+        "ge", apply("dot", v, v if weight is None else mul(readback.term(weight), v)), ZERO
+    )
+
+
+def _own_vectors(attempt: Attempt) -> list[Matrix]:
+    words = [atom.args[0] for atom in attempt.atoms if atom.kind == "loop"]
+    found = [of_word(half) for word in words for half in halves(word)]
+    found += [identity(word[0].rows) for word in words if word[0].rows != ONE]
+    return list(dict.fromkeys(found))
+
+
+def _forms(cx: Context, attempt: Attempt) -> list[tuple[Matrix | None, Matrix]]:
+    assert attempt.goal is not None
+    vectors = list(dict.fromkeys((*_applied(cx, attempt.goal.poly), *_own_vectors(attempt))))
+    letters = {
+        x for left in cx.rules for x in left if plain(x).kind in ("matrix", "inverse", "block")
+    }
+    factors = [
+        of_word((x,)) for x in sorted(letters) if not x.indices and x.rows != ONE != x.columns
+    ]
+    for vector in vectors:
+        for factor in factors if len(vectors) < _MAX_VECTORS else ():
+            if factor.columns == vector.rows and (longer := matrices.product(cx, factor, vector)):
+                vectors += [longer] * (longer not in vectors and max(map(len, longer.terms)) <= 5)
+    known = {atom for atom in attempt.atoms if atom.kind == "loop"}
+    forms: list[tuple[Matrix | None, Matrix]] = []
+    for weight in (None, *weights(cx, attempt.atoms)):
+
+        def novelty(u: Matrix, v: Matrix, weight: Matrix | None = weight) -> int:
+            form = inner_product(cx, u, v if weight is None else matrices.product(cx, weight, v))
+            return (
+                sum(atom.kind == "loop" and atom not in known for atom in form.atoms) if form else 9
+            )
+
+        fitting = [v for v in vectors if weight is None or weight.columns == v.rows]
+        scored = sorted(((novelty(v, v), k) for k, v in enumerate(fitting)))
+        kept = [fitting[k] for score, k in scored if score <= 1][:_MAX_KEPT]
+        forms += [(weight, v) for v in kept]
+        for u, v in combinations(kept, 2):
+            if (u.rows, u.columns) == (v.rows, v.columns) and novelty(u, v) <= 1:
+                forms += [(weight, each) for each in (u - v, u + v) if each]
+    return forms
+
+
+def _applied(cx: Context, goal: Poly) -> list[Matrix]:
+    """My, if the goal is yᵀMy: it is the answer when M is a projector."""
+    groups = {m: c for m, c in goal.collect(lambda atom: atom.kind == "loop").items() if m}
+    words = [m[0][0].args[0] for m in groups if len(m) == 1 and m[0][1] == 1]
+    ends = {end for word in words for end in (word[0].flipped, word[-1])}
+    if len(words) != len(groups) or len(ends) != 1 or (vector := ends.pop()).columns != ONE:
+        return []
+    size = vector.rows
+    parts = zip(groups.values(), (Matrix(size, size, {w[1:-1]: ONE}) for w in words), strict=True)
+    half = combination(size, size, parts)
+    return [matrices.product(cx, half + matrices.transpose(cx, half), of_word((vector,)))]
+
+
+def _by_lemmas(attempt: Attempt) -> Iterator[Fact]:
+    """Forms with weights that a lemma makes: products that commute, and tr(A)·I - A."""
+    known = [readback.term(w) for w in attempt.look(partial(weights, atoms=attempt.atoms)) or ()]
+    traces = [a.args[0] for a in attempt.atoms if a.kind == "loop" and a.args[0][0].rows != ONE]
+    squares = [
+        readback.word(word[k:] + word[:k], ONE) for word in traces for k in range(min(len(word), 2))
+    ]
+    made: list[tuple[Term, Route]] = [
+        (mul(a, b), partial(attempt.lemma, "commuting_product", a, b, depth=0))
+        for a, b in combinations(known, 2)
+        if a.shape == b.shape and not attempt.look(partial(_commutator, a=a, b=b))
+    ]
+    for a in squares:
+        if attempt.look(partial(positivity.kernels_of, term=a, env={})) is not None:
+            rest = sub(mul(apply("tr", a), apply("identity", a.shape[0])), a)
+            made.append((rest, partial(attempt.lemma, "below_trace", a, depth=0)))
+    vectors = [readback.term(v) for v in _own_vectors(attempt)[:6]]
+    for (weight, route), other in product(made, (*vectors, *known)):
+        if other.shape[0] == weight.shape[0]:
+            form = (
+                apply("tr", mul(weight, other))
+                if other in known
+                else apply("dot", other, mul(weight, other))
+            )
+            claim = apply("ge", form, ZERO)
+            yield Fact(claim, partial(_after, attempt, route, claim))
+    for a, b in combinations(known, 2):
+        if a.shape == b.shape:
+            yield attempt.have(apply("ge", apply("tr", mul(a, b)), ZERO))
+
+
+def _commutator(cx: Context, a: Term, b: Term) -> Matrix:
+    return normalise.matrix(cx, sub(mul(a, b), mul(b, a)))
+
+
+def _after(attempt: Attempt, route: Route, claim: Term) -> Proof:
+    return attempt.tactic(0)(attempt.scope.knowing(route()), claim)
