@@ -46,7 +46,8 @@ DENIAL = Cue(
     r"\b(?:tempt|na[iï]ve(?! bayes)|pretend|violat|meaningless)",
     r"\b(?:claim|think|believe|insist|argue|announce|declare)(?:s|d|ed)? that",
     r"\b(?:students?|friend|classmate|pupils?|someone|child|beginners?) (?:\w+ )?"
-    r"(?:claim|writ|wrote|say|said|think|thought|believ|answer|got|get)",
+    r"(?:claim|writ|wrote|say|said|think|thought|believ)",
+    r"\b(?:student|friend|classmate|pupil) (?:answer|got|get)",
     r"\b(?:he|she) (?:claim|writ|wrote|say|said|think|thought|believ)",
     r"\b(?:might|may|could) (?:\w+ )?(?:expect|think|guess|hope|believe|suppose|write)",
     r"\bwould (?:then |also )?(?:give|mean|imply|lead|force|follow|require|yield)",
