@@ -214,13 +214,11 @@ def bandwidth_rate():
     conclude(R(even) == 2 * order)
     conclude(R(h) >= order, by=cases(h <= even, h >= even))
     conclude(rate(R(h), h, n, balance(R(h), h, n).rate))
-    does_as_well = R(h) <= R(even)
-    show(
-        h ** (2 * s) <= 2 * even ** (2 * s), when=does_as_well, note="Each term is at most the sum."
+    conclude(
+        (h / even) ** (2 * s) <= 2 and (even / h) ** d <= 2,
+        when=R(h) <= R(even),
+        note="Each term of the risk is at most their sum.",
     )
-    show(even**d <= 2 * h**d, when=does_as_well)
-    conclude((h / even) ** (2 * s) <= 2, when=does_as_well)
-    conclude((even / h) ** d <= 2, when=does_as_well)
 
 
 @theorem(kind="proposition")
@@ -412,7 +410,7 @@ def ridge_shrinkage():
         factor[10](x),
         over=(x, 0.03, 30),
         log="x",
-        caption=r"The share $q_\lambda(x)$ that ridge keeps of a coordinate with singular value $x$.",
+        caption=r"Ridge keeps the share $q_\lambda(x)$ of a coordinate with singular value $x$.",
     )
 
 
@@ -506,7 +504,10 @@ def sobolev_ellipsoid():
 def sobolev_bias():
     """A smooth target has a small tail."""
     j, s, L = sobolev_ellipsoid()
-    conclude(converges(Sum(theta[j] ** 2, (j, 1, oo))))
+    conclude(
+        converges(Sum(theta[j] ** 2, (j, 1, oo))),
+        note="No weight $j^{2s}$ is less than 1, so the series can be compared term by term.",
+    )
     show(1 <= k ** (-2 * s) * j ** (2 * s), when=j > k)
     conclude(
         Sum(theta[j] ** 2, (j, k + 1, oo))
@@ -557,7 +558,7 @@ def interpolation():
 
 @theorem(kind="proposition")
 def interpolates():
-    """It fits the data exactly.
+    """The minimum-norm solution fits the data exactly.
 
     So does its sum with any vector that the design maps to zero.
     """
@@ -571,7 +572,7 @@ def interpolates():
 def least_norm():
     """Every other interpolator is longer.
 
-    Each differs from it by a vector in the design's kernel, to which it is orthogonal.
+    Each is the shortest plus a vector in the design's kernel, and those two are orthogonal.
     """
     b = interpolation()
     assume(X @ beta == y)
@@ -584,7 +585,7 @@ def least_norm():
 
 @theorem(kind="proposition")
 def prediction_in_row_space():
-    """It sees only the part of an input that lies in the row space.
+    """A prediction sees only the part of an input that lies in the row space.
 
     Here $P$ is the orthogonal projector onto the span of the design's rows.
     """

@@ -157,13 +157,6 @@ def risk_decomposition():
     conclude(R(alpha) == B(alpha) + V(alpha), name="risk")
 
 
-@implements(risk_decomposition, step="risk")
-def oracle_risk(lam: list[float], theta: list[float], s: list[float], alpha: float, m: int):
-    return sum(
-        (alpha**2 * theta[j] ** 2 + lam[j] * s[j] ** 2) / (lam[j] + alpha) ** 2 for j in range(m)
-    )
-
-
 @model
 def risk():
     """The risk in closed form"""
@@ -198,6 +191,13 @@ def risk_derivative():
     conclude(
         R.prime(alpha) == Sum(r[j].prime(alpha), (j, 1, m)) == 2 * Sum(slope, (j, 1, m)),
         name="slope",
+    )
+
+
+@implements(risk_derivative, step="slope")
+def risk_slope(lam: list[float], theta: list[float], s: list[float], alpha: float, m: int):
+    return 2 * sum(
+        lam[j] * (alpha * theta[j] ** 2 - s[j] ** 2) / (lam[j] + alpha) ** 3 for j in range(m)
     )
 
 

@@ -47,6 +47,9 @@ def binder(printer: Printer, term: Bind) -> Formula:
             return printer.tall(replace(whole, is_open=True))
         case "limit", (point,):
             return _prefixed(rf"\lim_{{{_approach(printer, variable, point)}}}", body)
+        case "maximum", (low, high):
+            interval = rf"{printer.script(low)} \le {name} \le {printer.script(high)}"
+            return _prefixed(rf"\max_{{{interval}}}", body)
         case _, (low, high):
             interval = f"{printer.script(low)} < {name} < {printer.script(high)}"
             return _prefixed(f"{_EXTREMA[term.op]}_{{{interval}}}", body)

@@ -20,7 +20,7 @@ from symcheck.refute.semantics.domains import is_discrete
 from symcheck.refute.semantics.interpreter import Interpreter, is_admissible
 from symcheck.terms.build import apply
 from symcheck.terms.derivation import Assume, Derivation, Plot
-from symcheck.terms.nodes import App, Num, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.traverse import symbols, walk
 from symcheck.values.digits import rational
 from symcheck.values.errors import Undecided, Undefined
@@ -122,21 +122,22 @@ class _Scene:
         if any(symbol.is_random for symbol in formula.free):
             raise ExportError(f"{term} depends on a distribution; show a closed form for it")
         given = frozenset[Sym]().union(*(value.free for value in self._plot.values))
-        needed = sorted((formula.free | given) - {self._plot.variable}, key=repr)
+        sizes = symbols(*(size for symbol in formula.free for size in symbol.lengths))
+        needed = sorted({*formula.free, *given, *sizes} - {self._plot.variable}, key=repr)
         if missing := [symbol for symbol in needed if not self._is_fixed(symbol)]:
             raise ExportError(f"{term} depends on {missing[0]}; give its value in at={{...}}")
         return formula
 
     def _is_fixed(self, symbol: Sym) -> bool:
         """Whether values are given for all of it. The search chose any others, to no purpose."""
-        cores = (getattr(value, "body", value) for value in self._values)
-        targets = {core.args[0] for core in cores if isinstance(core, App)}
-        elements = [t for t in targets if isinstance(t, App) and t.args[0] == symbol]
-        if symbol in targets or any(element.free - {symbol} for element in elements):
-            return True
         given = self._model.values.get(symbol)
-        is_listed = isinstance(given, dict) and len(elements) == len(given)
-        return is_listed and all(map(self._is_fixed, symbols(*symbol.lengths)))
+        targets = {value.args[0] for value in self._values if isinstance(value, App)}
+        rules = (value.body for value in self._values if isinstance(value, Bind))
+        ruled = (rule.args[0].free for rule in rules if isinstance(rule, App))
+        if symbol in targets or any(symbol in element for element in ruled):
+            return True
+        elements = [t for t in targets if isinstance(t, App) and t.free == {symbol}]
+        return isinstance(given, dict) and len(elements) == len(given)
 
     def at(self, x: fmpq) -> Interpreter:
         variable, model = self._plot.variable, self._model

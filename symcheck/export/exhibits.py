@@ -68,7 +68,7 @@ def _bare(equation: Term) -> Term:
 
 def tested(function: Implementation, trial: Trial, printer: Printer) -> Iterator[Block]:
     if trial.verdict != "tested":
-        yield Paragraph((Caveat("Failed its test:"), f" {function.name}; {trial.message}."))
+        yield Paragraph((Caveat(f"Not passed ({trial.verdict}):"), f" {trial.message}."))
     else:
         step = function.theorem.step(function.step)
         subject = step.ends() or step.links[-1].statement

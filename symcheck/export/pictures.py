@@ -4,9 +4,11 @@ matches, so that another version of matplotlib, with other pixels, makes nothing
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from symcheck.export.blocks import Figure
+from symcheck.export.errors import ExportError
 from symcheck.export.folder import comment
 
 FOLDER = "figures"
@@ -31,6 +33,9 @@ def picture(figure: Figure, kind: str, earlier: Mapping[str, bytes]) -> bytes:
 
 
 def pictures(
-    figures: Iterable[Figure], kinds: Iterable[str], earlier: Mapping[str, bytes]
+    figures: Sequence[Figure], kinds: Iterable[str], earlier: Mapping[str, bytes]
 ) -> dict[str, bytes]:
+    for name, count in Counter(figure.name.casefold() for figure in figures).items():
+        if count > 1:
+            raise ExportError(f"two figures would be named {name}; rename one of their theorems")
     return {path_of(f, kind): picture(f, kind, earlier) for f in figures for kind in sorted(kinds)}

@@ -9,7 +9,7 @@ import pytest
 
 SYMCHECK = ["-c", "from symcheck.cli.main import main; main()"]
 PYTEST = ["-m", "pytest", "-q", "-p", "symcheck.pytest_plugin", "-p", "no:cacheprovider"]
-NOTES = """from symcheck import *
+NOTES = """from symcheck import implements, plot, real, show, theorem
 x = real("x")
 @theorem
 def doubling():
@@ -68,7 +68,7 @@ def test_export_writes_a_module_that_runs_and_checks_only_text(write):
     use = "from output.formulas import doubling; print(doubling(x=4))"
     assert run("-B", "-c", use)[1] == "8.0\n"
     status, _, imports = run("-X", "importtime", *SYMCHECK, "export", "--check")
-    assert (status, "matplotlib" in imports) == (0, False)
+    assert (status, " matplotlib\n" in imports) == (0, False)
     Path("output/figures/doubling.pdf").unlink()
     assert run(*SYMCHECK, "export", "--check")[0] == 0
 
@@ -79,7 +79,7 @@ def test_pytest_collects_only_when_asked_and_reports_as_prove_does(write):
     assert run(*PYTEST)[0] == pytest.ExitCode.NO_TESTS_COLLECTED
     status, said, _ = run(*PYTEST, "--symcheck")
     assert (status, "1 failed, 1 passed" in said) == (1, True)
-    assert run(*SYMCHECK, "prove")[1].split("\n\n")[0] in said
+    assert run(*SYMCHECK, "prove", "derivations/notes.py")[1].split("\n\n")[0] in said
     assert "1 passed, 1 deselected" in run(*PYTEST, "--symcheck", "-k", "doubling")[1]
     assert run(*PYTEST, "--symcheck", "derivations/notes.py::doubling")[0] == 0
 
@@ -91,7 +91,5 @@ def test_pytest_reports_a_file_that_does_not_load(write):
 
 
 def test_the_plugin_imports_nothing_for_other_projects():
-    probe = (
-        "import sys, symcheck.pytest_plugin; print(sorted(m for m in sys.modules if 'sym' in m))"
-    )
+    probe = "import sys, symcheck.pytest_plugin; print([m for m in sys.modules if m[:3] == 'sym'])"
     assert run("-c", probe)[1] == "['symcheck', 'symcheck.pytest_plugin']\n"

@@ -63,7 +63,7 @@ def test_a_failure_is_shown_at_its_line(write):
 
 
 def test_an_admitted_step_fails_only_when_strict(write):
-    write(trusting="admit(x + x == 2 * x, cite='A book')")
+    write(trusting="admit(Phi(x) * Phi(-x) <= 1 / (4 + x**2), cite='A book')")
     lenient, strict = prove("--format", "github"), prove("--format", "github", "--strict")
     assert (lenient.returncode, lenient.stdout.split()[0]) == (0, "::warning")
     assert (strict.returncode, strict.stdout.split()[0]) == (1, "::error")

@@ -115,6 +115,7 @@ PRINTED = [
         r"h \asymp h \quad \text{for large }h\text{ (absolute constants)}",
     ),
     (ap("defined", bd("sum", j, a, ONE, OO)), r"\sum_{j=1}^{\infty} a\text{ converges}"),
+    (bd("maximum", j, a, ONE, n), r"\max_{1 \le j \le n} a"),
     (ap("independent", x), r"x_{1}, \ldots, x_{n}\text{ are mutually independent}"),
     (ap("independent", v), r"\text{the entries of }v\text{ are mutually independent}"),
     (ap("independent", z, ap("group", a, b)), r"z\text{ and }(a, b)\text{ are independent}"),

@@ -73,7 +73,8 @@ def _maths(formula: Formula, is_display: bool = False) -> str:
         for is_words, text in chunk.runs():
             # The empty group makes a leading minus a subtraction.
             latex = "{}" + text if text.startswith((" - ", " + ")) else text
-            run += escape(text) if is_words else mathml(latex, is_display=is_display)
+            is_text = is_words or text in (".", ",")  # as maths, a stop could begin a line
+            run += escape(text) if is_text else mathml(latex, is_display=is_display)
         parts.append(run)
     return "<wbr>".join(parts)
 

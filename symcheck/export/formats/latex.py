@@ -144,7 +144,7 @@ class _Writer:
     def appendix(self, book: Book) -> Iterator[str]:
         introduction, *entries = trust.appendix(book)
         yield from self._blocks([introduction])
-        yield from ("", r"\begin{itemize}\raggedright\setlength\itemsep{0pt}")
+        yield from ("", r"\begin{itemize}\small\raggedright\setlength\itemsep{0pt}")
         for entry in entries:
             yield from (r"\item", *self._blocks([entry]))
         yield r"\end{itemize}"

@@ -45,6 +45,11 @@ def _joined(parts: Iterable[str]) -> str:
     return "\n\n".join(parts)
 
 
+def _portable(text: str) -> str:
+    """Pandoc cannot read a middle bar's size."""
+    return re.sub(r"(?<= )\\(bigg?)m\|(?= )", r"\\;\\\1|\\;", text)
+
+
 class _Dialect(ABC):
     def __init__(self, known: set[str], line_width: float, folder: str) -> None:
         self._known, self._line_width, self._folder = known, line_width, folder
@@ -72,7 +77,7 @@ class _Dialect(ABC):
                 parts.append(_joined(self._entry(entry)))
                 written[f"thm-{entry.reference.name}"] = parts[-1]
             written[f"chapter-{section.name}"] = _joined(parts)
-        return {self.path(stem): text + "\n\n" for stem, text in written.items()}
+        return {self.path(stem): _portable(text) + "\n\n" for stem, text in written.items()}
 
     def _entry(self, entry: Model | Outline) -> Iterator[str]:
         title = self._text(inlines(entry.reference.title))
@@ -156,7 +161,8 @@ class _Quarto(_Dialect):
         return f"{_QUARTO_PREFIXES[reference.kind]}-{reference.name.replace('_', '-').lower()}"
 
 
-_MYST_DIRECTIVES = {"exercise": "example", "model": "assumption", "claim": "conjecture"}
+# Not "assumption" for a model: MyST leaves that directive out of its LaTeX.
+_MYST_DIRECTIVES = {"exercise": "example", "model": "definition", "claim": "conjecture"}
 
 
 class _Myst(_Dialect):

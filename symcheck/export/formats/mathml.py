@@ -38,7 +38,7 @@ _VARIANTS = {
 }
 _OPENERS, _CLOSERS, _BARS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("|‖")
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
-_WITH_LIMITS = ("lim", "inf", "argmin")
+_WITH_LIMITS = ("lim", "inf", "max", "argmin")
 
 
 @lru_cache(maxsize=4096)
