@@ -65,7 +65,7 @@ class Judge:
     def judge(
         self, statement: Term, hints: Sequence[Hint] = (), citation: str | None = None
     ) -> Outcome:
-        """A glance by the refuter, a short search, a hard look by the refuter, and a long search."""
+        """A glance by the refuter, a short search, a hard look by it, and a long search."""
         seen = self.refuter.examine(statement, thorough=False)
         if not seen.has_model and self._is_contradictory(self.scope):
             return Outcome("vacuous", "the hypotheses contradict each other")

@@ -8,9 +8,9 @@ from contextlib import suppress
 from symcheck.kernel import decide, normalise, positivity, propositions, rebuild
 from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.conditions import conditions, in_domain
-from symcheck.kernel.context import NO_ENV, Context, Env, NoForm, Stuck, env_indices, guard, keyed
+from symcheck.kernel.context import NO_ENV, Context, Env, env_indices, guard, keyed
 from symcheck.kernel.forms.formulas import NULL, Has
-from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
 from symcheck.kernel.forms.words import Matrix, plain
 from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
 from symcheck.kernel.summation import series
@@ -25,16 +25,23 @@ def hypotheses(cx: Context, statements: Iterable[Term], env: Env = NO_ENV) -> No
     statements = sorted(statements, key=_priority)
     note_conditionings(cx, *statements)
     for statement in statements:
-        with suppress(Stuck):
-            for condition in conditions(cx.table, statement):
-                # A derivative may exist where the term for it is undefined, so that must be proved.
-                if _is_smoothness(condition):
-                    decide.establish(cx, condition, env)
-                else:
-                    fact(cx, condition, env)
+        if _defined(cx, statement, env):
             fact(cx, statement, env)
         cx.known.add(keyed(unfolded(statement), env))
     equations.settle(cx)
+
+
+def _defined(cx: Context, term: Term, env: Env) -> bool:
+    """Learn that a term is defined. False if its normal form may yet not be.
+
+    A derivative may exist where the term for it is undefined, so that much must be proved.
+    """
+    for condition in conditions(cx.table, term):
+        if not _is_smoothness(condition):
+            fact(cx, condition, env)
+        elif not decide.can(cx, condition, env):
+            return False
+    return True
 
 
 def _is_smoothness(condition: Term) -> bool:
@@ -75,7 +82,7 @@ def fact(cx: Context, statement: Term, env: Env) -> None:
     """A true statement, for all values of the indices in `env`; its conditions are known."""
     statement = unfolded(statement)
     key = keyed(statement, env)
-    if key in cx.known:
+    if key in cx.assumed:
         return
     indices = tuple(dict.fromkeys(env_indices(env)))
     with suppress(NoForm):
@@ -83,6 +90,7 @@ def fact(cx: Context, statement: Term, env: Env) -> None:
     unmentioned = set(indices).difference(i for _, value in key[1:] for i in value.indices)
     if definiteness.is_inhabited(cx, unmentioned):
         cx.known.add(key)
+        cx.assumed.add(key)
 
 
 def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> None:
@@ -91,9 +99,7 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> 
             for part in parts:
                 fact(cx, part, env)
         case App("defined", (term,)):
-            for condition in conditions(cx.table, term):
-                if not _is_smoothness(condition):
-                    fact(cx, condition, env)
+            _defined(cx, term, env)
         case App("implies", (condition, conclusion)) if decide.can(cx, condition, env):
             fact(cx, conclusion, env)
         case Bind("forall" | "between"):
@@ -234,12 +240,11 @@ def family_members(cx: Context, name: Sym, at: tuple[Poly, ...]) -> None:
                 continue
             for value in (position + shift for position in at for shift in (0, -1)):
                 gaps = signs.range_of(index, value, *index.args[1:3])
-                is_fixed = value.is_integer and not value.sources
+                is_fixed = value.is_integer and not value.sources and rebuild.is_admitted(cx, value)
                 if is_fixed and all(signs.holds(cx, *gap) for gap in gaps):
                     instance = {s: rebuild.replaced(cx, v, index, value) for s, v in env.items()}
-                    if (
-                        key := keyed(statement, instance)
-                    ) not in cx.known and definiteness.is_inhabited(cx, value.indices):
+                    key = keyed(statement, instance)
+                    if key not in cx.assumed and definiteness.is_inhabited(cx, value.indices):
                         assert isinstance(statement, App)
-                        cx.known.add(key)
+                        cx.assumed.add(key)
                         _about_matrices(cx, statement, instance)

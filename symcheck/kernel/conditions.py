@@ -164,7 +164,9 @@ def _of_binder(table: Table, term: Bind) -> Iterator[Term]:
     elif op in ("argmin", "integral") and args:
         yield from (Bind("between", term.variables, c, args) for c in inner if op == "argmin")
     else:
-        yield from (App("integer", (end,)) for end in args if unfolded(end) != OO)
+        yield from (
+            App("integer", (end,)) for k, end in enumerate(args) if not k or unfolded(end) != OO
+        )
         if op == "maximum":
             yield apply("le", *args)
         if op in ("diag", "column"):

@@ -59,10 +59,6 @@ class Stuck(Exception):
         self.doubts: tuple[Has, ...] = ()
 
 
-class NoForm(Exception):
-    """A term has no normal form: it is undefined, or beyond the procedures."""
-
-
 class General(NamedTuple):
     """A fact for all values of some indices, with the atom that it is solved for, if any."""
 
@@ -146,6 +142,8 @@ class Context:
         """Whether matrices of small fixed size are written out."""
         self.known: set[tuple[Any, ...]] = set()
         """Statements as they were written, by `keyed`."""
+        self.assumed: set[tuple[Any, ...]] = set()
+        """Those that have also been taken apart into the fields below."""
         self.values: dict[Atom, Poly] = {}
         self.equations: list[General] = []
         self.facts: list[Formula] = []

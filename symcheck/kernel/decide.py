@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-from symcheck.kernel import assume, normalise, positivity, propositions
+from symcheck.kernel import assume, normalise, positivity, propositions, rebuild
 from symcheck.kernel.arithmetic import signs, smt
 from symcheck.kernel.asymptotics import limits, orders
 from symcheck.kernel.conditions import conditions
@@ -14,7 +14,6 @@ from symcheck.kernel.context import (
     NO_ENV,
     Context,
     Env,
-    NoForm,
     Stuck,
     env_indices,
     is_finite_dimension,
@@ -31,7 +30,7 @@ from symcheck.kernel.forms.formulas import (
     is_within,
     leaves,
 )
-from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
 from symcheck.kernel.forms.words import Matrix, plain
 from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
 from symcheck.kernel.probability import gaussians, independence, moments
@@ -149,8 +148,9 @@ def _conditional(cx: Context, statement: App, condition: Term, conclusion: Term,
     if condition.is_random or any(
         env[s].indices or env[s].sources for s in condition.free if s in env
     ):
-        if not can(cx, conclusion, env):
-            _about_signs(cx, statement, env)
+        # What is found of the conclusion holds only where it is defined, so it is not kept.
+        if not can(cx.fork(), conclusion, env):
+            _about_signs(cx.fork(), statement, env)
         return
     inner = cx.fork()
     assume.hypotheses(
@@ -192,6 +192,7 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
             if not index.sources and not _is_conditional(body) and can(cx, body, inner_env):
                 return
         _, inside, instance = generic_instance(cx, statement)
+        env = _uniformly(cx, env)
         establish(cx, instance if inside == build.TRUE else App("implies", (inside, instance)), env)
     elif op == "minimiser":
         raise Stuck(statement)
@@ -209,6 +210,19 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
             isinstance(relation, App) and orders.Orders(cx, inner_env, growths).holds(relation),
             statement,
         )
+
+
+def _uniformly(cx: Context, env: Env) -> Env:
+    """With each large index made a plain one, since a fresh symbol may not move the threshold."""
+    indices = env_indices(env)
+    plain_indices: dict[Atom, Poly] = {}
+    for index in sorted(set(indices)):
+        change, sort = rebuild.Rebuild(cx, plain_indices), index.args[3].removeprefix("large ")
+        low, high = (end and change.poly(end) for end in index.args[1:3])
+        if (low, high, sort) != index.args[1:]:
+            beside = [*indices, *(i for value in plain_indices.values() for i in value.indices)]
+            plain_indices[index] = single(cx.table.index(low, high, beside, sort))
+    return {s: rebuild.Rebuild(cx, plain_indices).poly(value) for s, value in env.items()}
 
 
 def _is_conditional(statement: Term) -> bool:

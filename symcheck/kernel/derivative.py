@@ -218,7 +218,8 @@ class _Tangent:
                 return change
             # The inner derivative may have dropped a part that is not smooth in this variable.
             whole = self.of(substitute(term.body, {term.variables[0]: term.args[0]}))
-            return mul(add(ONE, mul(ZERO, apply("norm2", whole) if whole.shape else whole)), change)
+            total = apply("entry", whole, ONE, ONE) if whole.shape else whole
+            return add(change, mul(total, _zero(change)))
         is_finite = not self.varies(*term.args) and OO not in map(unfolded, term.args)
         if is_finite and term.op in ("sum", "diag", "column"):
             return bind(term.op, term.variables, self.of(term.body), *term.args)
@@ -256,8 +257,10 @@ def _transposed(change: Term, direction: Sym, weight: Term) -> Term:
     if direction not in change.free:
         return _zero(direction)
     args = change.args if isinstance(change, App) else ()
-    at = next((k for k, arg in enumerate(args) if direction in arg.free), 0)
+    at, *others = [k for k, arg in enumerate(args) if direction in arg.free] or [0]
     match change:
+        case App(op) if others and op != "add":
+            pass
         case Sym():
             return weight
         case App("add"):

@@ -27,7 +27,7 @@ def obligations(table: Table, statements: list[Term], mapping: Substitution) -> 
         may_be_random = symbol.is_random or (
             is_pointwise and symbol.domain not in ("size", "integer") and not symbol.arity
         )
-        if (value.body if isinstance(value, Lambda) else value).is_random and not may_be_random:
+        if value.is_random and not may_be_random:
             raise ShapeError(f"{symbol} is not random, so a random value cannot replace it")
         if symbol.arity and isinstance(value, Lambda) and has_matrix_calls:
             raise ShapeError(f"only another unknown function can replace {symbol}")

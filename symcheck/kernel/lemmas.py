@@ -27,6 +27,7 @@ from symcheck.terms.build import (
     mul,
     neg,
     power,
+    scalar,
     sub,
     transpose,
     unfolded,
@@ -88,26 +89,34 @@ def _between(t: Term, low: Term, high: Term, relation: str) -> list[Term]:
 
 
 def _fixed(*terms: Term | Lambda) -> None:
-    if any((term.body if isinstance(term, Lambda) else term).is_random for term in terms):
+    if any(term.is_random for term in terms):
         raise ShapeError("this lemma is about functions and points that are not random")
 
 
 @_lemma("the Cauchy–Schwarz inequality")
 def cauchy_schwarz(u: Term | Lambda, v: Term | Lambda, *more: Term) -> Instance:
     """Of two random scalars; two matrices, and perhaps a weight; or two functions and a range."""
-    premises: tuple[Term, ...] = ()
-    if isinstance(u, Lambda) and isinstance(v, Lambda):
+    if isinstance(u, Lambda) and isinstance(v, Lambda) and len(more) == 2:
         j = _variable(u, v, *more, domain=Sym("j", "integer"))
-        u, v = u.at([j]), v.at([j])
+        u, v = scalar(u.at([j])), scalar(v.at([j]))
+    elif (
+        isinstance(u, Lambda)
+        or isinstance(v, Lambda)
+        or len(more) > bool(u.shape)
+        or bool(u.shape) != bool(v.shape)
+    ):
+        raise ShapeError(
+            "it takes two scalars, two matrices and perhaps a weight, or two functions and a range"
+        )
+    premises: tuple[Term, ...] = ()
 
     def inner(x: Term, y: Term) -> Term:
         if len(more) == 2:
             return bind("sum", j, mul(x, y), *more)
         return apply("dot", x, mul(*more, y)) if x.shape else apply("E", mul(x, y))
 
-    assert isinstance(u, Term) and isinstance(v, Term)
     if len(more) == 1:
-        premises = (apply("psd", more[0]),)
+        premises = (apply("psd", more[0]), *same_sizes(more[0].shape, (u.shape[0],) * 2))
     return Instance(premises, apply("le", power(inner(u, v), TWO), mul(inner(u, u), inner(v, v))))
 
 
@@ -354,7 +363,12 @@ def triangular_determinant(whole: Term) -> Instance:
 
 @_lemma("the spectral theorem")
 def commuting_product(a: Term, b: Term) -> Instance:
-    premises = (apply("psd", a), apply("psd", b), apply("eq", mul(a, b), mul(b, a)))
+    premises = (
+        apply("psd", a),
+        apply("psd", b),
+        *same_sizes(a.shape, b.shape),
+        apply("eq", mul(a, b), mul(b, a)),
+    )
     return Instance(premises, apply("psd", mul(a, b)))
 
 
@@ -374,17 +388,22 @@ def larger_determinant(small: Term, large: Term) -> Instance:
 def log_determinant(a: Term, b: Term) -> Instance:
     logs = add(apply("log", apply("det", a)), apply("log", apply("det", b)))
     bound = sub(apply("tr", mul(a, b)), a.shape[0])
-    return Instance((apply("pd", a), apply("pd", b)), apply("le", logs, bound))
+    return Instance(
+        (apply("pd", a), apply("pd", b), *same_sizes(a.shape, b.shape)), apply("le", logs, bound)
+    )
 
 
 @_lemma("the determinant of a product")
 def determinant_product(left: Term, right: Term) -> Instance:
     both = mul(apply("det", left), apply("det", right))
-    return Instance((), apply("eq", apply("det", mul(left, right)), both))
+    return Instance(
+        (*same_sizes(left.shape, right.shape),), apply("eq", apply("det", mul(left, right)), both)
+    )
 
 
 @_lemma("the binomial theorem")
 def binomial_theorem(x: Term, y: Term, n: Term) -> Instance:
+    x, y = scalar(x), scalar(y)
     k = _variable(x, y, n, domain=Sym("k", "integer"))
     term = mul(apply("binomial", n, k), power(x, k), power(y, sub(n, k)))
     premises = (App("integer", (n,)), apply("ge", n, ZERO))

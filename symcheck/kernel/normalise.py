@@ -7,17 +7,19 @@ from contextlib import suppress
 from symcheck.kernel import propositions
 from symcheck.kernel.arithmetic import equations
 from symcheck.kernel.asymptotics import limits
-from symcheck.kernel.context import (
-    NO_ENV,
-    Context,
-    Env,
-    NoForm,
-    env_indices,
-    is_finite_dimension,
-    keyed,
-)
+from symcheck.kernel.context import NO_ENV, Context, Env, env_indices, is_finite_dimension, keyed
 from symcheck.kernel.derivative import NoDerivative, derivative
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, product, single, total
+from symcheck.kernel.forms.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    NoForm,
+    Poly,
+    constant,
+    product,
+    single,
+    total,
+)
 from symcheck.kernel.forms.words import Matrix, combination, identity
 from symcheck.kernel.linear import determinants, entries, matrices
 from symcheck.kernel.probability import moments
@@ -127,6 +129,8 @@ def given_symbols(args: tuple[Term, ...]) -> frozenset[Sym] | None:
 
 
 def _moment(cx: Context, term: App, env: Env) -> Poly | Matrix:
+    if any(env[symbol].sources for symbol in term.free if symbol in env):
+        raise NoForm("a mean whose index or variable is itself random")
     first = form(cx, term.args[0], env)
     if term.op != "E":
         second = form(cx, term.args[-1], env)

@@ -7,7 +7,7 @@ from functools import reduce
 
 from symcheck.kernel import normalise
 from symcheck.kernel.arithmetic import signs
-from symcheck.kernel.context import Context, Env, NoForm, guard, keyed
+from symcheck.kernel.context import Context, Env, guard, keyed
 from symcheck.kernel.forms.formulas import (
     ANY,
     NEGATIVE,
@@ -24,7 +24,7 @@ from symcheck.kernel.forms.formulas import (
     of_product,
     of_sum,
 )
-from symcheck.kernel.forms.poly import exponent_of, single
+from symcheck.kernel.forms.poly import NoForm, exponent_of, single
 from symcheck.kernel.forms.words import Kernels, identity
 from symcheck.kernel.linear import definiteness, matrices
 from symcheck.terms import build

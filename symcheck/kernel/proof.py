@@ -14,8 +14,8 @@ from typing import TypeAlias, TypeVar
 
 from symcheck.kernel import assume, decide, instances
 from symcheck.kernel.conditions import in_domain, same_sizes
-from symcheck.kernel.context import Context, NoForm, Stuck, Table
-from symcheck.kernel.forms.poly import Exhausted
+from symcheck.kernel.context import Context, Stuck, Table
+from symcheck.kernel.forms.poly import Exhausted, NoForm
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.linear.rewriting import Oracle
 from symcheck.terms import build

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symcheck.kernel import normalise
-from symcheck.kernel.context import Context, Env, NoForm
+from symcheck.kernel.context import Context, Env
 from symcheck.kernel.forms.formulas import (
     ANY,
     NONNEGATIVE,
@@ -19,7 +19,7 @@ from symcheck.kernel.forms.formulas import (
     any_of,
     negation,
 )
-from symcheck.kernel.forms.poly import ONE, Poly, constant, product
+from symcheck.kernel.forms.poly import ONE, NoForm, Poly, constant, product
 from symcheck.kernel.scalar import scalars
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Num, Term

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, POSITIVE, Signs
-from symcheck.kernel.forms.poly import ONE, Atom, Exponent, Poly, rational, single, total
+from symcheck.kernel.forms.poly import ONE, Atom, Exponent, NoForm, Poly, rational, single, total
 from symcheck.kernel.forms.words import Matrix, Word, combination, identity, of_word
 from symcheck.kernel.linear import definiteness, determinants, entries, matrices
 from symcheck.kernel.probability import moments
@@ -83,6 +83,11 @@ class Rebuild:
         if self.checked and not signs.holds(self.cx, poly, allowed):
             raise NoForm("a term may be undefined")
 
+    def _refuse_random_index(self, atom: Atom) -> None:
+        """A mean would average over a random value put in the place of an index."""
+        if any(self.mapping[index].sources for index in atom.indices if index in self.mapping):
+            raise NoForm("a mean whose index is itself random")
+
     def _refuse(self) -> None:
         if self.checked:
             raise NoForm("a term may be undefined")
@@ -128,6 +133,8 @@ class Rebuild:
             return result
         if kind == "loop":
             return matrices.trace(cx, self.word(atom.args[0]))
+        if kind in ("moment", "cov", "opaque"):
+            self._refuse_random_index(atom)
         args = self._arguments(atom.args)
         match kind:
             case "base":
@@ -165,6 +172,8 @@ class Rebuild:
         cx = self.cx
         if not self.touches(letter):
             return of_word((letter,))
+        if letter.kind in ("mean", "covariance"):
+            self._refuse_random_index(letter)
         match letter.kind, letter.args[:-2]:
             case "transposed", _:
                 return matrices.transpose(cx, self._letter(letter.flipped))

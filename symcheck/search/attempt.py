@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from symcheck.kernel import normalise, positivity, propositions
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.context import Context, NoForm, Stuck
+from symcheck.kernel.context import Context, Stuck
 from symcheck.kernel.forms.formulas import (
     NEGATIVE,
     NONPOSITIVE,
@@ -20,7 +20,7 @@ from symcheck.kernel.forms.formulas import (
     leaves,
     negated,
 )
-from symcheck.kernel.forms.poly import Atom, Poly
+from symcheck.kernel.forms.poly import Atom, NoForm, Poly
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.terms.build import ShapeError, sub, unfolded

@@ -57,18 +57,24 @@ def _statement(weight: Matrix | None, vector: Matrix) -> Term:
     )
 
 
-def _own_vectors(attempt: Attempt) -> list[Matrix]:
+def _own_vectors(cx: Context, attempt: Attempt) -> list[Matrix]:
     words = [atom.args[0] for atom in attempt.atoms if atom.kind == "loop"]
-    found = [of_word(half) for word in words for half in halves(word)]
+    found = [matrices.reduce_all(cx, of_word(half)) for word in words for half in halves(word)]
     found += [identity(word[0].rows) for word in words if word[0].rows != ONE]
-    return list(dict.fromkeys(found))
+    return [vector for vector in dict.fromkeys(found) if vector]
 
 
 def _forms(cx: Context, attempt: Attempt) -> list[tuple[Matrix | None, Matrix]]:
     assert attempt.goal is not None
-    vectors = list(dict.fromkeys((*_applied(cx, attempt.goal.poly), *_own_vectors(attempt))))
+    vectors = list(dict.fromkeys((*_applied(cx, attempt.goal.poly), *_own_vectors(cx, attempt))))
     letters = {
         x for left in cx.rules for x in left if plain(x).kind in ("matrix", "inverse", "block")
+    }
+    letters |= {
+        x
+        for atom in attempt.atoms
+        if atom.kind == "loop"
+        for x in (*atom.args[0], *flipped(atom.args[0]))
     }
     factors = [
         of_word((x,)) for x in sorted(letters) if not x.indices and x.rows != ONE != x.columns
@@ -126,7 +132,9 @@ def _by_lemmas(attempt: Attempt) -> Iterator[Fact]:
         if attempt.look(partial(positivity.kernels_of, term=a, env={})) is not None:
             rest = sub(mul(apply("tr", a), apply("identity", a.shape[0])), a)
             made.append((rest, partial(attempt.lemma, "below_trace", a, depth=0)))
-    vectors = [readback.term(v) for v in _own_vectors(attempt)[:6]]
+    vectors = [
+        readback.term(v) for v in (attempt.look(partial(_own_vectors, attempt=attempt)) or [])[:6]
+    ]
     for (weight, route), other in product(made, (*vectors, *known)):
         if other.shape[0] == weight.shape[0]:
             form = (

@@ -10,13 +10,14 @@ from functools import partial
 from flint import fmpq
 
 from symcheck.kernel import decide, normalise
-from symcheck.kernel.context import Context, NoForm
+from symcheck.kernel.context import Context
 from symcheck.kernel.forms.factoring import cancelled, factorised
 from symcheck.kernel.forms.poly import (
     ONE,
     ZERO,
     Atom,
     Monomial,
+    NoForm,
     Poly,
     constant,
     monomial,

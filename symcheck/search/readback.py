@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 
-from symcheck.kernel.context import NoForm
 from symcheck.kernel.forms.formulas import SIGNS_OF_RELATION, Has
-from symcheck.kernel.forms.poly import Atom, Exponent, Poly, exponent_of, rational
+from symcheck.kernel.forms.poly import Atom, Exponent, NoForm, Poly, exponent_of, rational
 from symcheck.kernel.forms.words import Matrix, Word
 from symcheck.terms.build import (
     ONE,
@@ -166,6 +165,13 @@ def _letter(letter: Atom) -> Term:
             return apply("inv", term(inner))
         case "power", (base, count):
             return power(term(base), term(count))
+        case "block", (position, *sizes):
+            width = term(sizes[position])
+            blocks = (
+                apply("identity", width) if k == position else apply("zeros", term(size), width)
+                for k, size in enumerate(sizes)
+            )
+            return apply("grid", *(apply("row", block) for block in blocks))
         case "ones", _:
             return apply("ones", term(letter.rows))
         case "unit", (position,):

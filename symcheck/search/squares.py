@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, combinations, islice
 
+from symcheck.kernel import normalise
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.poly import ONE, ZERO, Poly, monomial
 from symcheck.kernel.scalar import scalars
@@ -109,10 +110,11 @@ def _factors(body: Poly) -> Iterator[Term]:
 
 
 def _vectors(attempt: Attempt) -> dict[Pairing, list[Term]]:
-    found: dict[Pairing, dict[Term, None]] = {}
+    found: dict[Pairing, dict[object, Term]] = {}
     for pairing, vector in chain(_written(attempt), leniently(_from_atoms(attempt))):
-        found.setdefault(pairing, {})[vector] = None
-    plain_vectors = list(found.get(Pairing("dot"), ()))
+        if form := attempt.look(partial(normalise.form, term=vector)):
+            found.setdefault(pairing, {}).setdefault(form, vector)
+    plain_vectors = list(found.get(Pairing("dot"), {}).values())
     for weight in map(
         readback.term, attempt.look(partial(gram.weights, atoms=attempt.atoms)) or ()
     ):
@@ -123,8 +125,8 @@ def _vectors(attempt: Attempt) -> dict[Pairing, list[Term]]:
             for v in fitting
             if not is_inverse and any(x.kind == "inverse" for x in attempt.atoms)
         ]
-        found[Pairing("dot", (weight,))] = dict.fromkeys((*fitting, *undone[:2]))
-    return {pairing: list(vectors) for pairing, vectors in found.items()}
+        found[Pairing("dot", (weight,))] = {v: v for v in (*fitting, *undone[:2])}
+    return {pairing: list(vectors.values()) for pairing, vectors in found.items()}
 
 
 def _pairs(vectors: list[Term]) -> Iterator[tuple[Term, Term]]:
@@ -138,13 +140,13 @@ def _nonnegative(attempt: Attempt, pairing: Pairing, vector: Term) -> Fact:
 def routes(attempt: Attempt) -> Iterator[Route]:
     if not attempt.is_inequality:
         return
+    yield from gram.routes(attempt)
     vectors = _vectors(attempt)
     for pairing, members in vectors.items():
         yield from attempt.with_some(leniently(_completed_squares(attempt, pairing, members)))
     instances = list(islice(_cauchy_schwarz(attempt, vectors), _MAX_INSTANCES))
     for instance in instances:
         yield from attempt.with_some([instance])
-    yield from gram.routes(attempt)
     yield from attempt.with_some(leniently(_differences(attempt, vectors)))
     yield from attempt.with_some(instances[:6] if len(instances) > 1 else [])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from symcheck.terms.build import ONE, ShapeError, apply, bind
+from symcheck.terms.build import ONE, ShapeError, apply, bind, scalar
 from symcheck.terms.nodes import App, Bind, Domain, Ref, Sym, Term
 
 
@@ -19,8 +19,15 @@ class Lambda(NamedTuple):
     def free(self) -> frozenset[Sym]:
         return self.body.free.difference(self.parameters)
 
+    @property
+    def is_random(self) -> bool:
+        return self.body.is_random
+
     def at(self, arguments: Iterable[Term]) -> Term:
-        return substitute(self.body, dict(zip(self.parameters, arguments, strict=True)))
+        pairs = zip(self.parameters, arguments, strict=True)
+        return substitute(
+            self.body, {p: a if p.shape or p.lengths else scalar(a) for p, a in pairs}
+        )
 
 
 Substitution = Mapping[Sym, Term | Lambda]
@@ -55,6 +62,9 @@ def symbols(*terms: Term) -> list[Sym]:
         if isinstance(term, Sym) and term in free:
             found.update(dict.fromkeys(symbols(*term.lengths, *term.shape)))
             found[term] = None
+        elif isinstance(term, Bind):
+            sizes = (size for v in term.variables for size in (*v.lengths, *v.shape))
+            found.update(dict.fromkeys(symbols(*sizes)))
     return list(found)
 
 
@@ -73,6 +83,7 @@ def substitute(term: Term, mapping: Substitution) -> Term:
     otherwise print as something that it no longer is.
     """
     done: dict[Term, Term] = {}
+    random_values = {s for s, value in mapping.items() if value.is_random and not s.is_random}
 
     def visit(node: Term) -> Term:
         if node.free.isdisjoint(mapping):
@@ -89,6 +100,9 @@ def substitute(term: Term, mapping: Substitution) -> Term:
                 rule := mapping.get(head), Lambda
             ):
                 return rule.at(map(visit, args))
+            case App("E" | "var" | "cov") if randomised := node.free & random_values:
+                name = min(symbol.name for symbol in randomised)
+                raise ShapeError(f"{node} holds {name} fixed, so nothing random can replace it")
             case App(op, args):
                 return apply(op, *map(visit, args))
             case Bind(op, variables, body, args):

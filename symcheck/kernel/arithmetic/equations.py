@@ -12,7 +12,7 @@ from typing import Any
 
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import axioms, signs
-from symcheck.kernel.context import Context, General, NoForm, guard, remembered
+from symcheck.kernel.context import Context, General, guard, remembered
 from symcheck.kernel.forms.factoring import cancelled, cleared, is_zero
 from symcheck.kernel.forms.formulas import (
     ANY,
@@ -28,7 +28,7 @@ from symcheck.kernel.forms.formulas import (
     mapped,
     negation,
 )
-from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
+from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
 from symcheck.kernel.forms.words import plain
 from symcheck.kernel.scalar import scalars
 
@@ -250,6 +250,10 @@ def _is_in_range(cx: Context, index: Atom, change: rebuild.Rebuild) -> bool:
     low, high = (None if end is None else change.poly(end) for end in index.args[1:3])
     # An outcome may not choose the index: each instance holds only almost surely.
     if value.sources or (index.is_integer and not value.is_integer):
+        return False
+    if not (value.lone and value.lone.kind in ("index", "var")) and not rebuild.is_admitted(
+        cx, value
+    ):
         return False
     return all(signs.holds(cx, *gap) for gap in signs.range_of(index, value, low, high))
 

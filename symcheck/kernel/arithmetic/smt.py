@@ -40,6 +40,8 @@ _BACKSTOP_MILLISECONDS = 5_000
 _RESOURCES_PER_STEP = 50
 _MAX_DEGREE = 64
 _MAX_FACTS = 400
+_MAX_TERMS = {True: 20_000, False: 1_500}
+"""In a linear question and in another. On larger ones Z3 may overrun both its limits."""
 _MAX_EXPONENTIALS = 4
 """With more, Z3 gets nowhere with their tangents."""
 _RELATIONS = {
@@ -125,7 +127,7 @@ class _Query:
         script = _Script(
             list(self.facts), {a for a in self.atoms if signs.of_atom(self.cx, a) == POSITIVE}
         )
-        if script.degree > _MAX_DEGREE:
+        if script.degree > _MAX_DEGREE or script.size > _MAX_TERMS[script.is_linear]:
             return False
         self.cx.table.spend(10 + script.size)
         answer, used = _solve(script.text(), script.is_linear, _RESOURCES[is_thorough])

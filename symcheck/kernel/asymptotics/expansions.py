@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symcheck.kernel.arithmetic import signs
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import NONZERO, POSITIVE
 from symcheck.kernel.forms.poly import (
@@ -18,6 +18,7 @@ from symcheck.kernel.forms.poly import (
     ZERO,
     Atom,
     Exponent,
+    NoForm,
     Poly,
     constant,
     monomial,

@@ -16,7 +16,7 @@ from flint import fmpq
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.asymptotics import expansions
-from symcheck.kernel.context import Context, NoForm, Sort, is_finite_dimension, remembered
+from symcheck.kernel.context import Context, Sort, is_finite_dimension, remembered
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import (
     ANY,
@@ -35,6 +35,7 @@ from symcheck.kernel.forms.poly import (
     Atom,
     Exponent,
     Monomial,
+    NoForm,
     Poly,
     constant,
     rational,
@@ -199,7 +200,7 @@ def _dominant(cx: Context, growths: list[Poly], n: Atom) -> tuple[Poly, list[int
 
 
 def _of_matrix(cx: Context, matrix: Matrix, n: Atom) -> tuple[Matrix, Poly]:
-    """The lead and growth of a matrix of fixed, finite size. An inverse needs an invertible lead."""
+    """The lead and growth of a matrix of fixed size. An inverse needs an invertible lead."""
     leads, growths = [], []
     for word, coefficient in matrix.terms.items():
         factor, growth = _estimate(cx, coefficient, n)

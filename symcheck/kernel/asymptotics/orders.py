@@ -15,7 +15,7 @@ from itertools import combinations, permutations, product
 
 from symcheck.kernel import decide, normalise
 from symcheck.kernel.arithmetic import signs
-from symcheck.kernel.context import Context, Env, NoForm, env_indices
+from symcheck.kernel.context import Context, Env, env_indices
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import (
     NEGATIVE,
@@ -28,7 +28,7 @@ from symcheck.kernel.forms.formulas import (
     all_of,
     any_of,
 )
-from symcheck.kernel.forms.poly import ONE, ZERO, Poly, constant, single
+from symcheck.kernel.forms.poly import ONE, ZERO, NoForm, Poly, constant, single
 from symcheck.kernel.scalar import scalars
 from symcheck.terms import build
 from symcheck.terms.build import unfolded

@@ -24,6 +24,10 @@ class Exhausted(Exception):
     """The work has outgrown its budget."""
 
 
+class NoForm(Exception):
+    """A term has no normal form: it is undefined, or beyond the procedures."""
+
+
 class Atom(int):
     """A scalar that normal forms do not look into, or a letter of a matrix word.
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from symcheck.kernel.forms.factoring import cancelled
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, total
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, NoForm, Poly, total
 
 Word: TypeAlias = tuple[Atom, ...]
 """A product of letters. The empty word is the identity of the matrix's size."""
@@ -51,7 +51,8 @@ class Matrix:
     @property
     def scalar(self) -> Poly:
         """The entry of a reduced 1 x 1 matrix, which has only the empty word."""
-        assert all(not word for word in self.terms)
+        if any(self.terms):
+            raise NoForm("two sizes are equal, but not by an equation")
         return self.terms.get((), ZERO)
 
     @property

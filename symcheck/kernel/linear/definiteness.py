@@ -13,7 +13,7 @@ from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.context import Context, guard, is_finite_dimension, is_square, remembered
 from symcheck.kernel.forms.formulas import ANY, NONNEGATIVE, NONZERO, POSITIVE, Has, Signs
-from symcheck.kernel.forms.poly import ONE, Atom, Poly
+from symcheck.kernel.forms.poly import ONE, Atom, Poly, single
 from symcheck.kernel.forms.words import Kernels, Matrix, Word, flipped, identity, of_word, plain
 from symcheck.kernel.linear import determinants, matrices, rewriting
 from symcheck.kernel.scalar import scalars
@@ -131,7 +131,13 @@ def is_invertible(cx: Context, matrix: Matrix) -> bool:
 
 
 def _is_nonsingular(cx: Context, matrix: Matrix) -> bool:
-    kernels = semidefinite(cx, matrix)
+    # Pz = 0 gives zᵀ(P + Pᵀ)z = 0.
+    doubled = matrix + matrices.transpose(cx, matrix)
+    kernels = (
+        semidefinite(cx, matrix)
+        or semidefinite(cx, doubled)
+        or semidefinite(cx, doubled.scaled(-ONE))
+    )
     if kernels and any(is_plainly_invertible(cx, kernel) for kernel in kernels):
         return True
     if (
@@ -148,7 +154,7 @@ def _is_nonsingular(cx: Context, matrix: Matrix) -> bool:
 
 
 def as_update(cx: Context, matrix: Matrix) -> tuple[Matrix, Matrix, Poly] | None:
-    """For A + uvᵀ with A invertible: A⁻¹, A⁻¹uvᵀA⁻¹, and 1 + vᵀA⁻¹u, which is det(A + uvᵀ)/det A."""
+    """For A + uvᵀ with A invertible: A⁻¹, A⁻¹uvᵀA⁻¹, and 1 + vᵀA⁻¹u = det(A + uvᵀ)/det A."""
     for word, coefficient in matrix.terms.items() if len(matrix.terms) > 1 else ():
         if len(cuts := matrices.joints(word)) == 1:
             rest = matrix - of_word(word).scaled(coefficient)
@@ -169,7 +175,11 @@ def is_injective(cx: Context, kernels: Kernels) -> bool:
         return False
     trial = cx.fork()
     size = kernels[0].columns
-    vector = of_word((cx.table.letter("matrix", (cx.table.fresh(Sym("z")),), size, ONE),))
+    at = map(single, sorted(frozenset[Atom]().union(*(kernel.indices for kernel in kernels))))
+    # The vector depends on the matrices' indices, and on the outcome if they do.
+    is_random = any(part.sources for kernel in kernels for part in kernel.parts)
+    name = Sym(cx.table.fresh(Sym("z")).name, is_random=is_random)
+    vector = of_word((cx.table.letter("matrix", (name, *at), size, ONE),))
     rewriting.learn(trial, *(matrices.product(trial, kernel, vector) for kernel in kernels))
     for _ in range(rewriting.MAX_ROUNDS):
         if not matrices.reduce_all(trial, vector):
@@ -192,7 +202,7 @@ def semidefinite(cx: Context, matrix: Matrix) -> Kernels | None:
             return None
         kernels = _termwise(cx, matrix)
         for known, is_strict in _on_record(cx).items():
-            shared = [word for word in known.terms if word in matrix.terms]
+            shared = [w for w, c in known.terms.items() if w in matrix.terms and c.number]
             if kernels is None and shared and (number := known.terms[shared[0]].number):
                 factor = matrix.terms[shared[0]].scaled(1 / number)
                 rest = _termwise(cx, matrix - known.scaled(factor))

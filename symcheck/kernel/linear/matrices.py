@@ -14,9 +14,9 @@ from flint import fmpq
 
 from symcheck.kernel import assume, rebuild
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.context import Context, NoForm, is_finite_dimension, is_square, remembered
+from symcheck.kernel.context import Context, is_finite_dimension, is_square, remembered
 from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Exhausted, Poly, constant, total
+from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Exhausted, NoForm, Poly, constant, total
 from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, identity, of_word
 from symcheck.kernel.linear import definiteness, determinants, entries, rewriting
 from symcheck.kernel.scalar import scalars

@@ -16,6 +16,7 @@ from flint import fmpq
 
 from symcheck.kernel.arithmetic import equations
 from symcheck.kernel.context import Context, guard, remembered
+from symcheck.kernel.forms.formulas import NULL, Has
 from symcheck.kernel.forms.poly import ONE, Atom, Monomial, Poly, monomial, single, total
 from symcheck.kernel.forms.words import Matrix, Word, combination, flipped, of_word, plain
 from symcheck.kernel.linear import entries, matrices
@@ -33,10 +34,45 @@ def mean(cx: Context, poly: Poly, given: Given = NOTHING) -> Poly:
     def is_random(atom: Atom) -> bool:
         return not atom.sources <= given
 
-    groups = scalars.apart(cx, poly, is_random).collect(is_random)
+    groups = scalars.apart(cx, _lowered(cx, poly), is_random).collect(is_random)
     return total(
         c * _of_monomial(cx, factors, given) if factors else c for factors, c in groups.items()
     )
+
+
+def _lowered(cx: Context, poly: Poly) -> Poly:
+    """With the powers of a random atom reduced by an equation for one of them, such as X² = X."""
+    if not cx.equations:
+        return poly
+    for atom in poly.atoms:
+        if atom.sources and (found := _power_equation(cx, atom)):
+            degree, value = found
+            pieces = []
+            for factors, rest in poly.collect(atom.__eq__).items():
+                exponent = factors[0][1] if factors else 0
+                if isinstance(exponent, int) and exponent >= degree:
+                    pieces.append(_lowered(cx, rest * single(atom) ** (exponent - degree) * value))
+                else:
+                    pieces.append(rest * Poly({factors: fmpq(1)}))
+            poly = total(pieces)
+    return poly
+
+
+@remembered
+def _power_equation(cx: Context, atom: Atom) -> tuple[int, Poly] | None:
+    """The k and the polynomial of lower degree that a fact makes the atom's k-th power."""
+    for fact in (*cx.facts, *equations.instances(cx, [single(atom)])):
+        if isinstance(fact, Has) and fact.signs == NULL and fact.poly.indices <= atom.indices:
+            groups = fact.poly.collect(lambda other: bool(other.sources))
+            degrees = [m[0][1] if len(m) == 1 and m[0][0] == atom else -1 for m in groups if m]
+            top = max(degrees, default=0)
+            if (
+                all(isinstance(d, int) and d > 0 for d in degrees)
+                and top > 1
+                and (lead := groups[((atom, top),)].number)
+            ):
+                return int(top), single(atom) ** int(top) - fact.poly.scaled(1 / lead)
+    return None
 
 
 def covariance(cx: Context, x: Poly, y: Poly) -> Poly:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.factoring import cleared
-from symcheck.kernel.forms.poly import Atom, Poly, constant, product, single
+from symcheck.kernel.forms.poly import Atom, NoForm, Poly, constant, product, single
 from symcheck.kernel.scalar import balls
 
 _MAX_DEGREE = 200

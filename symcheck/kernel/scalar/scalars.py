@@ -14,7 +14,7 @@ from math import floor, gcd, lcm
 from flint import fmpq, fmpz
 
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.factoring import cancelled, factorised, is_zero
 from symcheck.kernel.forms.formulas import (
     NEGATIVE,
@@ -32,6 +32,7 @@ from symcheck.kernel.forms.poly import (
     Exhausted,
     Exponent,
     Monomial,
+    NoForm,
     Poly,
     constant,
     exponent_of,
@@ -172,8 +173,12 @@ def general_power(cx: Context, base: Poly, exponent: Poly) -> Poly:
         return exp(cx, exponent * log(cx, base))
     can_split = exponent.is_integer and (
         signs.holds(cx, base, NONZERO)
-        or all(signs.holds(cx, part, NONNEGATIVE) for part in exponent.summands())
+        or all(part.lead > 0 and signs.holds(cx, part, NONNEGATIVE) for part in exponent.summands())
     )
+    if not can_split and exponent.is_integer and exponent.offset > 0:
+        lowest = exponent - constant(exponent.offset)
+        if signs.holds(cx, lowest, NONNEGATIVE):
+            return general_power(cx, base, lowest) * base ** int(exponent.offset)
     if not can_split:
         cx.doubt(Has(base, NULL))
         return equations.atom(cx, "pow", base, exponent)

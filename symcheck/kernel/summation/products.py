@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import signs
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.factoring import factorised
 from symcheck.kernel.forms.formulas import NEGATIVE, NONNEGATIVE, POSITIVE, Has
-from symcheck.kernel.forms.poly import ONE, Atom, Poly, constant, product, single
+from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, constant, product, single
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
 

@@ -14,10 +14,20 @@ from flint import fmpq
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.asymptotics import limits
-from symcheck.kernel.context import Context, NoForm, remembered
+from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.factoring import cancelled, is_zero
 from symcheck.kernel.forms.formulas import NONNEGATIVE, NONZERO, NULL, Has
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Monomial, Poly, monomial, single, total
+from symcheck.kernel.forms.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    NoForm,
+    Poly,
+    monomial,
+    single,
+    total,
+)
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
 
@@ -171,12 +181,13 @@ def _is_bounded_by(cx: Context, term: Poly, index: Atom, other: Atom, known: Pol
     if not theirs:
         return False
     shared = next(iter(theirs))
-    if signs.holds(cx, theirs[shared], NONZERO):
+    is_scaled = signs.holds(cx, theirs[shared], NONZERO)
+    if is_scaled:
         if is_zero(term * theirs[shared] - known * ours.get(shared, ZERO)):
             return True
         if len(theirs) == 1:
             known = Poly({shared: fmpq(1)})
-    if len(ours) == len(theirs) == 1 and signs.holds(cx, known, NONNEGATIVE):
+    if is_scaled and len(ours) == len(theirs) == 1 and signs.holds(cx, known, NONNEGATIVE):
         powers = dict(next(iter(ours)))
         for atom, exponent in shared:
             powers[atom] = powers.get(atom, 0) - exponent

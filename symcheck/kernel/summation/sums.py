@@ -15,9 +15,19 @@ from flint import fmpq
 
 from symcheck.kernel import rebuild
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.context import Context, NoForm, direct_atoms, guard, remembered
+from symcheck.kernel.context import Context, direct_atoms, guard, remembered
 from symcheck.kernel.forms.formulas import NEGATIVE, NONNEGATIVE, NONZERO, NULL, Has
-from symcheck.kernel.forms.poly import ONE, ZERO, Atom, Poly, constant, monomial, single, total
+from symcheck.kernel.forms.poly import (
+    ONE,
+    ZERO,
+    Atom,
+    NoForm,
+    Poly,
+    constant,
+    monomial,
+    single,
+    total,
+)
 from symcheck.kernel.linear import entries
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import series
@@ -164,7 +174,8 @@ def realigned(cx: Context, term: Poly, index: Atom) -> Poly | None:
     lines = [
         (slope, offset)
         for slope, offset in _offsets(term, index)
-        if offset.number is not None or (offset.is_integer and abs(slope) == 1)
+        if offset.number is not None
+        or (offset.is_integer and abs(slope) == 1 and not offset.sources)
     ]
     rising = [(slope, offset) for slope, offset in lines if slope > 0]
     numbers = [(offset.offset / slope).floor() for slope, offset in rising if not offset.parts]
