@@ -154,5 +154,5 @@ def test_captions_and_code_stay_text_in_every_format():
     assert "data:image/svg+xml" in page
     for path in ("myst/thm-dip.md", "quarto/_thm-dip.qmd"):
         assert b"````python\ndef awkward" in files[path]
-        assert b"/my%20out/figures/dip.svg" in files[path]
+        assert b"/my%20out/figures/dip." in files[path]
         assert b"Tested code" in files[path]

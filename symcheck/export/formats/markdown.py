@@ -180,4 +180,5 @@ class _Myst(_Dialect):
         return f":::{{prf:proof}}\n{body}\n:::"
 
     def figure(self, name: str, path: str, caption: str, description: str) -> str:
+        path = path.removesuffix("svg") + "*"  # MyST then takes the PDF for print
         return f":::{{figure}} {path}\n:name: fig-{name}\n:alt: {description}\n\n{caption}\n:::"
