@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
@@ -33,6 +34,8 @@ from symcheck.verdicts import Outcome
 PAGE = "index.html"
 _PHONE_WIDTH = 14  # ems
 _WIDEST_LEFT = 12
+# A browser would break the line between them.
+_MATHS_AND_STOP = re.compile(r"<math(?:(?!<math).)*</math>[.,:;)]+")
 
 
 def files(book: Book, images: Mapping[str, bytes]) -> dict[str, str]:
@@ -112,7 +115,8 @@ class Writer:
         yield from self._blocks(theorem.exhibits)
 
     def text(self, parts: Iterable[Inline]) -> str:
-        return "".join(map(self._inline, parts))
+        text = "".join(map(self._inline, parts))
+        return _MATHS_AND_STOP.sub(r'<span class="whole">\g<0></span>', text)
 
     def _contents(self, book: Book) -> Iterator[str]:
         yield '<nav aria-label="Contents">'
