@@ -7,7 +7,7 @@ parts exactly for linear and series estimators, and balances them to find rates 
 
 import numpy as np
 from spectral_filter import risk_decomposition
-from sympy import Sum, ceiling, limit, oo, sqrt
+from sympy import Sum, ceiling, exp, limit, log, oo, sqrt
 
 from symcheck import (
     Cov,
@@ -36,10 +36,12 @@ from symcheck import (
     lesssim,
     let,
     matrix,
+    maximum,
     member,
     minimises,
     model,
     norm2,
+    normal,
     pd,
     plot,
     positive,
@@ -544,6 +546,34 @@ def truncation_rate():
         at={theta: lambda j: 1 / j**2, s: 1, L: 1.3, sigma: 1},
         caption="On logarithmic axes the risk runs parallel to its bound.",
     )
+
+
+# Model selection
+
+
+@theorem
+def price_of_search():
+    r"""The price of searching many models.
+
+    Let $Z_j$ be the error with which the score of model $j$ is estimated. Picking the model that
+    looks best flatters it by at most the largest error, whose mean grows only with $\log M$. The
+    errors may depend on each other in any way.
+    """
+    M = size("M")
+    j, Z = index("j", M), random(real("Z", M))
+    assume(normal(Z[j]), E(Z[j]) == 0, Var(Z[j]) == sigma**2)
+    largest = maximum(Z[j], (j, 1, M))
+    t = let("t", sqrt(2 * log(M)) / sigma)
+    total = Sum(exp(t * Z[j]), (j, 1, M))
+    show(E(largest) == 0, when=M == 1)
+    show(largest <= log(total) / t, when=M > 1, note="A sum of positive terms exceeds each one.")
+    show(E(log(total)) <= log(E(total)), note="The logarithm is concave.")
+    show(E(total) == M * exp(t**2 * sigma**2 / 2) == M**2)
+    show(
+        E(largest) <= E(log(total)) / t <= 2 * log(M) / t == sigma * sqrt(2 * log(M)),
+        when=M > 1,
+    )
+    conclude(E(largest) <= sigma * sqrt(2 * log(M)), by=cases(M == 1, M > 1))
 
 
 # Interpolation

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from symcheck.kernel.context import NoForm, Stuck
+from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import Has
-from symcheck.kernel.forms.poly import Exhausted
+from symcheck.kernel.forms.poly import Exhausted, NoForm
 from symcheck.search import readback
 from symcheck.terms.nodes import App, TooDeep
 

@@ -54,6 +54,11 @@ def column(entry: Any, limits: Any) -> Formula:
     return ranged("column", entry, limits)
 
 
+def maximum(member: Any, limits: Any) -> Formula:
+    """The greatest of finitely many values, `maximum(x[j], (j, 1, m))`."""
+    return ranged("maximum", member, limits)
+
+
 def block(rows: Any) -> Formula:
     """A matrix written out, of scalars or of blocks: `block([[A, B], [C, D]])`."""
     if not isinstance(rows, list | tuple):

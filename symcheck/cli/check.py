@@ -13,13 +13,14 @@ import click
 
 from symcheck.cli import report
 from symcheck.cli.claim_report import ClaimReport
-from symcheck.cli.settings import Settings, SettingsError, load_settings, project_root
+from symcheck.cli.settings import Settings, SettingsError, load_settings
 from symcheck.documents.checker import Checker, Placed
 from symcheck.documents.claims import Problem
 from symcheck.documents.document import read_document
 from symcheck.documents.library import Library
 from symcheck.documents.project import Project
 from symcheck.documents.source import SUFFIXES, SYNTAXES, Syntax, UnreadableFile
+from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
 _SECONDS_BEFORE_PROGRESS = 0.7

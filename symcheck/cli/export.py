@@ -57,11 +57,11 @@ def export(
     Exit status: 0 all is well, 1 findings or stale files, 2 could not run.
     """
     from symcheck.cli.proving import prove_paths
-    from symcheck.cli.settings import project_root
     from symcheck.export.errors import ExportError
     from symcheck.export.files import book_files, formats_among, module_file
     from symcheck.export.folder import Folder
     from symcheck.export.settings import load_settings
+    from symcheck.settings import project_root
 
     if check and pdf:
         raise click.UsageError("--check writes nothing, so it cannot go with --pdf")

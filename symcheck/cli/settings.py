@@ -1,16 +1,13 @@
-"""A project's root, and its settings from symcheck.toml or `[tool.symcheck]` in pyproject.toml."""
+"""The settings of `symcheck check`."""
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from symcheck.documents.claims import CODES
 from symcheck.documents.project import patterns, shown
-
-_FILES = ("symcheck.toml", "pyproject.toml")
-_MARKERS = (*_FILES, ".git")
+from symcheck.settings import read_table, settings_file
 
 
 class SettingsError(Exception):
@@ -24,36 +21,16 @@ class Settings(NamedTuple):
     show_skipped: bool = False
 
 
-def project_root(path: Path) -> Path:
-    """The nearest folder with settings or a repository; else the working folder, or the path's."""
-    folder = path if os.path.isdir(path) else path.parent
-    for candidate in (folder, *folder.parents):
-        if any(os.path.exists(candidate / marker) for marker in _MARKERS):
-            return candidate
-    return Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
-
-
 def load_settings(root: Path) -> Settings:
-    file = next((root / name for name in _FILES if os.path.isfile(root / name)), None)
-    if file is None:
+    if (file := settings_file(root)) is None:
         return Settings()
-    import tomllib
-
     try:
-        if not file.resolve().is_relative_to(root):
-            raise ValueError("this link leads outside the project")
-        table = tomllib.loads(file.read_text("utf-8-sig"))
-        match table:
-            case {"tool": {"symcheck": section}}:
-                return _validated(section)
-        return _validated(table) if file.name == "symcheck.toml" else Settings()
+        return _validated(read_table(file))
     except (OSError, ValueError) as error:
         raise SettingsError(f"{shown(file)}: {error}") from None
 
 
-def _validated(table: object) -> Settings:
-    if not isinstance(table, dict):
-        raise ValueError("tool.symcheck must be a table")
+def _validated(table: dict[str, Any]) -> Settings:
     defaults = {name.replace("_", "-"): value for name, value in Settings()._asdict().items()}
     values: dict[str, Any] = {}
     for key, value in table.items():

@@ -5,7 +5,6 @@ from __future__ import annotations
 from html import escape
 from pathlib import Path
 
-from symcheck.cli.settings import project_root
 from symcheck.export.blocks import STANDING
 from symcheck.export.errors import ExportError
 from symcheck.export.formats import template
@@ -13,6 +12,7 @@ from symcheck.export.formats.html import Writer, details
 from symcheck.export.notation import Notation
 from symcheck.export.outline import Outliner
 from symcheck.export.settings import load_settings
+from symcheck.settings import project_root
 from symcheck.terms.derivation import Derivation, Place
 from symcheck.verdicts import Outcome, TheoremResult
 

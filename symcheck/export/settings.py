@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +11,8 @@ from symcheck.export.errors import ExportError
 from symcheck.export.names import parse_name
 from symcheck.export.notation import EXPECTATIONS, TRANSPOSES, VECTORS, Notation
 from symcheck.export.prose import inlines
+from symcheck.settings import read_table, settings_file
 
-_FILES = ("symcheck.toml", "pyproject.toml")
 _CHOICES: dict[str, Collection[str]] = {
     "transpose": TRANSPOSES,
     "expectation": EXPECTATIONS,
@@ -31,18 +30,12 @@ class Settings:
 
 def load_settings(root: Path) -> Settings:
     """From the project's root folder."""
-    file = next((root / name for name in _FILES if (root / name).is_file()), None)
-    if file is None:
+    if (file := settings_file(root)) is None:
         return Settings()
     try:
-        match tomllib.loads(file.read_text("utf-8-sig")):
-            case {"tool": {"symcheck": {"export": table}}}:
-                return parse_settings(table)
-            case {"export": table} if file.name == "symcheck.toml":
-                return parse_settings(table)
-    except ValueError as error:
+        return parse_settings(read_table(file).get("export", {}))
+    except (OSError, ValueError) as error:
         raise ExportError(f"{file}: {error}") from error
-    return Settings()
 
 
 def parse_settings(table: Any) -> Settings:

@@ -163,6 +163,8 @@ def _distribution(
     cx: Context, op: str, args: tuple[Term, ...], env: Env, indices: tuple[Atom, ...]
 ) -> None:
     groups = [normalise.given_symbols((arg,)) for arg in args]
+    if op == "normal":
+        cx.near_gaussian.update(symbol for arg in args for symbol in arg.free if symbol.is_random)
     only = unfolded(args[0]) if len(args) == 1 else None
     if indices:
         match op, only:

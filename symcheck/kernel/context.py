@@ -161,6 +161,8 @@ class Context:
         self.mutual: set[Sym] = set()
         self.gaussian: list[frozenset[Sym]] = []
         self.marginally_gaussian: set[Sym] = set()
+        self.near_gaussian: set[Sym] = set()
+        """The symbols in any hypothesis of normality, usable or not."""
         self.conditionings: list[frozenset[Sym]] = []
         self.convergent: list[tuple[Atom, Poly]] = []
         self.orders: list[Bind] = []

@@ -98,9 +98,9 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
             establish_defined(cx, term, env)
         case "smooth", (Bind() as term,):
             establish_defined(cx, derivative(term), env)
-        case "finite", (term,):
-            if cx.gaussian or cx.marginally_gaussian:
-                _require(not gaussians.may_be_infinite(cx, _entry(cx, term, env)), statement)
+        case "finite", (App(op, args),):
+            for arg in args[: 1 if op == "E" else 2] if cx.near_gaussian else ():
+                _require(gaussians.is_tame(cx, _entry(cx, arg, env)), statement)
         case "has_value", (Bind("inf", variables, body),):
             establish(cx, Bind("forall", variables, build.apply("ge", body, build.ZERO), ()), env)
         case "has_value", (Bind() as term,):
@@ -257,7 +257,9 @@ def _rounds(cx: Context, is_relevant: Callable[[], bool]) -> Iterator[None]:
 
 def _about_signs(cx: Context, statement: App, env: Env) -> None:
     def has_words() -> bool:
-        return any(p.kind in ("loop", "det") for leaf in leaves(goal) for p in leaf.poly.parts)
+        return any(
+            p.kind in ("loop", "det", "sum") for leaf in leaves(goal) for p in leaf.poly.parts
+        )
 
     for _ in _rounds(cx, has_words):
         goal = propositions.formula(cx, statement, env, is_goal=True)

@@ -116,6 +116,11 @@ def _unit(like: Term, row: Term, column: Term) -> Term:
     return left if like.shape[1] == ONE else mul(left, transpose(_basis(like.shape[1], column)))
 
 
+def _marker(*changes: Term) -> Term:
+    """A scalar that is defined where these are, and linear in them."""
+    return add(*(apply("entry", each, ONE, ONE) if each.shape else each for each in changes))
+
+
 def _times(*factors: Term) -> Term:
     return mul(*(factor for factor in factors if factor != ONE))
 
@@ -214,12 +219,13 @@ class _Tangent:
     def _binder(self, term: Bind) -> Term:
         if term.op in ("diff", "grad"):
             change = self.of(derivative(term))
-            if self.variable not in term.body.free - set(term.variables):
+            if term.args[0] == self.variable == term.variables[0]:
                 return change
             # The inner derivative may have dropped a part that is not smooth in this variable.
             whole = self.of(substitute(term.body, {term.variables[0]: term.args[0]}))
-            total = apply("entry", whole, ONE, ONE) if whole.shape else whole
-            return add(change, mul(total, _zero(change)))
+            if self.varies(term.args[0]) and not term.variables[0].lengths:
+                whole = _marker(whole, self.of(term.args[0]))
+            return add(change, mul(_marker(whole), _zero(change)))
         is_finite = not self.varies(*term.args) and OO not in map(unfolded, term.args)
         if is_finite and term.op in ("sum", "diag", "column"):
             return bind(term.op, term.variables, self.of(term.body), *term.args)

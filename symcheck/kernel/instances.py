@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symcheck.kernel.conditions import in_domain, same_sizes
+from symcheck.kernel.conditions import conditions, in_domain, same_sizes
 from symcheck.kernel.context import Table
 from symcheck.terms.build import ONE, ShapeError, apply, is_space
 from symcheck.terms.nodes import App, Bind, Sym, Term
@@ -32,6 +32,14 @@ def obligations(table: Table, statements: list[Term], mapping: Substitution) -> 
         if symbol.arity and isinstance(value, Lambda) and has_matrix_calls:
             raise ShapeError(f"only another unknown function can replace {symbol}")
         yield from _of_symbol(table, symbol, value, mapping)
+    # The theorem took its moments to be finite, which a Gaussian value may not allow.
+    for condition in (c for statement in statements for c in conditions(table, statement)):
+        if _is_finiteness(condition):
+            yield substitute(condition, mapping)
+
+
+def _is_finiteness(condition: Term) -> bool:
+    return any(isinstance(part, App) and part.op == "finite" for part in walk(condition))
 
 
 def _is_pointwise(part: Term) -> bool:

@@ -120,7 +120,7 @@ def cauchy_schwarz(u: Term | Lambda, v: Term | Lambda, *more: Term) -> Instance:
     return Instance(premises, apply("le", power(inner(u, v), TWO), mul(inner(u, u), inner(v, v))))
 
 
-@_lemma("a sum of nonnegative terms is at least each term")
+@_lemma("the bound of a sum by one of its terms")
 def one_term(total: Term, position: Term) -> Instance:
     f, (low, high) = _binder(total, "sum")
     premises = (
@@ -147,7 +147,7 @@ def maximum_at_least(greatest: Term, position: Term) -> Instance:
     return Instance(premises, apply("le", f.at([position]), greatest))
 
 
-@_lemma("a sum of nonnegative terms is positive if one term is")
+@_lemma("the positivity of a sum with a positive term")
 def same_zeros(positive: Term, total: Term) -> Instance:
     (f, bounds), (g, others) = _binder(positive, "sum"), _binder(total, "sum")
     if bounds != others:
@@ -163,7 +163,7 @@ def same_zeros(positive: Term, total: Term) -> Instance:
     )
 
 
-@_lemma("a nonnegative value with mean zero is zero")
+@_lemma("the vanishing of a nonnegative value with mean zero")
 def zero_mean(value: Term) -> Instance:
     premises = (apply("ge", value, ZERO), apply("le", apply("E", value), ZERO))
     return Instance(premises, apply("eq", value, ZERO))
@@ -201,7 +201,7 @@ def _convex(f: Lambda, *points: Term) -> tuple[Term, ...]:
     return (bind("forall", t, apply("ge", curvature, ZERO)), *inside)
 
 
-@_lemma("a convex function lies above its tangents")
+@_lemma("the tangent bound for a convex function")
 def tangent(f: Lambda, touching: Term, point: Term) -> Instance:
     line = add(f.at([touching]), mul(_slope(f, touching), sub(point, touching)))
     return Instance(_convex(f, touching, point), apply("le", line, f.at([point])))
@@ -277,7 +277,7 @@ def unique_minimiser(least: Term, point: Term) -> Instance:
     return Instance(premises, apply("eq", least, point), is_defined=True)
 
 
-@_lemma("an infimum is the greatest lower bound")
+@_lemma("the definition of an infimum")
 def infimum_bounds(infimum: Term, bound: Term, point: Term) -> Instance:
     f, _ = _binder(infimum, "inf")
     _fixed(f, bound, point)
@@ -291,7 +291,7 @@ def infimum_bounds(infimum: Term, bound: Term, point: Term) -> Instance:
     return Instance(premises, conclusion, is_defined=True)
 
 
-@_lemma("≲ is kept by a bound that holds throughout")
+@_lemma("the definition of ≲")
 def bounded_by(order: Term, bound: Term) -> Instance:
     f, _ = _binder(order, "order")
     relation = unfolded(f.body)
@@ -305,7 +305,7 @@ def bounded_by(order: Term, bound: Term) -> Instance:
     return Instance((throughout, rest), order, is_defined=True)
 
 
-@_lemma("AB = I makes a square A invertible")
+@_lemma("the invertibility of a square matrix with a right inverse")
 def right_inverse(matrix: Term, inverse: Term) -> Instance:
     rows, columns = matrix.shape
     if is_space(rows) or is_space(columns):
@@ -318,6 +318,8 @@ def right_inverse(matrix: Term, inverse: Term) -> Instance:
 
 
 def _quadratic_form(matrix: Term, predicate: str) -> Instance:
+    if predicate == "pd":
+        _fixed(matrix)
     z = _variable(matrix, domain=Sym("z", shape=(matrix.shape[0], ONE)))
     form = apply("dot", z, mul(matrix, z))
     is_strict = predicate == "pd"

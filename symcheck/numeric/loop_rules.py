@@ -172,14 +172,14 @@ def _matrix_sum(compiler: Compiler, term: Bind) -> str:
     return total
 
 
-def _reduction(stem: str, start: str, operator: str, method: str) -> Rule:
+def _reduction(stem: str, start: str, join: str, method: str) -> Rule:
     def rule(compiler: Compiler, term: Bind) -> str:
         if compiler.varying(*term.args):
             return compiler.pointwise(term)
         name = _accumulator(compiler, stem, start)
         with _loop(compiler, term, [term.body]) as block:
             values = f"{block}.spread({compiler.value(term.body)})"
-            compiler.write(f"{name} = {name} {operator} {values}.{method}(axis=0)")
+            compiler.write(f"{name} = " + join.format(name, f"{values}.{method}(axis=0)"))
         return name
 
     return rule
@@ -196,7 +196,8 @@ def _column(compiler: Compiler, term: Bind) -> str:
 
 SCALAR_RULES: dict[str, Rule] = {
     "sum": _scalar_sum,
-    "product": _reduction("running", "1.0", "*", "prod"),
-    "forall": _reduction("holds", "np.True_", "&", "all"),
+    "product": _reduction("running", "1.0", "{} * {}", "prod"),
+    "maximum": _reduction("greatest", "-np.inf", "np.maximum({}, {})", "max"),
+    "forall": _reduction("holds", "np.True_", "{} & {}", "all"),
 }
 MATRIX_RULES: dict[str, Rule] = {"sum": _matrix_sum, "column": _column}

@@ -24,6 +24,9 @@ from symcheck.terms.build import ZERO, apply, mul, sub
 from symcheck.terms.nodes import Term
 
 _MAX_WEIGHTS, _MAX_VECTORS, _MAX_KEPT = 7, 70, 10
+Single = tuple[Matrix | None, Matrix]
+Pair = tuple[Matrix | None, Matrix, Matrix]
+"""A weight, or None for the identity, and the vectors."""
 
 
 def halves(word: Word) -> Iterator[Word]:
@@ -43,11 +46,20 @@ def weights(cx: Context, atoms: list[Atom]) -> list[Matrix]:
 
 def routes(attempt: Attempt) -> Iterator[Route]:
     if attempt.is_inequality and any(atom.kind == "loop" for atom in attempt.atoms):
-        forms = attempt.look(partial(_forms, attempt=attempt)) or []
-        facts = [attempt.have(_statement(*form)) for form in forms]
+        singles, pairs = attempt.look(partial(_forms, attempt=attempt)) or ([], [])
+        joined = ((weight, each) for weight, u, v in pairs for each in (u - v, u + v) if each)
+        facts = [attempt.have(_statement(*form)) for form in (*singles, *joined)]
         yield from attempt.with_some(leniently(facts))
         if further := list(leniently(_by_lemmas(attempt))):
-            yield from attempt.with_some([*further, *facts[:_MAX_KEPT]])
+            yield from attempt.with_some([*further, *facts[: len(singles)]])
+        for weight, u, v in pairs[:_MAX_KEPT]:
+            args = map(readback.term, (u, v) if weight is None else (u, v, weight))
+            yield from attempt.with_some(
+                [
+                    attempt.instance("cauchy_schwarz", *args),
+                    *(attempt.have(_statement(weight, w)) for w in (u, v)),
+                ]
+            )
 
 
 def _statement(weight: Matrix | None, vector: Matrix) -> Term:
@@ -64,7 +76,7 @@ def _own_vectors(cx: Context, attempt: Attempt) -> list[Matrix]:
     return [vector for vector in dict.fromkeys(found) if vector]
 
 
-def _forms(cx: Context, attempt: Attempt) -> list[tuple[Matrix | None, Matrix]]:
+def _forms(cx: Context, attempt: Attempt) -> tuple[list[Single], list[Pair]]:
     assert attempt.goal is not None
     vectors = list(dict.fromkeys((*_applied(cx, attempt.goal.poly), *_own_vectors(cx, attempt))))
     letters = {
@@ -84,7 +96,8 @@ def _forms(cx: Context, attempt: Attempt) -> list[tuple[Matrix | None, Matrix]]:
             if factor.columns == vector.rows and (longer := matrices.product(cx, factor, vector)):
                 vectors += [longer] * (longer not in vectors and max(map(len, longer.terms)) <= 5)
     known = {atom for atom in attempt.atoms if atom.kind == "loop"}
-    forms: list[tuple[Matrix | None, Matrix]] = []
+    singles: list[Single] = []
+    pairs: list[Pair] = []
     for weight in (None, *weights(cx, attempt.atoms)):
 
         def novelty(u: Matrix, v: Matrix, weight: Matrix | None = weight) -> int:
@@ -96,11 +109,12 @@ def _forms(cx: Context, attempt: Attempt) -> list[tuple[Matrix | None, Matrix]]:
         fitting = [v for v in vectors if weight is None or weight.columns == v.rows]
         scored = sorted(((novelty(v, v), k) for k, v in enumerate(fitting)))
         kept = [fitting[k] for score, k in scored if score <= 1][:_MAX_KEPT]
-        forms += [(weight, v) for v in kept]
-        for u, v in combinations(kept, 2):
-            if (u.rows, u.columns) == (v.rows, v.columns) and novelty(u, v) <= 1:
-                forms += [(weight, each) for each in (u - v, u + v) if each]
-    return forms
+        singles += [(weight, v) for v in kept]
+        alike = (
+            (u, v) for u, v in combinations(kept, 2) if (u.rows, u.columns) == (v.rows, v.columns)
+        )
+        pairs += [(weight, u, v) for u, v in alike if novelty(u, v) <= 1]
+    return singles, pairs
 
 
 def _applied(cx: Context, goal: Poly) -> list[Matrix]:

@@ -12,7 +12,7 @@ from itertools import chain, combinations, islice
 
 from symcheck.kernel import normalise
 from symcheck.kernel.forms.factoring import cancelled
-from symcheck.kernel.forms.poly import ONE, ZERO, Poly, monomial
+from symcheck.kernel.forms.poly import ONE, ZERO, Poly, monomial, single
 from symcheck.kernel.scalar import scalars
 from symcheck.search import gram, readback
 from symcheck.search.attempt import Attempt, Fact, Route, leniently
@@ -22,7 +22,7 @@ from symcheck.terms.build import apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Term
 from symcheck.terms.traverse import Lambda, substitute, walk
 
-_MAX_VECTORS = 9
+_MAX_VECTORS = 12
 _MAX_INSTANCES = 10
 
 
@@ -88,7 +88,12 @@ def _from_atoms(attempt: Attempt) -> Iterator[tuple[Pairing, Term]]:
             for x in map(readback.term, atom.args):
                 yield Pairing("mean"), build.sub(x, apply("E", x))
         elif atom.kind == "moment" and not atom.args[1]:
-            yield from ((Pairing("mean"), factor) for factor in _factors(atom.args[0]))
+            factors = [
+                *_factors(atom.args[0]),
+                *map(readback.term, map(single, atom.args[0].atoms)),
+            ]
+            yield from ((Pairing("mean"), build.sub(x, apply("E", x))) for x in factors)
+            yield from ((Pairing("mean"), x) for x in factors)
         elif (
             atom.kind == "sum"
             and len(atom.args[0]) == 1

@@ -24,13 +24,13 @@ _GLANCE_STEPS = 200
 
 _FOR_ANY_GOAL = (background.definitions, background.standard_facts, splitting.entrywise)
 _FOR_DEFINED_GOALS = (
+    termwise.maxima,
     termwise.as_written,
     termwise.in_normal_form,
+    termwise.single_terms,
+    convexity.routes,
     squares.routes,
     termwise.from_hypotheses,
-    convexity.routes,
-    termwise.maxima,
-    termwise.single_terms,
     background.determinant_bounds,
     splitting.induction,
     splitting.cases,

@@ -17,7 +17,7 @@ Domain: TypeAlias = Literal[
     "nonnegative",
     "integer",
     "size",  # an integer >= 1
-    "space",  # a real Hilbert space, finite-dimensional or not; stands only as a dimension
+    "space",  # a real Hilbert space other than {0}, of any dimension; stands only as a size
     "subspace",  # a closed subspace of a space H; its shape is (H, H), its value its projector
 ]
 

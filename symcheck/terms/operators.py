@@ -4,7 +4,8 @@ A term is *undefined* where any part of it is: division by zero, a singular or n
 a non-real root, power or logarithm, unequal dimensions, an index that is no integer in range, a
 missing derivative, a limit or series that is not finite. `and`, `implies` and `forall` are the
 exceptions: a later part need only be defined where the earlier ones hold. Statements about random
-values hold almost surely, and every expectation that is written is taken to be finite.
+values hold almost surely (under `forall`, for each value in turn), and every expectation that is
+written is taken to be finite.
 """
 
 # Scalars to a scalar, with the number of arguments (None: two or more).

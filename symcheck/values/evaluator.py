@@ -186,6 +186,11 @@ class Evaluator:
         factors = self.over(term, self.span(*term.args))
         return reduce(lambda a, b: self._charged(checked(a * b)), factors, ONE)
 
+    def _maximum(self, term: Bind) -> Scalar:
+        if not (members := self.over(term, self.span(*term.args))):
+            raise Undefined("a maximum over an empty range")
+        return call("max", members)
+
     def _column(self, term: Bind) -> Matrix:
         n = self.dimension(term.args[1])
         return matrices.matrix(n, 1, self.over(term, range(1, n + 1)))

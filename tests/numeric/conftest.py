@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from symcheck import Theorem
 from symcheck.authoring.loading import load
 
 
@@ -16,8 +15,6 @@ def rng():
 
 @pytest.fixture(scope="module")
 def theorems():
-    """The chapters' theorems by name. These tests check their results without the prover."""
+    """The chapters' theorems by name."""
     chapters = load([Path(__file__).parents[2] / "derivations"])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Theorem, "verdict", "proved")
-        yield {theorem.name: theorem for chapter in chapters for theorem in chapter.theorems}
+    return {theorem.name: theorem for chapter in chapters for theorem in chapter.theorems}

@@ -280,7 +280,12 @@ def _guarded(
     live = [each for each in exceptions if not signs.follows(cx, negation(each))]
     if not live:
         yield value
-    elif len(live) == 1 and isinstance(live[0], Has) and live[0].signs == NULL:
+    elif (
+        len(live) == 1
+        and isinstance(live[0], Has)
+        and live[0].signs == NULL
+        and not live[0].poly.sources
+    ):
         # "Unless i = j": the exception is a delta, under which the atom is its diagonal instance.
         gap = live[0].poly
         for index in reversed(gap.atoms):

@@ -126,7 +126,7 @@ def _evident(cx: Context, poly: Poly) -> Signs:
         return signs
     if balls.is_closed(poly):
         return signs & balls.signs_of(poly)
-    if all(not m or (len(m) == 1 and m[0][1] == 1) for m in poly.terms):
+    if poly.is_linear:
         signs &= _by_bounds(cx, poly) & negated(_by_bounds(cx, -poly))
     return signs or ANY
 
@@ -149,7 +149,7 @@ def _by_bounds(cx: Context, linear: Poly) -> Signs:
 
 
 def _by_factors(cx: Context, poly: Poly) -> Signs:
-    if len(poly.terms) < 2 or all(len(m) < 2 and (not m or m[0][1] == 1) for m in poly.terms):
+    if len(poly.terms) < 2 or poly.is_linear:
         return ANY
     number, factors, sums = factorised(poly)
     signs = evident(cx, Poly({factors: number})) if number else NULL

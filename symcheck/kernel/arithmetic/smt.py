@@ -80,9 +80,7 @@ def entails(
 
 def _is_free(poly: Poly) -> bool:
     """Whether a form is linear in unknowns, so that their signs have told all there is to know."""
-    return all(
-        not m or (len(m) == 1 and m[0][1] == 1 and m[0][0].kind in _UNKNOWNS) for m in poly.terms
-    )
+    return poly.is_linear and all(atom.kind in _UNKNOWNS for atom in poly.atoms)
 
 
 class _Query:
@@ -120,13 +118,29 @@ class _Query:
                     own = axioms.of_atom(self.cx, atom)
                     self.sign_facts += sum(isinstance(f, Has) and f.poly.lone == atom for f in own)
                     queue.extend(own)
-                    queue.extend(f for f in self.known if _mentions(f, atom))
+                    queue.extend(f for f in self.known if self._bears_on(f, atom))
         return len(self.facts) > before
 
+    def _bears_on(self, fact: Formula, atom: Atom) -> bool:
+        polys = (leaf.poly for leaf in leaves(fact) if atom in leaf.poly.parts)
+        is_deep = not atom.is_integer or self.is_in_logarithms
+        return any(is_deep or atom in _unknowns(poly) for poly in polys)
+
     def is_unsatisfiable(self, is_thorough: bool) -> bool:
-        script = _Script(
-            list(self.facts), {a for a in self.atoms if signs.of_atom(self.cx, a) == POSITIVE}
+        """The linear facts alone go first, since over the integers Z3 decides those exactly."""
+        facts = list(self.facts)
+        linear = [f for f in facts if all(leaf.poly.is_linear for leaf in leaves(f))]
+        is_worthwhile = (
+            0 < len(linear) < len(facts)
+            and facts[0] == linear[0]
+            and all(leaf.poly.is_integer for leaf in leaves(facts[0]))
         )
+        return (is_worthwhile and self._refutes(linear, is_thorough)) or self._refutes(
+            facts, is_thorough
+        )
+
+    def _refutes(self, facts: list[Formula], is_thorough: bool) -> bool:
+        script = _Script(facts, {a for a in self.atoms if signs.of_atom(self.cx, a) == POSITIVE})
         if script.degree > _MAX_DEGREE or script.size > _MAX_TERMS[script.is_linear]:
             return False
         self.cx.table.spend(10 + script.size)
@@ -141,10 +155,6 @@ def _unknowns(poly: Poly) -> list[Atom]:
     return [
         b for a in poly.atoms for b in ([a, *_unknowns(a.args[0])] if a.kind == "base" else [a])
     ]
-
-
-def _mentions(formula: Formula, atom: Atom) -> bool:
-    return any(atom in leaf.poly.parts for leaf in leaves(formula))
 
 
 class _Script:
@@ -187,9 +197,9 @@ class _Script:
         return "".join((*lines, *(f"(assert {each})" for each in self.assertions)))
 
     def _survey(self, poly: Poly) -> None:
+        self.is_linear &= poly.is_linear
         for factors in poly.terms:
             self.size += 1
-            self.is_linear &= not factors or (len(factors) == 1 and factors[0][1] == 1)
             for atom, exponent in factors:
                 if atom not in self.roots and atom.kind == "base":
                     self._survey(atom.args[0])
@@ -217,7 +227,7 @@ class _Script:
             if count.denominator == 1 and count % 2 and atom not in self.positive
         ]
         value = f"(* {' '.join(odd)} {self._poly(top)})" if odd else self._poly(top)
-        if poly.is_integer and not self.is_linear:
+        if poly.is_integer:
             cases = (f"(<= {value} (- 1.0))", f"(= {value} 0.0)", f"(>= {value} 1.0)")
             return f"(or {' '.join(c for k, c in enumerate(cases) if allowed >> k & 1)})"
         return f"({_RELATIONS[allowed]} {value} 0.0)"

@@ -173,6 +173,10 @@ class Poly:
             for m, c in self.terms.items()
         )
 
+    @property
+    def is_linear(self) -> bool:
+        return all(not m or (len(m) == 1 and m[0][1] == 1) for m in self.terms)
+
     def summands(self) -> Iterator[Poly]:
         return (Poly({m: c}) for m, c in self.terms.items())
 

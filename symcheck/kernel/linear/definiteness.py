@@ -225,16 +225,9 @@ def _termwise(cx: Context, matrix: Matrix) -> Kernels | None:
 
 
 def _as_projector(cx: Context, matrix: Matrix) -> Kernels | None:
-    """A symmetric P with P² = cP and c > 0 is PᵀP/c."""
-    if len(matrix.terms) > 6 or matrices.transpose(cx, matrix) != matrix:
-        return None
-    square = matrices.product(cx, matrix, matrix)
-    word, coefficient = next(iter(matrix.terms.items()))
-    if word not in square.terms or not signs.holds(cx, coefficient, NONZERO):
-        return None
-    factor = scalars.quotient(cx, square.terms[word], coefficient)
-    is_multiple = not square - matrix.scaled(factor)
-    return [matrix] if is_multiple and signs.holds(cx, factor, POSITIVE) else None
+    """A symmetric P with P² = cP has the eigenvalues 0 and c."""
+    ratio = matrices.self_multiple(cx, matrix) if matrices.transpose(cx, matrix) == matrix else None
+    return [matrix] if ratio is not None and signs.holds(cx, ratio, NONNEGATIVE) else None
 
 
 def _of_word(cx: Context, word: Word, size: Poly) -> Matrix | None:

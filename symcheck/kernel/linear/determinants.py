@@ -55,7 +55,14 @@ def determinant(cx: Context, matrix: Matrix) -> Poly:
     if found := matrices.as_diagonal(cx, matrix):
         return products.multiplied(cx, *found)
     with guard(cx, "determinant", matrix) as is_first:
-        for method in (_scaled, _of_word, _by_common_factor, _by_invertible_term, _by_exchange):
+        for method in (
+            _of_rank_one,
+            _scaled,
+            _of_word,
+            _by_common_factor,
+            _by_invertible_term,
+            _by_exchange,
+        ):
             if is_first and (result := method(cx, matrix)) is not None:
                 return result
     mirrored = matrices.transpose(cx, matrix)
@@ -64,6 +71,16 @@ def determinant(cx: Context, matrix: Matrix) -> Poly:
 
 def _weights(cx: Context, matrix: Matrix) -> list[tuple[int, int, Word]]:
     return sorted((rewriting.weight(cx, word) for word in matrix.terms), reverse=True)
+
+
+def _of_rank_one(cx: Context, matrix: Matrix) -> Poly | None:
+    """det(aI + uvᵀ) = a^(n-1)·(a + vᵀu)"""
+    words = [word for word in matrix.terms if word]
+    if len(words) != 1 or not matrices.joints(words[0]):
+        return None
+    level = matrix.terms.get((), ZERO)
+    peak = level + matrix.terms[words[0]] * matrices.closed(cx, words[0], matrix.rows)
+    return scalars.general_power(cx, level, matrix.rows - 1) * peak
 
 
 def _scaled(cx: Context, matrix: Matrix) -> Poly | None:
@@ -136,8 +153,6 @@ def _by_exchange(cx: Context, matrix: Matrix) -> Poly | None:
                 break
             terms = {word[1:] + word[:1]: c for word, c in terms.items()}
             options.append(matrices.reduce_all(cx, Matrix(size, size, terms)) + identity(size))
-    if len(rest) == 1 and len(cuts := matrices.joints(word := next(iter(rest)))) == 1:
-        return ONE + rest[word] * matrices.closed(cx, word[cuts[0] :] + word[: cuts[0]], ONE)
     least = min(options, key=lambda m: _weights(cx, m), default=matrix)
     if _weights(cx, least) < _weights(cx, matrix):
         return determinant(cx, least)

@@ -320,6 +320,8 @@ def power(cx: Context, matrix: Matrix, count: Poly) -> Matrix:
         return identity(size).scaled(scalars.general_power(cx, matrix.terms.get((), ZERO), count))
     if found := as_diagonal(cx, matrix):
         return diagonal(cx, scalars.general_power(cx, found[0], count), found[1])
+    if signs.holds(cx, count - 1, NONNEGATIVE) and (ratio := self_multiple(cx, matrix)) is not None:
+        return matrix.scaled(scalars.general_power(cx, ratio, count - 1))
     if len(count.terms) > 1 or count.lead > 1:
         part = next(count.summands())
         part = part.scaled(1 / part.lead)
@@ -341,5 +343,13 @@ def _learn_power(cx: Context, letter: Atom, matrix: Matrix, count: Poly) -> None
         rewriting.learn(cx, of_word((letter.flipped,)) - raised)
     if count.offset < 0:
         rewriting.learn(cx, after - power(cx, matrix, count + 1))
-    if signs.holds(cx, count, NONZERO) and product(cx, matrix, matrix) == matrix:
-        rewriting.learn(cx, raised - matrix)
+
+
+def self_multiple(cx: Context, matrix: Matrix) -> Poly | None:
+    """The c for which M² = cM, if there is one."""
+    word, coefficient = next(iter(matrix.terms.items()))
+    if len(matrix.terms) > 6 or not signs.holds(cx, coefficient, NONZERO):
+        return None
+    square = product(cx, matrix, matrix)
+    ratio = scalars.quotient(cx, square.terms.get(word, ZERO), coefficient)
+    return None if square - matrix.scaled(ratio) else ratio

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from flint import fmpq
 
+from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context
-from symcheck.kernel.forms.poly import Atom, Monomial, Poly, rational, single, total
+from symcheck.kernel.forms.formulas import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from symcheck.kernel.forms.poly import ZERO, Atom, Exponent, Monomial, Poly, rational, single, total
 from symcheck.kernel.forms.words import plain
 from symcheck.kernel.probability import independence, moments
 from symcheck.kernel.scalar import scalars
@@ -79,20 +81,26 @@ def moment(cx: Context, factors: Monomial) -> Poly | None:
     return total(terms)
 
 
-def may_be_infinite(cx: Context, form: Poly) -> bool:
-    """Whether a form has a moment of a Gaussian that no hypothesis could make finite."""
-    gaussian = frozenset[Sym]().union(*cx.gaussian, cx.marginally_gaussian)
-    bodies = [
-        body
-        for atom in form.parts
-        if atom.kind in ("moment", "cov")
-        for body in atom.args
-        if isinstance(body, Poly)
-    ]
-    return any(
-        atom.sources & gaussian
-        and (exponent < 0 or (atom.kind in ("exp", "pow") and not is_linear(atom.args[-1])))
-        for body in bodies
-        for factors in body.terms
-        for atom, exponent in factors
-    )
+def is_tame(cx: Context, form: Poly) -> bool:
+    """Whether a form grows at most exponentially in the Gaussian symbols, and has no pole in them.
+
+    Other moments are finite by the standing hypothesis, but no hypothesis can make these so.
+    """
+    return all(_is_tame(cx, *factor) for factors in form.terms for factor in factors)
+
+
+def _is_tame(cx: Context, atom: Atom, exponent: Exponent) -> bool:
+    if atom.sources.isdisjoint(cx.near_gaussian):
+        return True
+    inner = [arg for arg in atom.args if isinstance(arg, Poly)]
+    if atom.kind in ("exp", "pow"):
+        power = inner[-1].scaled(rational(exponent))
+        is_slow = is_linear(power) or (atom.kind == "exp" and signs.holds(cx, power, NONPOSITIVE))
+        return is_slow and (atom.kind == "exp" or not inner[0].sources)
+    if exponent < 0:
+        value = inner[0] if atom.kind == "base" else single(atom)
+        floor = value.collect(lambda each: bool(each.sources)).get((), ZERO)
+        return signs.holds(cx, floor, POSITIVE) and signs.holds(cx, value - floor, NONNEGATIVE)
+    if atom.kind == "function" and atom.args[0] in ("gamma", "binomial"):
+        return False
+    return atom.kind in ("step", "delta") or all(is_tame(cx, each) for each in inner)

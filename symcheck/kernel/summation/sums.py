@@ -289,6 +289,14 @@ def _boxed(cx: Context, term: Poly, index: Atom) -> Poly:
         with guard(cx, "exchanging", body) as is_first:
             if is_first:
                 return over_all(cx, body, indices)
+    if len(indices) > 1 and any(g.pivot and g.pivot.kind == "sum" for g in cx.generals):
+        # A hypothesis may give the sum over the outer index.
+        with guard(cx, "exchanging") as is_first:
+            partial = summed(cx, body, index) if is_first else body
+            if is_first and not any(
+                a.kind == "sum" and a.indices & set(indices) for a in partial.atoms
+            ):
+                return over_all(cx, partial, indices[1:])
     if len(body.terms) == 1 and (joined := entries.contracted(cx, body, index)) is not None:
         return over_all(cx, joined, indices[1:])
     return whole(cx, "sum", body, tuple(indices))
