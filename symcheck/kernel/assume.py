@@ -9,7 +9,7 @@ from symcheck.kernel import decide, normalise, positivity, propositions, rebuild
 from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.conditions import conditions, in_domain
 from symcheck.kernel.context import NO_ENV, Context, Env, env_indices, guard, keyed
-from symcheck.kernel.forms.formulas import NULL, Has
+from symcheck.kernel.forms.formulas import NULL, SIGNS_OF_RELATION, Has
 from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
 from symcheck.kernel.forms.words import Matrix, plain
 from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
@@ -37,11 +37,28 @@ def _defined(cx: Context, term: Term, env: Env) -> bool:
     A derivative may exist where the term for it is undefined, so that much must be proved.
     """
     for condition in conditions(cx.table, term):
-        if not _is_smoothness(condition):
+        if (
+            isinstance(condition, App)
+            and condition.op == "implies"
+            and _is_scalar(condition)
+            and not env
+        ):
+            cx.known.add(keyed(condition, env))  # of little use to Z3, which it would slow
+        elif not _is_smoothness(condition):
             fact(cx, condition, env)
         elif not decide.can(cx, condition, env):
             return False
     return True
+
+
+def _is_scalar(statement: Term) -> bool:
+    """Whether it ends in a statement that Z3 can take whole."""
+    match unfolded(statement):
+        case App("implies", (_, conclusion)):
+            return _is_scalar(conclusion)
+        case App(op, (left, _)):
+            return op in (*SIGNS_OF_RELATION, "real_power", "within") and not left.shape
+    return False
 
 
 def _is_smoothness(condition: Term) -> bool:
@@ -100,7 +117,9 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> 
                 fact(cx, part, env)
         case App("defined", (term,)):
             _defined(cx, term, env)
-        case App("implies", (condition, conclusion)) if decide.can(cx, condition, env):
+        case App("implies", (condition, conclusion)) if not _is_scalar(conclusion) and decide.can(
+            cx, condition, env
+        ):
             fact(cx, conclusion, env)
         case Bind("forall" | "between"):
             _quantified(cx, statement, env)

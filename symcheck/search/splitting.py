@@ -8,7 +8,6 @@ from functools import partial
 from symcheck.kernel import decide
 from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.forms.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
-from symcheck.kernel.forms.poly import Atom, Poly
 from symcheck.kernel.linear.matrices import MAX_WRITTEN_OUT
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.search import readback
@@ -16,6 +15,8 @@ from symcheck.search.attempt import Attempt, Route
 from symcheck.terms.build import ONE, TWO, apply, bind, sub
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import substitute, symbols, walk
+
+_UNFOLDING = ("sum", "product", "pow", "power", "alternating", "function", "item", "matrix")
 
 
 def cases(attempt: Attempt) -> Iterator[Route]:
@@ -74,28 +75,14 @@ def by_induction(scope: Scope, statement: Term, size: Sym, start: Term, tactic: 
     return tactic(scope.knowing(scope.specialise(every, size, tactic)), statement)
 
 
-def _may_unfold(atom: Atom) -> bool:
-    """Whether the atom at n + 1 has a simple relation to that at n."""
-    if atom.kind == "exp":
-        exponent: Poly = atom.args[0]
-        return exponent.collect(lambda part: part.kind == "log").popitem()[1].is_integer
-    return atom.kind in (
-        "sum",
-        "product",
-        "pow",
-        "power",
-        "alternating",
-        "function",
-        "item",
-        "matrix",
-    )
-
-
-def induction(attempt: Attempt) -> Iterator[Route]:
+def induction(attempt: Attempt, *, of_powers: bool = False) -> Iterator[Route]:
+    """Where an atom at n + 1 has a simple relation to that at n; or only a power has."""
     remainder = attempt.stuck.remainder
-    if not attempt.is_outermost:
-        return
-    if isinstance(remainder, Has) and not any(_may_unfold(atom) for atom in remainder.poly.parts):
+    kinds = (
+        {atom.kind for atom in remainder.poly.parts} if isinstance(remainder, Has) else {"matrix"}
+    )
+    is_promising = not kinds.isdisjoint(_UNFOLDING)
+    if not attempt.is_outermost or is_promising == of_powers or (of_powers and "exp" not in kinds):
         return
     counts = [
         part.args[-1]

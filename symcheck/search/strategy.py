@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from inspect import signature
@@ -22,8 +22,13 @@ BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
 _GLANCE_STEPS = 200
 
-_FOR_ANY_GOAL = (background.definitions, background.standard_facts, splitting.entrywise)
-_FOR_DEFINED_GOALS = (
+Strategy = Callable[[Attempt], Iterator[Route]]
+_FOR_ANY_GOAL: tuple[Strategy, ...] = (
+    background.definitions,
+    background.standard_facts,
+    splitting.entrywise,
+)
+_FOR_DEFINED_GOALS: tuple[Strategy, ...] = (
     termwise.maxima,
     termwise.as_written,
     termwise.in_normal_form,
@@ -35,6 +40,7 @@ _FOR_DEFINED_GOALS = (
     splitting.induction,
     splitting.cases,
     monotone.routes,
+    partial(splitting.induction, of_powers=True),
 )
 
 

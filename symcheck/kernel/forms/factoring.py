@@ -24,6 +24,12 @@ _MAX_FACTORED_TERMS = 3000
 
 def cleared(poly: Poly) -> tuple[Poly, Monomial]:
     """A numerator without negative powers, and the monomial that it is divided by."""
+    if poly.fraction is None:
+        poly.fraction = _cleared(poly)
+    return poly.fraction
+
+
+def _cleared(poly: Poly) -> tuple[Poly, Monomial]:
     below: dict[Atom, Exponent] = {}
     for factors in poly.terms:
         for atom, power in factors:

@@ -58,12 +58,14 @@ _REDUCIBLE = frozenset(("base", "step", "delta", "alternating"))
 
 
 class Poly:
-    __slots__ = ("_hash", "_parts", "terms")
+    __slots__ = ("_hash", "_parts", "fraction", "terms")
 
     def __init__(self, terms: dict[Monomial, fmpq]) -> None:
         self.terms = terms
         self._hash: int | None = None
         self._parts: frozenset[Atom] | None = None
+        self.fraction: tuple[Poly, Monomial] | None = None
+        """Kept by `factoring.cleared`."""
 
     def __hash__(self) -> int:
         if self._hash is None:
