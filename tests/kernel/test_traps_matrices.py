@@ -12,18 +12,23 @@ from symcheck import (
     det,
     dot,
     forall,
+    implies,
     index,
     infimum,
+    inv,
     invertible,
     lemma,
     matrix,
+    pd,
     psd,
     random,
     real,
     show,
     size,
+    space,
     theorem,
     tr,
+    zeros,
 )
 from tests.kernel.trapping import proved, refused
 
@@ -97,3 +102,78 @@ def test_jensen_takes_no_matrix_for_a_number():
 @theorem
 def test_an_infimum_takes_no_matrix_for_a_number():
     show(tr(A @ A) >= 0, by=lemma("infimum_bounds", infimum(tr(t * t * I(n)), t), 0, A))
+
+
+@refused
+@theorem
+def test_a_matrix_that_is_not_invertible_need_not_be_square():
+    assume(~invertible(matrix("C", n, p)))
+    show(n == p)
+
+
+@refused
+@theorem
+def test_a_condition_of_invertibility_does_not_make_a_matrix_square():
+    assume(implies(invertible(matrix("C", n, p)), x > 0))
+    show(n == p)
+
+
+@refused
+@theorem
+def test_a_sum_of_outer_products_need_not_be_invertible():
+    w = matrix("w", n, 1, 9)
+    show(invertible(Sum(w[j] @ w[j].T, (j, 1, 9))))
+
+
+@refused
+@theorem
+def test_an_isometry_of_a_space_need_not_be_onto():
+    H = space("H")
+    S = matrix("S", H, H)
+    assume(S.T @ S == I(H))
+    show(S @ S.T == I(H))
+
+
+@proved
+@theorem
+def test_a_square_isometry_is_onto():
+    assume(A.T @ A == I(n))
+    show(A @ A.T == I(n))
+
+
+@refused
+@theorem
+def test_a_definite_operator_need_not_be_invertible():
+    H = space("H")
+    S = matrix("S", H, H)
+    assume(pd(S))
+    show(invertible(S))
+
+
+@refused
+@theorem
+def test_an_entry_under_a_condition_need_not_exist():
+    assume(A.T @ A == I(n), implies(n >= 2, A[2, 2] > x))
+    show(n >= 2)
+
+
+@refused
+@theorem
+def test_a_zero_product_has_no_zero_factor():
+    assume(A @ B == zeros(n, n))
+    show(inv(A) @ A @ B == B)
+
+
+@refused
+@theorem
+def test_three_semidefinite_factors_may_have_a_negative_trace():
+    C = matrix("C", n, n)
+    assume(psd(A), psd(B), psd(C))
+    show(tr(A @ B @ C) >= 0)
+
+
+@proved
+@theorem
+def test_two_semidefinite_factors_have_a_nonnegative_trace():
+    assume(psd(A), psd(B))
+    show(tr(A @ B) >= 0)
