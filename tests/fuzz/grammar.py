@@ -8,7 +8,7 @@ import re
 
 # Each sort has its leaves, and after `||` its compound forms. All terms but the wild are defined.
 _RULES = {
-    "real": "x; y; z; a; b; 2; -1; 1/2; 0; s; q; k; n || $real1 + $real2; $real1*$real2;"
+    "real": "x; y; a; b; 2; -1; 1/2; 0; s; q; k; n || $real1 + $real2; $real1*$real2;"
     "$real1 - $real2; $real1**2; $real1**3; -$real1; $real1/$pos1; Abs($real1); log($pos1); $pos1;"
     "Max($real1, $real2); Min($real1, $real2); $real1*indicator($real2 > 0); f($real1)",
     "poly": "x; y; a; b; 1; 2; -3; s || $poly1 + $poly2; $poly1*$poly2; $poly1 - $poly2",

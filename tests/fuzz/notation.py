@@ -63,7 +63,7 @@ OPERATORS = {
     "infimum": "inf",
 }
 """Those whose names differ from the authors'."""
-_RANGED = ("sum", "product", "diag", "column", "integral", "argmin", "inf")
+_RANGED = ("sum", "product", "diag", "column", "integral", "argmin", "maximum")
 _RELATIONS = {"Eq": "eq", "NotEq": "ne", "Lt": "lt", "LtE": "le", "Gt": "gt", "GtE": "ge"}
 _ARITHMETIC = {
     ast.Add: build.add,
@@ -104,6 +104,8 @@ def _read(node):
             return build.decimal(str(value))
         case ast.Name(name):
             return _symbol(name)
+        case ast.UnaryOp(ast.UAdd(), inner):
+            return _read(inner)
         case ast.UnaryOp(op, inner):
             return apply("not" if isinstance(op, ast.Not) else "neg", _read(inner))
         case ast.BinOp(left, op, right):

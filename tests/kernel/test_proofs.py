@@ -1,0 +1,97 @@
+"""A proof cannot be forged, altered or misapplied, and keeps all that it rests on."""
+
+import dataclasses
+
+import pytest
+
+from symcheck.kernel.arithmetic.smt import TRUST
+from symcheck.kernel.proof import Proof
+from tests.fuzz.notation import SYMBOLS, term, terms
+from tests.kernel.support import scope_of, search
+
+FALSE = term("0 == 1")
+RULES = {
+    "both": lambda scope, tactic: scope.both(term("x > 0 and y > 0"), tactic),
+    "suppose": lambda scope, tactic: scope.suppose(term("implies(y > 0, x > 0)"), tactic),
+    "generalise": lambda scope, tactic: scope.generalise(term("forall(x, x > 0)"), tactic),
+    "specialise": lambda scope, tactic: scope.specialise(
+        scope.prove(term("forall(s, s > 0)")), term("x"), tactic
+    ),
+    "by_cases": lambda scope, tactic: scope.by_cases(FALSE, terms("x > 0, x <= 0"), tactic),
+    "by_induction": lambda scope, tactic: scope.by_induction(
+        term("forall(j, (1, n), j < 0)"), tactic
+    ),
+    "by_lemma": lambda scope, tactic: scope.by_lemma("zero_mean", terms("U"), tactic),
+    "by_theorem": lambda scope, tactic: scope.by_theorem(
+        [scope_of("x > 1").prove(term("x > 0"))], {}, tactic
+    )[0],
+}
+CHEATS = {
+    "another statement": lambda scope, _: scope.prove(term("1 == 1")),
+    "assuming the goal": lambda scope, goal: scope.supposing(goal).prove(goal),
+    "contradictory hypotheses": lambda _, goal: scope_of("x > 0, x < 0").prove(goal),
+}
+
+
+@pytest.mark.parametrize("key", [None, object()])
+def test_a_proof_has_no_public_constructor(key):
+    with pytest.raises(TypeError):
+        Proof(frozenset(), FALSE, frozenset(), frozenset(), key)
+
+
+def test_a_proof_cannot_be_altered():
+    proof = scope_of().prove(term("1 == 1"))
+    with pytest.raises(TypeError):
+        dataclasses.replace(proof, statement=FALSE)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        proof.statement = FALSE
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_checks_what_a_tactic_gives_back(rule, cheat):
+    with pytest.raises(ValueError, match="was offered"):
+        RULES[rule](scope_of(), CHEATS[cheat])
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_refuses_a_lookalike_of_a_proof(rule):
+    @dataclasses.dataclass
+    class Lookalike:
+        statement: object
+        hypotheses = trusts = admitted = frozenset()
+
+    with pytest.raises((TypeError, ValueError)):
+        RULES[rule](scope_of(), lambda _, goal: Lookalike(goal))
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda scope, proof: scope.knowing(proof),
+        lambda scope, proof: scope.generalised(proof, SYMBOLS["y"]),
+        lambda scope, proof: scope.specialise(proof, term("1"), search),
+    ],
+)
+def test_a_proof_is_no_use_without_its_hypotheses(misuse):
+    proof = scope_of("y > 0").prove(term("forall(x, x**2 + y > 0)"))
+    with pytest.raises(ValueError, match="was offered"):
+        misuse(scope_of(), proof)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_what_a_premise_admits_passes_through_each_rule(rule):
+    proof = RULES[rule](scope_of(), lambda scope, goal: scope.admit(goal, "Smith"))
+    assert proof.admitted == {"Smith"}
+
+
+def test_an_admission_needs_no_citation_to_be_recorded():
+    assert scope_of().admit(FALSE, "").admitted
+
+
+def test_trust_and_admissions_pass_through_facts_and_theorems():
+    scope = scope_of()
+    facts = scope.admit(term("x > 1"), "Smith"), scope.prove(term("x**2 + y**2 >= x*y"))
+    there = scope.knowing(*facts).prove(term("x > 0"))
+    (here,) = scope_of().by_theorem([there], {}, search)
+    assert (here.admitted, here.trusts) == ({"Smith"}, {TRUST})
