@@ -121,8 +121,8 @@ def test_a_condition_of_invertibility_does_not_make_a_matrix_square():
 @refused
 @theorem
 def test_a_sum_of_outer_products_need_not_be_invertible():
-    w = matrix("w", n, 1, 6)
-    show(invertible(Sum(w[j] @ w[j].T, (j, 1, 6))))
+    w = matrix("w", n, 1, 10)
+    show(invertible(Sum(w[j] @ w[j].T, (j, 1, 10))))
 
 
 @refused
