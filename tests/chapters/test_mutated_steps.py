@@ -11,7 +11,7 @@ from tests.fuzz.notation import Claim
 from tests.fuzz.trial import is_proved
 
 KINDS = (("sign",), ("exponent", "inverse"), ("index", "bound", "transpose"))
-BUDGET = 1500
+BUDGET, EVALUATION_STEPS = 1500, 10_000
 
 
 def mutants(statement):
@@ -25,7 +25,8 @@ def mutants(statement):
 
 
 @pytest.mark.parametrize("name", THEOREMS)
-def test_no_false_mutant_is_proved(name):
+def test_no_false_mutant_is_proved(name, monkeypatch):
+    monkeypatch.setattr("symcheck.refute.refuter.THOROUGH_STEPS", EVALUATION_STEPS)
     derivation = THEOREMS[name].derivation
     refuter, known, false = refuter_of(derivation), derivation.hypotheses, 0
     for step in derivation.steps:

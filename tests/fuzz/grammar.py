@@ -90,6 +90,14 @@ _RULES = {
     "rate": "#; #**2; sqrt(#); 1/#; log(#); #**s; #**(-s); 1; t; #**(-s/(2*s + 1)); #**a ||"
     "$rate1{#} + $rate2{#}; $rate1{#}*$rate2{#}; $rate1{#}/$rate2{#}; Max($rate1{#}, $rate2{#});"
     "Min($rate1{#}, $rate2{#}); sqrt($rate1{#}); ceil($rate1{#})",
+    # Statements, which may be undefined or random; and statements about what is defined.
+    "event": "$wild1 $relation1 $wild2; $fact1; $law1; U > 0; U != 0; n == p; m <= n; k >= 1;"
+    "x != 0; invertible(X); psd(X); X == A; xs[m] > 0; E(U) > 0; defined($partial1); n > 1 ||"
+    "not $event1; $event1 and $event2; $event1 or $event2; implies($event1, $event2);"
+    "forall(j, ($int1, $int2), $event1); forall(x, $event1); indicator($event1) == 1",
+    "partial": "$wild1; 1/U; E(1/U); E(log(U)); xs[m]; xs[k]; Us[m]; tr(X); inv(A); A + X;"
+    "1/(n - 1); Sum(1/x, (j, 2, n));"
+    "Sum(E(1/U), (j, 1, indicator(U > 0))); xs[ceil(U)]; diff(Abs(x), x)",
     "relation": ">=; >; <=; <; ==; !=; >=; >",
 }
 _SORTS = {

@@ -138,6 +138,11 @@ def test_a_theorem_takes_only_values_of_the_right_kind(line):
         used(*map(str.strip, line.split(";")))
 
 
+def test_a_subspace_may_replace_a_subspace():
+    (proof,) = used("member(project(S, h1), S)", "S", "S")
+    assert proof.statement == term("member(project(S, h1), S)")
+
+
 def test_entrywise_work_holds_only_for_the_fixed_size():
     identity = "{0}*{0} == tr({0})*{0} - det({0})*I({1})"
     assert scope_of().entrywise().prove(term(identity.format("K", 2))).hypotheses == frozenset()
@@ -157,6 +162,8 @@ def test_a_condition_does_not_outlive_its_scope():
     [
         ("(x + y + z)**9 == (z + y + x)**9", 2),
         ("(x + y + z + a + b + c)**90 > -1", 6000),
+        ("(10**400)**90000 > 0", 6000),
+        ("1/(x**3000 + 1 + x**2 + y**2) > 0", 6000),
         ("s**(-10**6) > 0", 6000),
         ("(10**400)**(20001/2) > 0", 6000),
         ("(A**100)**2 == A**100*A**100", 6000),
