@@ -18,7 +18,7 @@ from symcheck.authoring.theorems import Theorem, shared_prover
 from symcheck.cli.workers import Crash, cores, run_all
 from symcheck.terms.derivation import Derivation, Fault
 from symcheck.trials.outcome import Trial
-from symcheck.verdicts import Outcome, StepResult, TheoremResult
+from symcheck.verdicts import Outcome, StepResult, TheoremResult, Verdict
 
 DEFAULT_PATHS = ("derivations",)
 _QUIET_SECONDS = 1.0
@@ -103,8 +103,8 @@ def _run(work: Sequence[Callable[[], object]], jobs: int) -> list[object]:
     return [answers[number] for number in range(len(work))]
 
 
-def _failed(theorem: Theorem, message: str) -> TheoremResult:
-    step = StepResult(theorem.place, Outcome("error", message))
+def _failed(theorem: Theorem, message: str, verdict: Verdict = "error") -> TheoremResult:
+    step = StepResult(theorem.place, Outcome(verdict, message))
     return TheoremResult(theorem.name, theorem.place, (step,), 0.0)
 
 
@@ -115,7 +115,11 @@ def _proved(chapter: Chapter, answers: Mapping[object, Any]) -> ProvedChapter:
         answer = answers[theorem]
         if isinstance(answer, Crash):  # its body must not be run again in this process
             message = f"the process that was proving this theorem died ({answer.reason})"
-            results.append(_failed(theorem, message))
+            results.append(
+                _failed(theorem, f"gave up, since {answer.reason}", "open")
+                if answer.is_late
+                else _failed(theorem, message)
+            )
             sources.append(theorem.described((), Fault("error", message, theorem.place)))
         else:
             results.append(answer)

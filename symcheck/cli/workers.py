@@ -18,8 +18,13 @@ _PATIENCE = 0.25
 """Seconds of work on one core before the others join. Each must warm up, which short runs lose."""
 
 
+TIME_LIMIT = 300
+"""Seconds for one job. Budgets count steps, so this is only a backstop."""
+
+
 class Crash(NamedTuple):
     reason: str
+    is_late: bool = False
 
 
 def cores() -> int:
@@ -42,7 +47,7 @@ class _Worker(Generic[Result]):
         far_end.close()
 
     def start(self, number: int) -> None:
-        self.number = number
+        self.number, self.began = number, time.monotonic()
         with suppress(OSError):  # a dead worker is noticed when its answer is read
             self.pipe.send(number)
 
@@ -87,8 +92,16 @@ def run_all(
                 busy[worker.pipe] = worker
                 worker.start(waiting.popleft())
             ready = wait(list(busy), _PATIENCE)
-            for worker in [worker for pipe, worker in busy.items() if pipe in ready]:
-                number, answer = worker.number, worker.answer()
+            late = [p for p, w in busy.items() if time.monotonic() - w.began > TIME_LIMIT]
+            for worker in [
+                worker for pipe, worker in busy.items() if pipe in ready or pipe in late
+            ]:
+                number = worker.number
+                answer = (
+                    worker.answer()
+                    if worker.pipe in ready
+                    else Crash(f"it took more than {TIME_LIMIT} s", is_late=True)
+                )
                 if waiting and not isinstance(answer, Crash):
                     worker.start(waiting.popleft())
                 else:

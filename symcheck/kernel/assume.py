@@ -44,7 +44,7 @@ def _defined(cx: Context, term: Term, env: Env) -> bool:
             and not env
         ):
             cx.known.add(keyed(condition, env))  # of little use to Z3, which it would slow
-        elif not _is_smoothness(condition):
+        elif not _only_suffices(condition):
             fact(cx, condition, env)
         elif not decide.can(cx, condition, env):
             return False
@@ -61,12 +61,14 @@ def _is_scalar(statement: Term) -> bool:
     return False
 
 
-def _is_smoothness(condition: Term) -> bool:
+def _only_suffices(condition: Term) -> bool:
     if isinstance(condition, Bind):
-        return _is_smoothness(condition.body)
+        return _only_suffices(condition.body)
     assert isinstance(condition, App)
     return (
-        _is_smoothness(condition.args[1]) if condition.op == "implies" else condition.op == "smooth"
+        _only_suffices(condition.args[1])
+        if condition.op == "implies"
+        else condition.op in ("smooth", "suffices")
     )
 
 

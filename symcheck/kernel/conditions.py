@@ -28,7 +28,7 @@ def _conditions(table: Table, term: Term) -> Iterator[Term]:
         case Sym():
             for size in term.shape:
                 yield from _dimension(table, size)
-        case App("defined" | "converges" | "has_value" | "finite" | "smooth"):
+        case App("defined" | "converges" | "has_value" | "finite" | "smooth" | "suffices"):
             return
         case App("within", (value, _)):
             yield from conditions(table, value)
@@ -87,7 +87,9 @@ def _of_operator(table: Table, term: App, op: str, args: tuple[Term, ...]) -> It
             isinstance(args[1], Num) and is_plain_integer(args[1]) and args[1].value >= 0
         ):
             yield App("real_power", args)
-        case "sqrt" | "log" | "gamma":
+        case "gamma":
+            yield App("suffices", (apply("gt", first, ZERO),))
+        case "sqrt" | "log":
             yield apply("ge" if op == "sqrt" else "gt", first, ZERO)
         case "asin" | "acos":
             yield apply("le", build.power(first, build.TWO), ONE)
@@ -106,7 +108,11 @@ def _of_operator(table: Table, term: App, op: str, args: tuple[Term, ...]) -> It
             )
         case "scalar":
             yield from same_sizes(first.shape, (ONE, ONE))
-        case "inv" | "tr" | "det" | "invertible" | "psd" | "pd":
+        case "invertible" | "psd" | "pd":
+            yield from (App("suffices", (c,)) for c in same_sizes(first.shape[:1], first.shape[1:]))
+        case "independent" | "normal":
+            yield from _almost_surely(table, args)
+        case "inv" | "tr" | "det":
             yield from same_sizes(first.shape[:1], first.shape[1:])
             yield from [apply("invertible", first)] if op == "inv" else []
         case "identity" | "zeros" | "ones":
@@ -122,7 +128,13 @@ def _of_operator(table: Table, term: App, op: str, args: tuple[Term, ...]) -> It
         case "E" | "var" | "cov":
             for arg in args if op == "cov" and first.shape else ():
                 yield from same_sizes(arg.shape[1:], (ONE,))
+            yield from _almost_surely(table, args)
             yield App("finite", (term,))
+
+
+def _almost_surely(table: Table, args: tuple[Term, ...]) -> Iterator[Term]:
+    """Again as a whole, since a condition on the outcome must not help to show it."""
+    return (App("defined", (arg,)) for arg in args if arg.is_random and conditions(table, arg))
 
 
 def _nonzero(term: Term) -> Iterator[Term]:

@@ -203,7 +203,8 @@ def remembered(
     def wrapper(cx: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
         key, memo = (function, *args), cx.memo
         if key not in memo:
-            cx.table.spend()
+            first = args[0] if args else None
+            cx.table.spend(1 + len(first.terms) // 8 if isinstance(first, Poly) else 1)
             memo[key] = function(cx, *args, **kwargs)
         result: R = memo[key]
         return result

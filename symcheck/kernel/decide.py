@@ -96,6 +96,8 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
             _conditional(cx, statement, condition, conclusion, env)
         case "defined", (term,):
             establish_defined(cx, term, env)
+        case "suffices", (condition,):
+            establish(cx, condition, env)
         case "smooth", (Bind() as term,):
             establish_defined(cx, derivative(term), env)
         case "finite", (App(op, args),):
@@ -182,6 +184,8 @@ def generic_instance(cx: Context, statement: Bind) -> tuple[Sym, Term, Term]:
 
 def _quantified(cx: Context, statement: Bind, env: Env) -> None:
     op, variables, body = statement.op, statement.variables, statement.body
+    # An index that is shadowed stays in scope, since its range may be empty.
+    env = {**env, **{cx.table.fresh(v): env[v] for v in variables if v in env}}
     if op in ("forall", "between"):
         with suppress(NoForm):
             index = normalise.bound_index(cx, statement, env)
@@ -192,7 +196,8 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
             if not index.sources and not _is_conditional(body) and can(cx, body, inner_env):
                 return
         _, inside, instance = generic_instance(cx, statement)
-        env = _uniformly(cx, env)
+        if (uniform := _uniformly(cx, env)) != env:
+            cx, env = cx.fork(), uniform
         establish(cx, instance if inside == build.TRUE else App("implies", (inside, instance)), env)
     elif op == "minimiser":
         raise Stuck(statement)
@@ -200,7 +205,8 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
         inner, inner_env, _ = normalise.approaching(cx, statement, env)
         establish(cx, inner, inner_env)
     else:
-        inner_env = _large(cx, variables, env)
+        # What is found there may hold only past a later threshold, so it is not kept.
+        cx, inner_env = cx.fork() if len(variables) > 1 else cx, _large(cx, variables, env)
         if op == "eventually":
             establish(cx, body, inner_env)
             return

@@ -126,7 +126,7 @@ class Scope:
         return Proof(frozenset(self.hypotheses), statement, trusts, admitted, _KEY)
 
     def _accepted(self, proof: Proof, statement: Term) -> Proof:
-        if proof.statement != statement or not proof.hypotheses <= set(self.hypotheses):
+        if _checked(proof).statement != statement or not proof.hypotheses <= set(self.hypotheses):
             raise ValueError(f"a proof of {proof.statement} was offered for {statement}")
         return proof
 
@@ -258,7 +258,7 @@ class Scope:
         self, proofs: Sequence[Proof], mapping: Substitution, tactic: Tactic
     ) -> list[Proof]:
         """Statements proved under other hypotheses, with values for their symbols."""
-        hypotheses = sorted({h for proof in proofs for h in proof.hypotheses}, key=repr)
+        hypotheses = sorted({h for proof in proofs for h in _checked(proof).hypotheses}, key=repr)
         statements = [*hypotheses, *(proof.statement for proof in proofs)]
         needs = [
             *instances.obligations(self.table, statements, mapping),
@@ -268,6 +268,12 @@ class Scope:
         return [
             self._made(substitute(proof.statement, mapping), proof, *premises) for proof in proofs
         ]
+
+
+def _checked(proof: Proof) -> Proof:
+    if type(proof) is not Proof:
+        raise TypeError(f"{proof!r} is no Proof")
+    return proof
 
 
 def _shaped(statement: Term, kind: type[Node], op: str) -> Node:

@@ -67,6 +67,7 @@ class Rebuild:
             for factor in factors:
                 if factor not in self.done:
                     self.done[factor] = self._power(*factor)
+                self.cx.table.spend(len(coefficient.terms) * len(self.done[factor].terms) // 4)
                 coefficient *= self.done[factor]
             pieces.append(coefficient)
         return total(pieces)

@@ -10,7 +10,7 @@ from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope
 from symcheck.search import integrals, monotone, readback
 from symcheck.search.attempt import Attempt, Route
-from symcheck.terms.build import ONE, TWO, ShapeError, apply, unfolded
+from symcheck.terms.build import ONE, TWO, ZERO, ShapeError, apply, is_statement, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols, walk
 
@@ -152,6 +152,19 @@ def _called_for(attempt: Attempt) -> Iterator[Route]:
                 yield partial(attempt.lemma, "triangular_determinant", inner, depth=0)
                 for corner in (ONE, TWO):
                     yield partial(attempt.lemma, "schur_determinant", inner, corner, depth=0)
+            case Bind("inf", (variable,), body):
+                found = (
+                    p
+                    for other in attempt.parts
+                    for p in monotone.counterparts(body, other, variable)
+                )
+                points = [
+                    point
+                    for point in dict.fromkeys(found)
+                    if point.free <= free and not point.shape and not is_statement(point)
+                ]
+                for point in points[:3]:
+                    yield partial(attempt.lemma, "infimum_bounds", part, ZERO, point, depth=0)
             case Bind("integral"):
                 yield partial(integrals.evaluate, attempt, part)
             case Bind("sum"):

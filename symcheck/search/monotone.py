@@ -48,7 +48,7 @@ def _anchors(attempt: Attempt, excess: Term, x: Sym) -> Iterator[Term]:
     assert isinstance(attempt.root, App)
     yield from (
         point
-        for point in _counterparts(attempt.root.args[0], attempt.root.args[1], x)
+        for point in counterparts(attempt.root.args[0], attempt.root.args[1], x)
         if x not in point.free
     )
     yield from map(readback.term, attempt.look(partial(stationary, excess=excess, x=x)) or ())
@@ -60,7 +60,7 @@ def _anchors(attempt: Attempt, excess: Term, x: Sym) -> Iterator[Term]:
     )
 
 
-def _counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
+def counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
     """What stands on one side where the variable stands on the other."""
     if x in (left, right):
         yield right if left == x else left
@@ -71,7 +71,7 @@ def _counterparts(left: Term, right: Term, x: Sym) -> Iterator[Term]:
         and (left.op, len(left.args)) == (right.op, len(right.args))
     ):
         for a, b in zip(left.args, right.args, strict=True):
-            yield from _counterparts(a, b, x)
+            yield from counterparts(a, b, x)
 
 
 def stationary(cx: Context, excess: Term, x: Sym) -> list[Poly]:

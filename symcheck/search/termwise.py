@@ -172,10 +172,11 @@ def positions(attempt: Attempt) -> list[Term]:
 def single_terms(attempt: Attempt) -> Iterator[Route]:
     """A sum of nonnegative terms is at least each of them."""
     goal = attempt.goal
-    inside = [] if goal is None else [part for part in goal.poly.parts if not part.indices]
+    inside = [] if goal is None else sorted(part for part in goal.poly.parts if not part.indices)
     if not any(atom.kind in ("item", "unit") for atom in inside):
         return
-    for whole in _written_sums((attempt.statement, *attempt.scope.hypotheses)):
+    normal = [readback.term(single(atom)) for atom in inside if atom.kind == "sum"]
+    for whole in _written_sums((attempt.statement, *attempt.scope.hypotheses, *normal)):
         for position in positions(attempt):
             one_term = partial(attempt.lemma, "one_term", whole, position, depth=0)
             yield partial(_using_also, attempt, [], (one_term,))

@@ -1,8 +1,8 @@
 """Every operator and binder of the term language, with its meaning.
 
 A term is *undefined* where any part of it is: division by zero, a singular or non-square inverse,
-a non-real root, power or logarithm, unequal dimensions, an index that is no integer in range, a
-missing derivative, a limit or series that is not finite. `and`, `implies` and `forall` are the
+a non-real root, power or logarithm, unequal or empty dimensions, an index that is no integer in range, a
+missing derivative, a limit or series that is not finite. `and` and `implies` are the
 exceptions: a later part need only be defined where the earlier ones hold. Statements about random
 values hold almost surely (under `forall`, for each value in turn), and every expectation that is
 written is taken to be finite.
@@ -125,6 +125,7 @@ SIDE_CONDITIONS: dict[str, str] = {
     "has_value": "{0} exists",
     "finite": "{0} is finite",
     "smooth": "{0} exists",
+    "suffices": "{0}",  # enough for a term to be defined, but not implied by it
 }
 SIDE_BINDERS: dict[str, str] = {
     "near": "as {0} approaches {1}",

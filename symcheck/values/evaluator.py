@@ -89,8 +89,10 @@ class Evaluator:
 
     def dimension(self, term: Term) -> int:
         size = self.integer(term, "a dimension")
-        if not 0 <= size <= MAX_DIMENSION:
-            raise Undecided(f"a dimension is outside 0..{MAX_DIMENSION}")
+        if size < 1:
+            raise Undefined("a dimension is less than 1")
+        if size > MAX_DIMENSION:
+            raise Undecided(f"a dimension is beyond {MAX_DIMENSION}")
         return size
 
     def span(self, low: Term, high: Term) -> range:

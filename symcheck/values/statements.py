@@ -150,5 +150,5 @@ def _truth(evaluator: Evaluator, statement: Term) -> Truth:
             return True
         case Bind("forall", (index,), body, (low, high)):
             scopes = (evaluator.given(index, fmpq(i)) for i in evaluator.span(low, high))
-            return in_turn(partial(scope.truth, body) for scope in scopes)
+            return every([scope.truth(body) for scope in scopes])
     raise Undecided(f"cannot decide {statement}")

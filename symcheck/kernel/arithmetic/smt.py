@@ -60,7 +60,8 @@ def entails(
 ) -> bool:
     """Whether the goal holds wherever its leaves' atoms are defined."""
     query = _Query(cx, goal, given)
-    if isinstance(goal, Has) and len(query.facts) == query.sign_facts + 1 and _is_free(goal.poly):
+    is_bare = len(query.facts) == query.sign_facts + 1 and not is_thorough
+    if is_bare and isinstance(goal, Has) and _is_free(goal.poly):
         return False
     is_patient = is_thorough and not cx.table.is_hasty
     if query.is_unsatisfiable(is_patient):

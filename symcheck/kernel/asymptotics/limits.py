@@ -98,6 +98,17 @@ def limit(cx: Context, poly: Poly, n: Atom) -> Poly:
         if not growth or _direction(cx, growth, n) == NEGATIVE:
             return ZERO if growth else lead
     groups = poly.collect(lambda atom: n in atom.indices)
+    for factors, coefficient in groups.items():
+        if (
+            (atom := Poly({factors: fmpq(1)}).lone)
+            and atom.kind == "log"
+            and atom.args[0].lone is None
+        ):
+            lead, growth = _estimate(cx, atom.args[0], n)
+            if signs.holds(cx, lead, POSITIVE):
+                return limit(
+                    cx, poly + coefficient * (growth + scalars.log(cx, lead) - single(atom)), n
+                )
     if len(groups) > 1:
         return total(c * limit(cx, Poly({m: fmpq(1)}), n) for m, c in groups.items())
     ((factors, coefficient),) = groups.items()
@@ -278,6 +289,12 @@ def _of_atom(cx: Context, atom: Atom, n: Atom) -> Estimate:
             return Estimate(ONE, log_n)
         case "base", (inner,):
             return _estimate(cx, inner, n)
+        case "log", (inner,) if inner.lone == n or inner == log_n:
+            return (
+                Estimate(ONE, log_log_n)
+                if inner.lone == n
+                else Estimate(ZERO, log_log_n.scaled(fmpq(1, 64)))
+            )
         case "log", (inner,):
             lead, growth = _estimate(cx, inner, n)
             if signs.holds(cx, lead, POSITIVE) and not growth:

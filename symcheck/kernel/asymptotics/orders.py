@@ -276,11 +276,13 @@ class Orders:
             self.cx, build.bind("forall", variable, build.apply("ge", body, build.ZERO)), self.env
         ):
             raise NoForm("an infimum that may be negative")
-        options = [
-            self.within(variable, point).upper(body)
-            for point in (*self.balance_points(variable, body), {})
-            if not is_integer or self.is_covered([{}], [point])
-        ]
+        options = []
+        for point in (*self.balance_points(variable, body), {}):
+            if not is_integer or self.is_covered([{}], [point]):
+                with suppress(NoForm):
+                    options.append(self.within(variable, point).upper(body))
+        if not options:
+            raise NoForm(f"no bound on {term}")
         good = (
             o
             for goal in (self.targets, self.lower(term))

@@ -16,7 +16,7 @@ from flint import fmpq
 if TYPE_CHECKING:
     from symcheck.terms.nodes import Sym
 
-MAX_PRODUCT = 400_000
+MAX_PRODUCT = 60_000
 """The most pairs of monomials that one multiplication may form."""
 
 

@@ -19,6 +19,8 @@ from symcheck.kernel.linear import determinants, matrices, rewriting
 from symcheck.kernel.scalar import scalars
 from symcheck.terms.nodes import Sym
 
+_MAX_UPDATES = 2
+
 
 def is_inhabited(cx: Context, indices: Iterable[Atom]) -> bool:
     """Whether a fact for all values of these indices says anything."""
@@ -153,20 +155,25 @@ def _is_nonsingular(cx: Context, matrix: Matrix) -> bool:
     return mirrored != matrix and is_injective(cx, [mirrored])
 
 
+@remembered
 def as_update(cx: Context, matrix: Matrix) -> tuple[Matrix, Matrix, Poly] | None:
     """For A + uvᵀ with A invertible: A⁻¹, A⁻¹uvᵀA⁻¹, and 1 + vᵀA⁻¹u = det(A + uvᵀ)/det A."""
-    for word, coefficient in matrix.terms.items() if len(matrix.terms) > 1 else ():
-        if len(cuts := matrices.joints(word)) == 1:
-            rest = matrix - of_word(word).scaled(coefficient)
-            if is_plainly_invertible(cx, rest):
-                inverse, row = matrices.inverse(cx, rest), of_word(word[cuts[0] :])
-                column = matrices.product(cx, inverse, of_word(word[: cuts[0]])).scaled(coefficient)
-                return (
-                    inverse,
-                    matrices.product(cx, column, row, inverse),
-                    matrices.product(cx, row, column).scalar + 1,
-                )
-    return None
+    thin = [word for word in matrix.terms if len(matrices.joints(word)) == 1]
+    if not thin or len(thin) == len(matrix.terms) or len(thin) > _MAX_UPDATES:
+        return None
+    word, coefficient = thin[-1], matrix.terms[thin[-1]]
+    if not is_plainly_invertible(cx, rest := matrix - of_word(word).scaled(coefficient)):
+        return None
+    (cut,), inverse = matrices.joints(word), matrices.inverse(cx, rest)
+    row, column = (
+        of_word(word[cut:]),
+        matrices.product(cx, inverse, of_word(word[:cut])).scaled(coefficient),
+    )
+    return (
+        inverse,
+        matrices.product(cx, column, row, inverse),
+        matrices.product(cx, row, column).scalar + 1,
+    )
 
 
 def is_injective(cx: Context, kernels: Kernels) -> bool:
@@ -205,7 +212,8 @@ def semidefinite(cx: Context, matrix: Matrix) -> Kernels | None:
             shared = [w for w, c in known.terms.items() if w in matrix.terms and c.number]
             if kernels is None and shared and (number := known.terms[shared[0]].number):
                 factor = matrix.terms[shared[0]].scaled(1 / number)
-                rest = _termwise(cx, matrix - known.scaled(factor))
+                with guard(cx, "taking away", known) as is_new:
+                    rest = semidefinite(cx, matrix - known.scaled(factor)) if is_new else None
                 if rest is not None and signs.holds(cx, factor, NONNEGATIVE):
                     own = identity(matrix.rows) if is_strict else known
                     kernels = [*rest, own.scaled(factor)]

@@ -137,6 +137,8 @@ def learn(cx: Context, *relations: Matrix) -> bool:
         if list(relation.terms) == [()]:
             equations.learn(cx, Has(relation.terms[()], NULL))
             continue
+        if (found := matrices.as_diagonal(cx, relation)) is not None:
+            equations.learn(cx, Has(found[0], NULL))
         relation = _without_diagonal_ends(cx, relation)
         left = max(relation.terms, key=lambda word: weight(cx, word))
         if not signs.holds(cx, relation.terms[left], NONZERO):

@@ -247,11 +247,16 @@ def _of_word(cx: Context, core: Word, given: Given) -> Matrix:
         return result
     if _is_outer(core) and not given:
         x, y = core[0], core[1].flipped
+        means = matrices.product(cx, _of_word(cx, (x,), given), _of_word(cx, core[1:], given))
+        if x == y and x.kind == "matrix" and x.args[0] in cx.mutual and not x.args[0].lengths:
+            index = cx.table.index(ONE, x.rows, x.indices)
+            cell = matrices.entry(cx, of_word((x,)), single(index), ONE)
+            if cell.lone and cell.lone.kind == "loop":
+                return matrices.diagonal(cx, equations.atom(cx, "cov", cell, cell), index) + means
         low, high = sorted((x, y))
         letter = cx.table.letter(
             "covariance", (low, high), low.rows, high.rows, is_symmetric=x == y
         )
-        means = matrices.product(cx, _of_word(cx, (x,), given), _of_word(cx, core[1:], given))
         return matrices.letter_matrix(cx, letter if x == low else letter.flipped) + means
     least = min(core, flipped(core))
     letter = cx.table.letter(

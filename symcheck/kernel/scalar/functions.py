@@ -91,6 +91,7 @@ def _circle(cx: Context, angle: Poly) -> tuple[Poly, Poly]:
         s, c = exact or (_atom(cx, "sin", part), _atom(cx, "cos", part))
         s = s if count > 0 else -s
         for _ in range(abs(count)):
+            cx.table.spend(len(sine.terms) + len(cosine.terms))
             sine, cosine = sine * c + cosine * s, cosine * c - sine * s
     return sine, cosine
 

@@ -43,16 +43,21 @@ def summed(cx: Context, body: Poly, index: Atom) -> Poly:
             parts.append(coefficient * _tail(cx, term, index))
         else:
             rest += coefficient * term
-    return total(parts) + (ZERO if is_zero(rest) else _by_partial_sums(cx, rest, index))
+    value = ZERO if is_zero(rest) else _by_partial_sums(cx, rest, index)
+    return total(parts) + (sums.whole(cx, "sum", rest, (index,)) if value is None else value)
 
 
-def _by_partial_sums(cx: Context, body: Poly, index: Atom) -> Poly:
-    """Their limit, if they telescope; else an atom."""
-    if index.args[1].whole is not None and not body.sources:
+def _by_partial_sums(cx: Context, body: Poly, index: Atom) -> Poly | None:
+    """Their limit, if they telescope."""
+    if (
+        index.args[1].whole is not None
+        and any(a.kind == "base" for a in body.atoms)
+        and not body.sources
+    ):
         with suppress(NoForm):
             n = limits.large_index(cx, [*body.indices, index], is_integer=True)
             return limits.limit(cx, sums.over(cx, body, index, index.args[1], single(n)), n)
-    return sums.whole(cx, "sum", body, (index,))
+    return None
 
 
 def _exponential(cx: Context, term: Poly, index: Atom) -> Poly | None:
@@ -114,6 +119,8 @@ def _tail(cx: Context, term: Poly, index: Atom) -> Poly:
         for method in (_exponential, sums.realigned, sums.telescoped):
             if (result := method(cx, term, index)) is not None:
                 return result
+        if (result := _by_partial_sums(cx, term, index)) is not None:
+            return result
         if low != ONE:
             head = sums.prefix(cx, term, index, low - 1)
             return sums.over(cx, term, index, ONE, None, checked=True) - head

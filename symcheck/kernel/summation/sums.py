@@ -35,6 +35,7 @@ from symcheck.kernel.summation import series
 MAX_UNROLLED = 64
 _MAX_UNROLLED_NUMBERS = 5000
 _MAX_ORDERINGS = 120
+_MAX_DEGREE = 24
 
 
 @remembered
@@ -66,10 +67,19 @@ def unrolled(index: Atom, body: Poly | None = None) -> list[Poly] | None:
     """The values of an index, if they are few enough to write out."""
     _, low, high, _ = index.args
     count = None if high is None else (high - low + 1).whole
-    is_numeric = body is not None and all(p == index or p.kind == "base" for p in body.parts)
+    is_numeric = body is not None and _is_rational(body, index)
     if count is None or count > (_MAX_UNROLLED_NUMBERS if is_numeric else MAX_UNROLLED):
         return None
     return [low + k for k in range(count)]
+
+
+def _is_rational(body: Poly, index: Atom) -> bool:
+    return all(
+        exponent.denominator == 1
+        and (atom == index or (atom.kind == "base" and _is_rational(atom.args[0], index)))
+        for factors in body.terms
+        for atom, exponent in factors
+    )
 
 
 def over(
@@ -214,7 +224,7 @@ def telescoped(cx: Context, term: Poly, index: Atom) -> Poly | None:
     ((factors, _),) = term.terms.items()
     degree = dict(factors).get(index, 0)
     geometric = [factor for factor in factors if factor[0] != index]
-    if degree < 0 or degree.denominator != 1 or not is_geometric(monomial(geometric), index):
+    if degree not in range(_MAX_DEGREE + 1) or not is_geometric(monomial(geometric), index):
         return None
     primitive = term if geometric else term * single(index)
     difference = rebuild.replaced(cx, primitive, index, single(index) + 1, checked=True) - primitive
