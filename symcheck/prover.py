@@ -24,7 +24,7 @@ from symcheck.terms.slips import slips
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 ADMITTED = "admitted: "
-_SHORT_BUDGET, _ADVICE_BUDGET = 60_000, 8_000
+_SHORT_BUDGET, _ADVICE_BUDGET = 40_000, 8_000
 _MAX_REPAIRS, _MAX_HYPOTHESES = 120, 16
 
 

@@ -20,7 +20,7 @@ from symcheck.terms.traverse import Lambda, substitute
 
 BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
-_GLANCE_STEPS = 200
+_GLANCE_STEPS, _MAX_REFUTERS = 200, 4
 
 Strategy = Callable[[Attempt], Iterator[Route]]
 _FOR_ANY_GOAL: tuple[Strategy, ...] = (
@@ -92,6 +92,8 @@ class Search:
         """A glance at one model saves searching for a proof of most false subgoals."""
         self.table.steps_spent += _GLANCE_STEPS
         if scope.hypotheses not in self._refuters:
+            if len(self._refuters) >= _MAX_REFUTERS:  # each must first search for a model
+                return False
             self._refuters[scope.hypotheses] = Refuter(scope.hypotheses)
         return (
             self._refuters[scope.hypotheses].examine(statement, thorough=False).failure is not None

@@ -22,7 +22,7 @@ from symcheck.search.attempt import HASTY, Attempt, Route, excess_of, first_of
 from symcheck.terms import build
 from symcheck.terms.build import OO, apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
-from symcheck.terms.traverse import substitute, walk
+from symcheck.terms.traverse import children, substitute, walk
 
 J = Sym("j\0term", "integer")
 
@@ -227,7 +227,9 @@ def maxima(attempt: Attempt) -> Iterator[Route]:
             continue
         atom = (attempt.normal(part) or ZERO).lone if part.free <= attempt.statement.free else None
         if line := attempt.goal.poly.linear_in(atom) if atom else None:
-            bound = build.div(readback.term(-line[1]), readback.term(line[0]))
+            bound: Term = build.div(readback.term(-line[1]), readback.term(line[0]))
+            sides = [side for side in children(attempt.root) if unfolded(side) != part]
+            bound = sides[0] if len(sides) == 1 else bound
             above = partial(attempt.lemma, "maximum_at_most", part, bound, depth=attempt.depth)
             yield partial(_using_also, attempt, [], (above,))
         for position in (*positions(attempt), part.args[0]) if atom else ():

@@ -101,6 +101,8 @@ def _is_tame(cx: Context, atom: Atom, exponent: Exponent) -> bool:
         value = inner[0] if atom.kind == "base" else single(atom)
         floor = value.collect(lambda each: bool(each.sources)).get((), ZERO)
         return signs.holds(cx, floor, POSITIVE) and signs.holds(cx, value - floor, NONNEGATIVE)
+    if any(part.kind == "inverse" and part.sources & cx.near_gaussian for part in atom.parts):
+        return False
     if atom.kind == "function" and atom.args[0] in ("gamma", "binomial"):
         return False
     return atom.kind in ("step", "delta") or all(is_tame(cx, each) for each in inner)

@@ -159,6 +159,9 @@ def _of_loops(cx: Context, factors: Monomial, given: Given) -> Poly | None:
     loops = [
         a.args[0] for a, e in factors if a.kind == "loop" and e in (1, 2) for _ in range(int(e))
     ]
+    cells = [independence.cell(atom) for atom, _ in factors]
+    if len(loops) > 1 and not given and all(cell and cell[0] in cx.mutual for cell in cells):
+        return None
     if len(loops) == sum(max(e, -e) for _, e in factors) and (word := _joined(loops, given)):
         turns = (word[k:] + word[:k] for k in range(len(word)))
         before, core, after = min(
