@@ -7,6 +7,7 @@ import pytest
 from symcheck.kernel.context import Stuck
 from symcheck.terms.derivation import Assume
 from tests.chapters.support import THEOREMS, refuter_of, replayed, statements
+from tests.fuzz.trial import unaided
 
 HYPOTHESES = {
     f"{name}: {item.statement}": (theorem.derivation, item)
@@ -14,6 +15,12 @@ HYPOTHESES = {
     for item in theorem.derivation.items
     if isinstance(item, Assume)
 }
+
+
+@pytest.fixture(autouse=True)
+def without_the_refuter():
+    with unaided():
+        yield
 
 
 @pytest.mark.parametrize("label", HYPOTHESES)
