@@ -12,7 +12,7 @@ from symcheck.numeric.finite import UnsupportedFormula, finite
 from symcheck.numeric.hypotheses import tolerant
 from symcheck.numeric.layout import WIDTH, docstring, tidied
 from symcheck.numeric.names import identifier, unused
-from symcheck.numeric.screening import hiding_places
+from symcheck.numeric.screening import hiding_places, hiding_places_in_test
 from symcheck.numeric.signature import Signature, axes
 from symcheck.terms.build import ONE, bind, unfolded
 from symcheck.terms.derivation import Span
@@ -126,7 +126,8 @@ def _function_source(function: Function) -> str:
     hypotheses = _conjuncts((*signature.conditions, *function.hypotheses))
     running = {span.index for span in spans if span}
     tests = {h: _test(h, signature.available) for h in hypotheses if h.free.isdisjoint(running)}
-    signature.write(compiler, names, hiding_places(*results, *filter(None, tests.values())))
+    hidden = (hiding_places_in_test(h, test) for h, test in tests.items() if test is not None)
+    signature.write(compiler, names, hiding_places(*results).union(*hidden))
     grid = "()"
     if signature.grids:
         grid = compiler.named(f"grid_of({compiler.values(*signature.grids)})")

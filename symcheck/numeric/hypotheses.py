@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from symcheck.numeric.runtime.scalars import SLACK
 from symcheck.numeric.scalar_rules import is_exact, is_integer
-from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, power, sub
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, power, sub, transpose
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import renamed, walk
 
@@ -20,6 +20,13 @@ def tolerant(statement: Term) -> Term:
             return apply("implies", condition, tolerant(conclusion))
         case Bind("forall", index, body, bounds):
             return bind("forall", index, tolerant(body), *bounds)
+        case App("eq", (App("identity") as identity, App("mul") as product)):
+            return tolerant(apply("eq", product, identity))
+        case App("eq", (App("mul", (A, B)), App("identity", (size,)))) if _are_transposes(A, B):
+            # B.T B - I is symmetric, so its quadratic form will do, in one pass over B and not two.
+            probe = _probe(size)
+            before = apply("dot", probe, probe)
+            return tolerant(apply("eq", apply("norm2", mul(B, probe)), before))
         case App("eq", (left, right)) if left.shape[1:] not in ((), (ONE,)) and _has_product(
             statement
         ):
@@ -31,6 +38,10 @@ def tolerant(statement: Term) -> Term:
             if not (is_exact(left) and is_exact(right)):
                 return _within_slack(sub(left, right), left, right)
     return statement
+
+
+def _are_transposes(A: Term, B: Term) -> bool:
+    return bool(A.shape and B.shape) and (A == transpose(B) or B == transpose(A))
 
 
 def _has_product(statement: Term) -> bool:

@@ -1,4 +1,4 @@
-"""Formulas as NumPy functions."""
+"""Formulas as NumPy functions. NumPy loads on the first call, since proving needs none of it."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ from symcheck.authoring.convert import to_term
 from symcheck.authoring.recorder import free_symbols
 from symcheck.authoring.scope import Scope, within
 from symcheck.authoring.symbols import sign_beyond_domain
-from symcheck.authoring.theorems import Theorem
+from symcheck.authoring.theorems import Theorem, origin_of
 from symcheck.numeric.conclusions import closed_form, hypotheses_of, whole_ranges
 from symcheck.numeric.finite import UnsupportedFormula
-from symcheck.numeric.function import Function, function_source
-from symcheck.numeric.names import identifier
 from symcheck.numeric.runtime.errors import DimensionError, HypothesisError, UndefinedError
-from symcheck.numeric.support import namespace
 from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import symbols
 
 __all__ = ["DimensionError", "HypothesisError", "UndefinedError", "UnsupportedFormula", "lambdify"]
+
+_Origin = tuple[Theorem, str | None]
+"""A theorem, and the name of one of its steps or else None for its last conclusion."""
 
 
 class _Result(NamedTuple):
@@ -39,21 +39,25 @@ def lambdify(
 
     `expr` is a formula, a SymPy expression, a list or tuple of them, or a proved theorem. A
     theorem stands for its last conclusion, or for the `step` of that name, and brings its
-    hypotheses, which are checked on each call; `given=()` turns that off. For any other `expr`,
-    `given` is a theorem, a statement or a list of them to check.
+    hypotheses, which are checked on each call. So does a result that a theorem gave back. `given`
+    is a theorem, a statement or a list of them to check instead, and `given=()` checks none.
 
     Sizes come from the arrays' shapes; one that no array gives is passed by keyword. `x[1]` is an
     array's first element. A scalar argument may be a grid, which becomes the result's first axis.
     """
+    from symcheck.numeric.function import Function, function_source
+
     if step is not None and not any(isinstance(each, Theorem) for each in _listed(expr)):
         raise TypeError("step names a step of a theorem, so expr must be a theorem")
-    theorems = [each for each in (*_listed(expr), *_listed(given)) if isinstance(each, Theorem)]
+    origins = [_origin(each, step) for each in _listed(expr)]
+    theorems = [origin[0] for origin in origins if origin]
+    theorems += [each for each in _listed(given) if isinstance(each, Theorem)]
     declared = [(each, s) for each in theorems for s in free_symbols(each.derivation.items)]
     scope = Scope()
     # A plain SymPy symbol that a theorem took for a size is one in that theorem's results too.
     scope.sizes = {t.symbols.get(plain_name(s.name)) for t, s in declared if s.domain == "size"}
     with within(scope):
-        found = [_result(each, step) for each in _listed(expr)]
+        found = list(map(_result, _listed(expr), origins))
         results = tuple(each.term for each in found)
         hypotheses = [statement for each in found for statement in each.hypotheses]
         if given is not None:
@@ -70,7 +74,7 @@ def lambdify(
         spans=tuple(span for each in found for span in each.spans),
         container=next((kind for kind in (list, tuple) if isinstance(expr, kind)), None),
     )
-    return _compiled(function)
+    return _compiled(function_source(function), function.name)
 
 
 def _listed(obj: Any) -> list[Any]:
@@ -79,11 +83,19 @@ def _listed(obj: Any) -> list[Any]:
     return list(obj) if isinstance(obj, list | tuple) else [obj]
 
 
-def _result(expression: Any, name: str | None) -> _Result:
-    if not isinstance(expression, Theorem):
+def _origin(expression: Any, step: str | None) -> _Origin | None:
+    if isinstance(expression, Theorem):
+        return expression, step
+    # SymPy has one 0 and one x for everyone, so those say nothing of where they came from.
+    return None if getattr(expression, "is_Atom", False) else origin_of(expression)
+
+
+def _result(expression: Any, origin: _Origin | None) -> _Result:
+    if origin is None:
         return _Result(to_term(expression))
-    term, theorem = to_term(expression.formula(name)), expression.derivation
-    step = [s for s in theorem.steps if (s.name == name if name else s.is_conclusion)][-1]
+    source, name = origin
+    term = to_term(source.formula(name) if expression is source else expression)
+    theorem, step = source.derivation, source.step(name)
     return _Result(closed_form(theorem, term), hypotheses_of(theorem, step), whole_ranges(step))
 
 
@@ -97,6 +109,8 @@ def _statements(given: Any) -> Sequence[Term]:
 
 def _argument(given: Any, known: Sequence[Sym]) -> Sym:
     """As in SymPy, an argument stands for the symbol of its name."""
+    from symcheck.numeric.names import identifier
+
     symbol = Sym(given) if isinstance(given, str) else to_term(given)
     if not isinstance(symbol, Sym):
         raise TypeError(f"an argument must be a whole symbol, not {symbol}")
@@ -112,12 +126,13 @@ def _argument(given: Any, known: Sequence[Sym]) -> Sym:
     return namesakes[0] if namesakes else symbol
 
 
-def _compiled(function: Function) -> Callable[..., Any]:
-    source = function_source(function)
+def _compiled(source: str, name: str) -> Callable[..., Any]:
+    from symcheck.numeric.support import namespace
+
     # Registered so that tracebacks and inspect.getsource show the code.
     filename = f"<symcheck-{hashlib.sha256(source.encode()).hexdigest()[:12]}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     scope = {**namespace(), "__name__": __name__}
     exec(compile(source, filename, "exec"), scope)
-    compiled: Callable[..., Any] = scope[function.name]
+    compiled: Callable[..., Any] = scope[name]
     return compiled

@@ -8,6 +8,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from symcheck.numeric.buffers import ReuseDivisors
 from symcheck.numeric.names import TEMPORARY
 
 WIDTH = 100
@@ -56,7 +57,7 @@ def tidied(lines: list[str]) -> str:
     numbers = {name: number for (_, name), number in zip(stored, itertools.count(1))}
     for node in temporaries:
         node.id = f"t{numbers[node.id]}"
-    return textwrap.indent(ast.unparse(tree), "    ")
+    return textwrap.indent(ast.unparse(ReuseDivisors().visit(tree)), "    ")
 
 
 def docstring(paragraphs: list[str], indent: str = "") -> str:

@@ -9,7 +9,7 @@ from symcheck.numeric.chains import chain, is_op, scaled
 from symcheck.numeric.compiler import Compiler, Rule, Variable
 from symcheck.numeric.names import identifier, unused
 from symcheck.numeric.separation import Piece, separated
-from symcheck.terms.build import ONE, ZERO, apply, mul
+from symcheck.terms.build import ONE, ZERO, apply, div, mul
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import walk
 
@@ -100,6 +100,8 @@ def _total(compiler: Compiler, block: str, summand: Term) -> str:
             return f"{block}.dot({compiler.values(mul(*others), last)})"
         case App("pow", (base, Num(exponent))) if exponent == 2:
             return f"{block}.dot({compiler.values(base, base)})"
+        case App("div", (App("pow", (base, Num(exponent))), divisor)) if exponent == 2:
+            return f"{block}.dot({compiler.values(base, div(base, divisor))})"
     return f"{block}.sum({compiler.value(summand)})"
 
 
@@ -176,6 +178,8 @@ def _reduction(stem: str, start: str, join: str, method: str) -> Rule:
     def rule(compiler: Compiler, term: Bind) -> str:
         if compiler.varying(*term.args):
             return compiler.pointwise(term)
+        if term.op == "maximum" and not _is_occupied(*term.args):
+            compiler.write(f"expect_members({compiler.values(*term.args)})")
         name = _accumulator(compiler, stem, start)
         with _loop(compiler, term, [term.body]) as block:
             values = f"{block}.spread({compiler.value(term.body)})"

@@ -14,6 +14,14 @@ _CARRIERS = frozenset(
 ) | {"sum", "product", "column", "diag"}
 
 
+def hiding_places_in_test(hypothesis: Term, test: Term) -> set[Sym]:
+    """An equation that is tested to a tolerance fails if either side is not finite."""
+    match hypothesis, test:
+        case App("eq", sides), App("le"):
+            return hiding_places(*sides)
+    return hiding_places(test)
+
+
 def hiding_places(*terms: Term) -> set[Sym]:
     """The symbols under an operator that may give a finite value for one that is not."""
     found: set[Sym] = set()

@@ -14,12 +14,13 @@ from symcheck.numeric.runtime import (
     errors,
     factorisations,
     factors,
+    guards,
     indices,
     products,
     scalars,
 )
 
-_MODULES = (errors, arguments, scalars, indices, factors, products, factorisations)
+_MODULES = (errors, guards, arguments, scalars, indices, factors, products, factorisations)
 """Each after those that it imports."""
 
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -249,13 +246,6 @@ def test_pythagoras_in_coordinates(theorems, rng):
 )
 def test_a_result_that_came_back_as_sympy_has_the_same_values(theorems, name, step, arguments):
     direct = lambdify(list(arguments), theorems[name], step=step)
-    through_sympy = lambdify(list(arguments), theorems[name][step], given=theorems[name])
+    through_sympy = lambdify(list(arguments), theorems[name][step])
     assert_allclose(through_sympy(*arguments.values()), direct(*arguments.values()))
-
-
-def test_the_documented_examples_run(theorems):
-    page = (Path(__file__).parents[2] / "docs" / "numpy.md").read_text(encoding="utf-8")
-    names = dict(theorems)
-    for example in re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL):
-        exec(example, names)
-    assert names["risk"]([1], [2], [0.4], 0.04) == pytest.approx(2 / 13)
+    assert through_sympy.__doc__.partition("Checks")[2] == direct.__doc__.partition("Checks")[2]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import inspect
 import math
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
 import pytest
 import sympy
 from numpy.testing import assert_allclose, assert_array_equal
-from sympy import Sum, ceiling, exp, floor, oo, sqrt
+from sympy import Eq, Sum, ceiling, exp, floor, oo, sqrt
 
 from symcheck import (
     E,
@@ -25,6 +27,7 @@ from symcheck import (
     indicator,
     lambdify,
     matrix,
+    maximum,
     norm2,
     positive,
     random,
@@ -270,3 +273,97 @@ def test_a_theorem_in_plain_sympy_symbols_lends_its_hypotheses():
     assert square([[1, 2], [2, 0]]) == 9
     with pytest.raises(HypothesisError, match=r"A\.T = A"):
         square([[1, 2], [3, 0]])
+
+
+def test_numpy_loads_only_when_lambdify_is_called():
+    script = """
+import sys
+from symcheck import *
+from symcheck.numeric.lambdify import HypothesisError
+assert not {"numpy", "scipy"} & set(sys.modules)
+assert lambdify("t", 2 * real("t"))(3) == 6
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.fixture(scope="module")
+def roots():
+    @theorem
+    def roots():
+        assume(t >= 1)
+        show(sqrt(t**2) - t == 0, name="nothing")
+        show(sqrt((t - 2) ** 2) == t - 2, when=t >= 2, name="far")
+        show(sqrt((t - 1) ** 2) == t - 1)
+
+    return roots
+
+
+def test_a_result_brings_the_hypotheses_of_its_theorem_and_step(roots):
+    for result in (roots.result, roots.formula()):
+        assert lambdify("t", result)(1.5) == 0.5
+        assert lambdify("t", result, given=())(0) == -1
+        with pytest.raises(HypothesisError, match="t ≥ 1"):
+            lambdify("t", result)(0)
+    with pytest.raises(HypothesisError, match="t ≥ 2"):
+        lambdify(t, [t, roots["far"]])(1.5)
+
+
+def test_other_expressions_bring_none(roots):
+    assert lambdify(t, 2 * roots.result)(0) == -2
+    assert roots["nothing"] is sympy.S.Zero
+    assert lambdify(t, sympy.S.Zero)(-5) == 0
+
+
+def test_a_maximum_over_an_empty_range_says_so():
+    greatest = lambdify([x, p], maximum(x[j], (j, p, n)))
+    assert_allclose(greatest([3, 1, 2], [1, 2, 3]), [3, 2, 2])
+    for start in (4, [1, 4]):
+        with pytest.raises(UndefinedError, match=r"maximum over the empty range 4\.\.3"):
+            greatest([3, 1, 2], start)
+
+
+def test_a_quotient_overwrites_no_argument_and_no_shared_part():
+    weights, share = np.array([1.0, 3.0]), w[j] / (w[j] + a)
+    alone = lambdify([w, a], column(share, (j, 1, n)))
+    assert_allclose(alone(weights, 1)[..., 0], [1 / 2, 3 / 4])
+    assert_allclose(alone(weights, [1, 3])[..., 0], [[1 / 2, 3 / 4], [1 / 4, 1 / 2]])
+    shared = lambdify([w, a], column(share + (w[j] + a), (j, 1, n)))
+    assert_allclose(shared(weights, 1)[..., 0], [2.5, 4.75])
+    assert_array_equal(weights, [1, 3])
+
+
+def with_column(U, place, values):
+    changed = U.copy()
+    changed[:, place] = values
+    return changed
+
+
+@pytest.mark.parametrize("hypothesis", [Eq(X.T @ X, I(p)), Eq(I(p), X.T @ X)])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda U: 2 * U,
+        lambda U: U.round(4),
+        lambda U: U.T,
+        lambda U: U / np.linalg.norm(U, axis=1, keepdims=True),
+        lambda U: with_column(U, 7, 0),
+        lambda U: with_column(U, 7, U[:, 8]),
+        lambda U: with_column(U, 7, 1.00001 * U[:, 7]),
+        lambda U: with_column(U, 7, np.cos(1e-4) * U[:, 7] + np.sin(1e-4) * U[:, 8]),
+        lambda U: with_column(with_column(U, 0, 0.5**0.5 * U[:, 0]), 1, 1.5**0.5 * U[:, 1]),
+    ],
+)
+def test_columns_that_are_not_orthonormal_are_refused(rng, hypothesis, mistake):
+    U = np.linalg.qr(rng.normal(size=(300, 100)))[0]
+    width = lambdify(X, p, given=hypothesis)
+    assert width(U) == 100
+    with pytest.raises(HypothesisError, match="does not hold"):
+        width(mistake(U))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_an_equation_names_an_argument_that_is_not_finite(value):
+    height = lambdify(X, n, given=Eq(X @ X.T, I(n)))
+    assert height([[0.6, 0.8, 0], [0, 0, 1]]) == 2
+    with pytest.raises(HypothesisError, match="X must be finite"):
+        height([[0.6, 0.8, 0], [0, value, 1]])

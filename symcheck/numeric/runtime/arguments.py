@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import TypeAlias
 
-from symcheck.numeric.runtime.errors import (
-    DimensionError,
-    HypothesisError,
-    Result,
-    Value,
-    not_finite,
-)
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from symcheck.numeric.runtime.errors import DimensionError, HypothesisError, Value, not_finite
 from symcheck.numeric.runtime.scalars import serial_dot
+
+Result: TypeAlias = np.float64 | NDArray[np.float64]
 
 
 def _is_finite(array: Value) -> bool:

@@ -67,6 +67,11 @@ def is_occupied(low: Value, high: Value) -> bool:
     return _bound(low) <= _bound(high)
 
 
+def expect_members(low: Value, high: Value) -> None:
+    if not is_occupied(low, high):
+        raise UndefinedError(f"a maximum over the empty range {low:.15g}..{high:.15g} has no value")
+
+
 def blocks(low: Value, high: Value, *outer: Value, width: Value = 1) -> Iterator[Block]:
     """Cover a range. Each index costs `width` elements at each point of the `outer` variables.
 

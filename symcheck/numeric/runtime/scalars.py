@@ -59,6 +59,13 @@ def dimension(value: Value) -> int:
     return int(whole(value, "a dimension", 1))
 
 
+def over(top: Value, temporary: Value) -> Value:
+    """top / temporary, written over the temporary if it fits."""
+    if temporary.ndim and np.shape(top) in ((), temporary.shape):
+        return np.divide(top, temporary, out=temporary)
+    return top / temporary
+
+
 def reciprocal_power(base: Value, exponent: int) -> Value:
     """base**-exponent for a small exponent, by products, which are far quicker than pow."""
     inverse = 1.0 / base
