@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option(
     "-o",
     "--output",
@@ -55,6 +55,13 @@ def export(
 
     A web page or Markdown that an earlier export wrote is kept up to date as well.
     Exit status: 0 all is well, 1 findings or stale files, 2 could not run.
+
+    \b
+    Examples:
+      symcheck export                     # derivations/ into output/
+      symcheck export --pdf --html        # also main.pdf and index.html
+      symcheck export ridge.py -o paper   # one file, into a folder of its own
+      symcheck export --check             # in CI: fail if output/ is stale
     """
     from symcheck.cli.proving import prove_paths
     from symcheck.export.errors import ExportError

@@ -6,21 +6,48 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("prove", "export", "check")
+COMMANDS = {
+    "init": "Start a project, with a derivation and a document.",
+    "prove": "Prove derivations written in SymPy, for every dimension.",
+    "export": "Prove them, then write LaTeX, figures and NumPy code.",
+    "check": "Check the numbers and algebra in documents as they stand.",
+}
+
+_EPILOG = """\b
+Examples:
+  symcheck init           # write derivations/first.py and notes.tex
+  symcheck prove          # prove derivations/
+  symcheck export --pdf   # write output/, with main.pdf
+  symcheck check notes/   # check LaTeX, Markdown and notebooks
+  symcheck prove --help   # a command's options
+
+\b
+Shell completion, as a line in the shell's start-up file:
+  bash   eval "$(_SYMCHECK_COMPLETE=bash_source symcheck)"
+  zsh    eval "$(_SYMCHECK_COMPLETE=zsh_source symcheck)"
+  fish   _SYMCHECK_COMPLETE=fish_source symcheck | source
+"""
 
 
 class _LazyGroup(click.Group):
+    """Holds each command by its name and summary alone, which is all that a listing needs."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(self.commands)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"symcheck.cli.{cmd_name}"), cmd_name)
-        return command
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, getattr(import_module(f"symcheck.cli.{name}"), name) if name else None, rest
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="symcheck")
+@click.group(
+    cls=_LazyGroup,
+    commands=[click.Command(name, short_help=summary) for name, summary in COMMANDS.items()],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog=_EPILOG,
+)
+@click.version_option(package_name="symcheck", message="%(package)s %(version)s")
 def main() -> None:
-    """Prove derivations written in SymPy, and check the mathematics in documents."""
+    """A test suite for the mathematics in notes, textbooks and papers."""

@@ -18,7 +18,7 @@ INTERRUPTED = 130
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option(
     "--format",
     type=click.Choice([*report.FORMATS, "json"]),
@@ -47,6 +47,13 @@ def prove(
     """Prove the derivations in Python files and folders (default: derivations/).
 
     The files are run, as tests are. Exit status: 0 all is well, 1 findings, 2 could not run.
+
+    \b
+    Examples:
+      symcheck prove                       # all of derivations/
+      symcheck prove ridge.py -k risk -v   # some theorems, and what they trust
+      symcheck prove --strict              # fail on an admitted step too
+      symcheck prove --format github       # annotate a pull request
     """
     try:
         from symcheck.cli import trial_report, verdict_report

@@ -1,0 +1,92 @@
+"""Help, the version, completion, and the commands that the project offers to other tools."""
+
+import re
+import shlex
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+import pytest
+from click.shell_completion import BashComplete
+from click.testing import CliRunner
+
+from symcheck.cli.main import COMMANDS, main
+from symcheck.documents.source import SUFFIXES
+
+ROOT = Path(__file__).parents[2]
+
+
+def output(*arguments):
+    result = CliRunner().invoke(main, arguments, prog_name="symcheck")
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def assert_commands_parse(lines):
+    """Their options and choices exist. The paths that they name need not."""
+    assert lines
+    for line in lines:
+        words = shlex.split(line, comments=True)
+        context = click.Context(main, **main.context_settings)
+        name, command, rest = main.resolve_command(context, words)
+        try:
+            command.make_context(name, rest, context)
+        except click.BadParameter as error:
+            assert "does not exist" in error.message, line
+        except click.exceptions.Exit as stop:
+            assert stop.exit_code == 0, line
+
+
+def completions(*words):
+    found = BashComplete(main, {}, "symcheck", "").get_completions([*words[:-1]], words[-1])
+    return [item.value if item.type == "plain" else f"<{item.type}>" for item in found]
+
+
+def test_version():
+    assert output("--version") == f"symcheck {version('symcheck')}\n"
+
+
+@pytest.mark.parametrize("words", [(), *zip(COMMANDS)], ids=["symcheck", *COMMANDS])
+def test_help_has_examples_that_parse(words):
+    text = output(*words, "--help")
+    assert_commands_parse(re.findall(r"^ {4}symcheck (.*)", text, re.MULTILINE))
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_help_loads_no_command():
+    script = """
+import sys
+from symcheck.cli.main import main
+main(["--help"], standalone_mode=False)
+loaded = {name for name in sys.modules if name.startswith("symcheck.")}
+assert loaded == {"symcheck.cli", "symcheck.cli.main"}, loaded
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_an_unknown_command_is_a_usage_error():
+    result = CliRunner().invoke(main, ["prov"])
+    assert result.exit_code == 2 and "No such command 'prov'" in result.output
+
+
+def test_completion():
+    assert completions("") == list(COMMANDS)
+    assert completions("export", "--p") == ["--pdf"]
+    assert completions("prove", "--format", "j") == ["json"]
+    assert completions("init", "") == ["<dir>"]
+    assert [completions(name, "") for name in ("prove", "export", "check")] == [["<file>"]] * 3
+    assert completions("nonsense", "--p") == []
+
+
+@pytest.mark.parametrize("file", [".pre-commit-hooks.yaml", "docs/github-workflow.yml"])
+def test_the_commands_for_other_tools_parse(file):
+    text = (ROOT / file).read_text("utf-8")
+    assert_commands_parse(re.findall(r"(?:entry|run): symcheck (.*)", text))
+
+
+def test_the_hook_takes_every_kind_of_document_but_plain_text():
+    hooks = (ROOT / ".pre-commit-hooks.yaml").read_text("utf-8")
+    pattern = re.search(r"id: symcheck-check\n.*?files: '(.*?)'", hooks, re.DOTALL)[1]
+    assert [suffix for suffix in SUFFIXES if not re.search(pattern, "a" + suffix)] == [".txt"]
