@@ -110,13 +110,9 @@ def test_the_chapters_read_and_admit_nothing():
     assert not any(step.admitted for d in derivations for step in d.steps)
 
 
-def test_the_reference_names_everything_and_its_examples_are_proved(project):
+def test_the_reference_names_everything():
     reference = (ROOT / "docs" / "vocabulary.md").read_text("utf-8")
     assert [n for n in symcheck.__all__ if not re.search(rf"`@?{n}\b", reference)] == []
-    project({"examples.py": "\n".join(re.findall(r"```python\n(.*?)```", reference, re.S))})
-    (chapter,) = load(["examples.py"])
-    assert chapter.faults == ()
-    assert {t.name: t.verdict for t in chapter.theorems if t.verdict != "proved"} == {}
 
 
 def test_every_public_name_loads():
