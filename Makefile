@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: all test lint pdf clean
+.PHONY: all test lowest lint pdf clean
 
 # Prove the chapters, verify their numbers and write output/.
 all: $(VENV)/.installed
@@ -10,6 +10,13 @@ all: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
+
+# The tests again, on the lowest version that each dependency is declared to work with.
+lowest: $(VENV)/.installed-dev
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install -q --python $(VENV)/lowest --compile-bytecode --resolution lowest-direct -e .
+	$(BIN)/uv pip install -q --python $(VENV)/lowest hypothesis pytest pytest-xdist
+	$(VENV)/lowest/bin/pytest -q -n auto
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -21,7 +28,7 @@ pdf: $(VENV)/.installed
 	$(BIN)/symcheck export --pdf
 
 clean:
-	rm -rf $(VENV) .mypy_cache .ruff_cache .pytest_cache .import_linter_cache
+	rm -rf $(VENV) build dist .mypy_cache .ruff_cache .pytest_cache .import_linter_cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
