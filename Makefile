@@ -15,7 +15,7 @@ test: $(VENV)/.installed-dev
 lowest: $(VENV)/.installed-dev
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(VENV)/lowest
 	$(BIN)/uv pip install -q --python $(VENV)/lowest --compile-bytecode --resolution lowest-direct -e .
-	$(BIN)/uv pip install -q --python $(VENV)/lowest hypothesis pytest pytest-xdist
+	$(BIN)/uv pip install -q --python $(VENV)/lowest --compile-bytecode -e '.[dev]'
 	$(VENV)/lowest/bin/pytest -q -n auto
 
 lint: $(VENV)/.installed-dev

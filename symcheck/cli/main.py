@@ -6,10 +6,11 @@ from importlib import import_module
 
 import click
 
+# Without commas, at which fish would cut a summary short.
 COMMANDS = {
-    "init": "Start a project, with a derivation and a document.",
-    "prove": "Prove derivations written in SymPy, for every dimension.",
-    "export": "Prove them, then write LaTeX, figures and NumPy code.",
+    "init": "Start a project with a derivation and a document.",
+    "prove": "Prove derivations written in SymPy for every dimension.",
+    "export": "Prove them and write LaTeX with figures and NumPy code.",
     "check": "Check the numbers and algebra in documents as they stand.",
 }
 

@@ -25,8 +25,8 @@ def tolerant(statement: Term) -> Term:
         case App("eq", (App("mul", (A, B)), App("identity", (size,)))) if _are_transposes(A, B):
             # B.T B - I is symmetric, so its quadratic form will do, in one pass over B and not two.
             probe = _probe(size)
-            before = apply("dot", probe, probe)
-            return tolerant(apply("eq", apply("norm2", mul(B, probe)), before))
+            image = apply("norm2", mul(B, probe))
+            return tolerant(apply("eq", image, apply("dot", probe, probe)))
         case App("eq", (left, right)) if left.shape[1:] not in ((), (ONE,)) and _has_product(
             statement
         ):

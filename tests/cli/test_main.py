@@ -83,7 +83,8 @@ def test_completion():
 @pytest.mark.parametrize("file", [".pre-commit-hooks.yaml", "docs/github-workflow.yml"])
 def test_the_commands_for_other_tools_parse(file):
     text = (ROOT / file).read_text("utf-8")
-    assert_commands_parse(re.findall(r"(?:entry|run): symcheck (.*)", text))
+    lines = re.findall(r"(?:entry|run): symcheck (.*)", text)
+    assert_commands_parse([f"{line} changed.tex" for line in lines])
 
 
 def test_the_hook_takes_every_kind_of_document_but_plain_text():
