@@ -1,8 +1,10 @@
-"""`symcheck check`: the numbers in documents as they stand."""
+"""`symcheck check`: the numbers and algebra in documents as they stand."""
 
 from __future__ import annotations
 
+import gc
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,17 +14,19 @@ from pathlib import Path
 import click
 
 from symcheck.cli import report
-from symcheck.cli.claim_report import ClaimReport
+from symcheck.cli.claim_report import ClaimReport, explanation
 from symcheck.cli.settings import Settings, SettingsError, load_settings
 from symcheck.documents.checker import Checker, Placed
-from symcheck.documents.claims import Problem
+from symcheck.documents.claims import Problem, Span
 from symcheck.documents.document import read_document
 from symcheck.documents.library import Library
 from symcheck.documents.project import Project
-from symcheck.documents.source import SUFFIXES, SYNTAXES, Syntax, UnreadableFile
+from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, UnreadableFile
 from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
+_OBJECTS_BEFORE_COLLECTION = 100_000
+"""Terms are many and small, and the collector's default would keep rescanning them."""
 _SECONDS_BEFORE_PROGRESS = 0.7
 
 
@@ -34,7 +38,6 @@ class _CannotRun(click.ClickException):
 @click.argument(
     "paths",
     nargs=-1,
-    required=True,
     metavar="PATH...",
     type=click.Path(allow_dash=True, exists=True, readable=False),
 )
@@ -54,18 +57,29 @@ class _CannotRun(click.ClickException):
 @click.option(
     "--syntax", type=click.Choice(SYNTAXES), help="Read every document as this, whatever its name."
 )
+@click.option(
+    "--explain",
+    metavar="FILE:LINE",
+    help="Show how the relations on one line were read and judged. In a notebook, FILE:CELL:LINE.",
+)
 def check(
     paths: tuple[str, ...],
     format: str,
     strict: bool | None,
     show_skipped: bool | None,
     syntax: Syntax | None,
+    explain: str | None,
 ) -> None:
-    """Check the numbers in LaTeX, Markdown, notebooks and plain text.
+    """Check the numbers and algebra in LaTeX, Markdown, notebooks and plain text.
 
     Each PATH is a file, a folder to search, or - for standard input. The exit status is 1 if a
     relation is wrong or a file cannot be read.
     """
+    if explain is not None:
+        sys.exit(_explain(explain, syntax))
+    if not paths:
+        raise click.UsageError("Missing argument 'PATH...'.")
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTION)
     libraries = _libraries(paths, syntax)
     output, has_failed = ClaimReport(format), False
     with _progress(libraries, format) as advance:
@@ -84,6 +98,26 @@ def check(
             output.add_problems(library.project.problems)
     output.finish()
     sys.exit(2 if not output.files else int(has_failed))
+
+
+def _explain(place: str, syntax: Syntax | None) -> int:
+    parts = re.fullmatch(r"(.+?)(?::([0-9]{1,9}))?:([0-9]{1,9})", place)
+    if not parts or not os.path.isfile(parts[1]):
+        raise _CannotRun(f"--explain needs a file and a line, not {report.inert(place)}")
+    cell, line = int(parts[2]) if parts[2] else None, int(parts[3])
+
+    def is_there(source: Source, span: Span) -> bool:
+        first, last = (source.position(offset)[0] for offset in span)
+        is_in_file = os.path.realpath(source.path) == os.path.realpath(parts[1])
+        return first <= line <= last and source.cell == cell and is_in_file
+
+    ((library, settings),) = _libraries((parts[1],), syntax)
+    claims = Checker(library, settings.ignore, explained=is_there).claims()
+    found = [(source, claim) for source, claim in claims if is_there(source, claim.span)]
+    if not found:
+        raise _CannotRun(f"no relation was found at {report.inert(place)}")
+    print("\n\n".join(explanation(*placed) for placed in found))
+    return int(any(claim.ruling.verdict == "wrong" for _, claim in found))
 
 
 def _libraries(paths: tuple[str, ...], syntax: Syntax | None) -> list[tuple[Library, Settings]]:

@@ -74,6 +74,15 @@ class ClaimReport:
         )
 
 
+def explanation(source: Source, claim: Claim) -> str:
+    """One claim with its notes, for `--explain`."""
+    ruling, (line, column) = claim.ruling, source.position(claim.span.start)
+    written = " ".join(source.text[claim.span.start : claim.span.end].split())
+    verdict = ("verdict", f"{ruling.verdict} ({ruling.code}): {ruling.message}")
+    lines = (f"  {label:>9}: {text}" for label, text in (*claim.notes, verdict))
+    return "\n".join(map(report.inert, (f"{source.path}:{line}:{column}: {written}", *lines)))
+
+
 def _counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 

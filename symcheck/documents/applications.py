@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symcheck.documents.claims import Skip
-from symcheck.documents.cursor import END, Attempt, argument
+from symcheck.documents.cursor import Attempt, argument
 from symcheck.documents.layout import split
 from symcheck.documents.notation import FUNCTIONS, SIGNS
 from symcheck.documents.structure import TEXT
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CIRCULAR = ("sin", "cos", "tan")
 _RECIPROCALS = {"csc": "sin", "sec": "cos", "cot": "tan"}
 _RENAMED = {"Gamma": "gamma", "surd": "sqrt", "ln": "log"}
-_BRACKETS = ("()", "[]", r"\{\}", GROUP)
+ARGUMENT_BRACKETS = ("()", "[]", r"\{\}", GROUP)
 
 
 def command(parser: Parser, token: Token) -> Term | None:
@@ -86,7 +86,7 @@ def _quantity(parser: Parser, token: Token) -> Term:
     return value
 
 
-def _scripts(parser: Parser) -> dict[str, list[Token]]:
+def scripts_of(parser: Parser) -> dict[str, list[Token]]:
     scripts: dict[str, list[Token]] = {}
     while parser.next.text in ("^", "_") and parser.next.text not in scripts:
         script = parser.take()
@@ -95,7 +95,7 @@ def _scripts(parser: Parser) -> dict[str, list[Token]]:
 
 
 def _big_operator(parser: Parser, token: Token) -> Term:
-    scripts, attempt = _scripts(parser), parser.attempt
+    scripts, attempt = scripts_of(parser), parser.attempt
     lower = split(scripts.get("_", []), "=")
     if "^" not in scripts or len(lower) != 2 or len(lower[0]) != 1:
         raise Skip("symbolic", f"{token.text} has no explicit range")
@@ -112,14 +112,16 @@ def _big_operator(parser: Parser, token: Token) -> Term:
 
 
 def _function(parser: Parser, name: str) -> Term:
-    scripts = _scripts(parser)
+    scripts = scripts_of(parser)
     if name in ("max", "min"):
-        items = parser.items(parser.next.inner or []) if parser.next.text in _BRACKETS else []
+        items = (
+            parser.items(parser.next.inner or []) if parser.next.text in ARGUMENT_BRACKETS else []
+        )
         if scripts or len(items) < 2:
             raise Skip("symbolic", f"{name} is not of a list of numbers")
         parser.take()
         return build.apply(name, *map(parser.part, items))
-    if name in ("Gamma", "Phi") and parser.next.text not in _BRACKETS:
+    if name in ("Gamma", "Phi") and parser.next.text not in ARGUMENT_BRACKETS:
         raise Skip("symbolic", f"\\{name} has no known value")
     base = parser.part(scripts.pop("_")) if name == "log" and "_" in scripts else None
     exponent = parser.part(scripts.pop("^")) if "^" in scripts else None
@@ -131,7 +133,7 @@ def _function(parser: Parser, name: str) -> Term:
         raise Skip("symbolic", f"{name} has a subscript")
     units = parser.attempt.units
     count = len(units)
-    operand = _operand(parser)
+    operand = operand_of(parser)
     if name in _CIRCULAR or name in _RECIPROCALS:
         operand = _in_radians(operand, DEGREES in units[count:], parser.attempt)
         del units[count:]
@@ -139,18 +141,21 @@ def _function(parser: Parser, name: str) -> Term:
     return term if exponent is None else build.power(term, exponent)
 
 
-def _operand(parser: Parser) -> Term:
+def operand_of(parser: Parser) -> Term:
     attempt = parser.attempt
-    if parser.next.text in _BRACKETS:
+    if parser.next.text in ARGUMENT_BRACKETS:
         operand = parser.primary()
         is_modified = parser.next.text in ("^", "!", "°")
         if is_modified and attempt.choose("ln(2)^2", "outside", "inside") == "inside":
             return parser.postfixed(operand)
-        if parser.next.text in _BRACKETS and attempt.choose("ln(2)(3)", "first", "all") == "all":
+        if (
+            parser.next.text in ARGUMENT_BRACKETS
+            and attempt.choose("ln(2)(3)", "first", "all") == "all"
+        ):
             return build.mul(operand, *parser.run(stop_at_function=True))
         return operand
     factors = [parser.signed(parser.factor)]
-    goes_on = parser.next.text not in (*SIGNS, *"×·/÷:|", END.text, r"\mod", *FUNCTIONS)
+    goes_on = not (parser.ends_run() or parser.next.text in ("|", *FUNCTIONS))
     if goes_on and attempt.choose("sin 2π", "all", "first") == "all":
         factors += parser.run(stop_at_function=True)
     operand = build.mul(*factors)

@@ -6,21 +6,22 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from symcheck.documents.chains import chains, has_relation_sign
-from symcheck.documents.claims import Claim, Ruling, Skip
-from symcheck.documents.cursor import Habits
+from symcheck.documents.algebra.follower import Follower
+from symcheck.documents.claims import Claim, Ruling
 from symcheck.documents.definitions import Definition, Scope
 from symcheck.documents.document import Part
-from symcheck.documents.judge import Judge
 from symcheck.documents.library import Library
 from symcheck.documents.macros import Macro
-from symcheck.documents.prose import Prose, habits
+from symcheck.documents.prose import habits
+from symcheck.documents.queue import Explained, Queue
 from symcheck.documents.scanner import Formula, Include, Scanner
 from symcheck.documents.source import Source
 
 MAX_INCLUDE_DEPTH = 40
 MAX_REREADS = 20
 """How often one document may include the same file."""
+
+_BETWEEN_PARTS = "\n\n"
 
 Placed = tuple[Source, Claim]
 
@@ -33,7 +34,9 @@ class Checker:
         library: Library,
         ignored_codes: Collection[str] = (),
         on_progress: Callable[[int], None] = lambda characters: None,
+        explained: Explained | None = None,
     ) -> None:
+        self._explained = explained
         self._library, self._ignored_codes, self._on_progress = library, ignored_codes, on_progress
         self.files_read = 0
         self._checked: set[Path] = set()
@@ -67,25 +70,29 @@ class Checker:
     def _parts(self, parts: list[Part], path: Path, is_target: bool) -> Iterator[Placed]:
         self._reading.append(path)
         self.files_read += is_target and path not in self._library.faults
-        usage = habits("\n".join(part.visible for part in parts)) if is_target else Habits()
+        text = _BETWEEN_PARTS.join(part.visible for part in parts) if is_target else ""
+        follower, base = Follower(text, habits(text), self._macros), 0
         for part in parts:
             scope, done = Scope(part.visible, self._macros), 0
+            queue = Queue(part, base, follower, self._macros, self._explained)
             for event in Scanner(part.visible, part.source.syntax, self._macros):
                 if isinstance(event, Definition):
                     scope.define(event)
                 elif isinstance(event, Include):
                     scope.move_to(event.offset)
+                    yield from self._placed(part, queue.drained())
                     yield from self._included(event, part.source)
                 elif is_target:
                     scope.move_to(event.outer.start)
-                    for claim in self._formula(part, event, usage):
-                        yield part.source, self._unless_ignored(claim, part, event)
+                    yield from self._placed(part, queue.add(event))
                     self._on_progress(event.outer.end - done)
                     done = event.outer.end
-            scope.move_to(len(part.visible))
             if is_target:
+                yield from self._placed(part, queue.finished())
                 self._on_progress(len(part.visible) - done)
                 self._library.project.problems += part.ignores.problems
+            scope.move_to(len(part.visible))
+            base += len(part.visible) + len(_BETWEEN_PARTS)
         self._reading.pop()
 
     def _included(self, include: Include, source: Source) -> Iterator[Placed]:
@@ -95,16 +102,9 @@ class Checker:
         else:
             self._library.report_if_outside(include, folders, source)
 
-    def _formula(self, part: Part, formula: Formula, usage: Habits) -> Iterator[Claim]:
-        try:
-            found = chains(part.visible, formula, self._macros)
-        except Skip as skip:
-            if has_relation_sign(part.visible, formula.inner):
-                yield Claim(formula.inner, "symbolic", skip.ruling, formula.inner.start)
-            return
-        prose = Prose(part.visible, formula)
-        for chain in found:
-            yield from Judge(chain, prose, usage).claims()
+    def _placed(self, part: Part, claims: Iterator[tuple[Claim, Formula]]) -> Iterator[Placed]:
+        for claim, formula in claims:
+            yield part.source, self._unless_ignored(claim, part, formula)
 
     def _unless_ignored(self, claim: Claim, part: Part, formula: Formula) -> Claim:
         code = claim.ruling.code

@@ -10,7 +10,10 @@ Kind = Literal["numeric", "symbolic"]
 CODES: dict[str, Verdict] = {
     "exact": "ok",
     "rounded": "ok",
+    "proved": "ok",
     "wrong-number": "wrong",
+    "wrong-step": "wrong",
+    "unproved": "wrong",
     "wrong-inequality": "wrong",
     "wrong-congruence": "wrong",
     "rounded-inputs": "doubtful",
@@ -20,6 +23,10 @@ CODES: dict[str, Verdict] = {
     "running-total": "doubtful",
     "percent-as-unit": "doubtful",
     "symbolic": "skipped",
+    "definition": "skipped",
+    "condition": "skipped",
+    "open": "skipped",
+    "may-have-changed": "skipped",
     "unread": "skipped",
     "malformed": "skipped",
     "incomplete": "skipped",
@@ -62,6 +69,8 @@ class Claim(NamedTuple):
     ruling: Ruling
     sign: int
     """The offset of the relation's own sign."""
+    notes: tuple[tuple[str, str], ...] = ()
+    """If asked for, labelled lines on how it was read and what was in scope."""
 
 
 class Skip(Exception):

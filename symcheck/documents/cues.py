@@ -22,6 +22,10 @@ class Cue:
     def occurs_in(self, text: str) -> bool:
         return self._compiled.search(text) is not None
 
+    def after_last(self, text: str) -> str:
+        """What follows the last occurrence, or all of the text."""
+        return self._compiled.split(text)[-1]
+
     def starts(self, text: str) -> bool:
         return self._compiled.match(text) is not None
 
@@ -117,7 +121,7 @@ OTHER_BASE = Cue(
     r"octal|hexadecimal|ternary",
 )
 MACHINE = Cue(
-    r"floating.point|\bfloats?\b|digit (?:\w+ )?arithmetic|\bchop|round.?off",
+    r"floating.point|\bfloat(?:s|\d+)?\b|(?:\x1a|digit) (?:\w+ )?arithmetic|\bchop|round.?off",
     r"overflow|underflow|\bIEEE",
     r"\b(?:single|double|half|finite|limited|machine|working|digits? of).precision|\d.bit\b",
     r"\b(?:on|in) (?:an?|the|this|our|your|most) (?:\S+ )?(?:machine|computer|calculator)",

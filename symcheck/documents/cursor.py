@@ -79,6 +79,10 @@ class Cursor:
                 self._pending.append(token)
         self.next = self._pending[-1]
 
+    @property
+    def remaining(self) -> list[Token]:
+        return self._pending[:3:-1]
+
     def ahead(self, distance: int) -> Token:
         """The token so many places, up to three, after the next."""
         return self._pending[-1 - distance]

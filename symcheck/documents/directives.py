@@ -15,7 +15,9 @@ from symcheck.documents.source import Source
 
 _DIRECTIVE = re.compile(r"(?:%+|<!--)\s*symcheck:\s*([\w-]*)(.*)", re.DOTALL)
 _CODES = re.compile(r"\s*\[([^\]]*)(\]?)")
-_VERBS = ("ignore", "ignore-start", "ignore-end", "ignore-file")
+ON_NAMES = ("let", "assume", "forget", "prove")
+_VERBS = ("ignore", "ignore-start", "ignore-end", "ignore-file", *ON_NAMES)
+_PADDING = " \t\n$"
 _ANY = "*"
 _NOT_BLANK = re.compile(r"\S")
 
@@ -24,12 +26,17 @@ class Directive(NamedTuple):
     span: Span
     verb: str
     rest: str
+    rest_span: Span
+    """Without the space and dollars around it."""
 
 
 def directives(text: str, comments: Iterable[Span]) -> Iterator[Directive]:
     for comment in comments:
         if match := _DIRECTIVE.match(text, *comment):
-            yield Directive(comment, match[1], match[2])
+            rest = match[2].removesuffix("-->")
+            start = match.start(2) + len(rest) - len(rest.lstrip(_PADDING))
+            end = max(match.start(2) + len(rest.rstrip(_PADDING)), start)
+            yield Directive(comment, match[1], rest, Span(start, end))
 
 
 class Ignores:
@@ -44,6 +51,8 @@ class Ignores:
         """From each offset on, the codes that a range ignores."""
         opened: list[tuple[Directive, frozenset[str]]] = []
         for directive in found:
+            if directive.verb in ON_NAMES:
+                continue
             codes = self._codes(directive)
             if directive.verb == "ignore":
                 self._lines[self._target_line(directive.span)] |= codes
@@ -55,13 +64,13 @@ class Ignores:
             elif directive.verb == "ignore-end" and opened:
                 self._changes.append((directive.span.start, opened.pop()[1]))
             elif directive.verb == "ignore-end":
-                self._report(directive, "this ignore-end has no ignore-start before it")
+                self.report(directive, "this ignore-end has no ignore-start before it")
             else:
-                self._report(directive, f"'{directive.verb}' is not one of {', '.join(_VERBS)}")
+                self.report(directive, f"'{directive.verb}' is not one of {', '.join(_VERBS)}")
         for directive, _ in opened:
-            self._report(directive, "this ignore-start has no ignore-end after it")
+            self.report(directive, "this ignore-start has no ignore-end after it")
 
-    def _report(self, directive: Directive, message: str) -> None:
+    def report(self, directive: Directive, message: str) -> None:
         line, _ = self._source.position(directive.span.start)
         self.problems.append(
             Problem("bad-comment", self._source.path, message, line, self._source.cell)
@@ -73,9 +82,9 @@ class Ignores:
             return frozenset((_ANY,))
         codes = frozenset(code.strip() for code in listed[1].split(","))
         if not listed[2]:
-            self._report(directive, "the list of codes lacks its closing ]")
+            self.report(directive, "the list of codes lacks its closing ]")
         elif unknown := sorted(codes - CODES.keys()):
-            self._report(directive, f"'{unknown[0]}' is not a finding's code")
+            self.report(directive, f"'{unknown[0]}' is not a finding's code")
         return codes
 
     def _target_line(self, comment: Span) -> int:

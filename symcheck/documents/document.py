@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from symcheck.documents import latex, markdown
 from symcheck.documents.claims import Span
-from symcheck.documents.directives import Ignores, directives
+from symcheck.documents.directives import ON_NAMES, Directive, Ignores, directives
 from symcheck.documents.hiding import hidden
 from symcheck.documents.source import Source, Syntax, sources
 
-_PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:[^<>\n]*(?=-->)")
+_PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:[^\n]*?(?=-->)")
 
 
 class Part(NamedTuple):
@@ -20,6 +20,8 @@ class Part(NamedTuple):
     source: Source
     visible: str
     ignores: Ignores
+    on_names: list[Directive]
+    """Its `let`, `assume`, `forget` and `prove` comments."""
 
 
 def read_document(path: str, data: bytes, syntax: Syntax) -> list[Part]:
@@ -36,7 +38,9 @@ def _part(source: Source) -> Part:
         visible, comments = _plain(source.text)
     else:
         visible, comments = (latex if source.syntax == "latex" else markdown).visible(source.text)
-    return Part(source, visible, Ignores(source, visible, directives(source.text, comments)))
+    found = list(directives(source.text, comments))
+    on_names = [directive for directive in found if directive.verb in ON_NAMES]
+    return Part(source, visible, Ignores(source, visible, found), on_names)
 
 
 def _plain(text: str) -> tuple[str, list[Span]]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symcheck.documents.chains import Chain
-from symcheck.documents.claims import Claim, Ruling, Skip
+from symcheck.documents.claims import Claim, Kind, Ruling, Skip
 from symcheck.documents.comparison import compare, congruence, distance, rank
 from symcheck.documents.cursor import Habits
 from symcheck.documents.excuses import NOT_ASSERTED, Failure, excused
@@ -29,7 +29,7 @@ MAX_LOOK_BACK = 8
 
 _EQUALITIES = ("eq", "approx")
 _UNJUDGED = {
-    "defines": Ruling("symbolic", "this is a definition"),
+    "defines": Ruling("definition", "this is a definition"),
     "asks": Ruling("not-asserted", "the relation is in question"),
     "denies": Ruling("unread", "this negated relation is not judged"),
 }
@@ -43,28 +43,41 @@ class _Outcome(NamedTuple):
     right: Reading
 
 
+Member = list[Reading] | Ruling
+"""Its readings as a number, or why it has none."""
+
+
+def read_member(tokens: list[Token], habits: Habits) -> Member:
+    try:
+        return readings(tokens, habits)
+    except Skip as skip:
+        return skip.ruling
+
+
 class Judge:
-    def __init__(self, chain: Chain, prose: Prose, habits: Habits) -> None:
-        self.chain, self.prose, self.habits = chain, prose, habits
-        self.members = [self._read(tokens) for tokens in chain.members]
+    def __init__(self, chain: Chain, members: list[Member], prose: Prose, habits: Habits) -> None:
+        self.chain, self.members, self.prose, self.habits = chain, members, prose, habits
 
-    def _read(self, tokens: list[Token]) -> list[Reading] | Ruling:
+    def claim(self, link: int) -> Claim:
+        """By arithmetic alone: a link with names in it is skipped as `symbolic`."""
+        first = self._left_member(link)
         try:
-            return readings(tokens, self.habits)
+            ruling = self._link(first, link)
         except Skip as skip:
-            return skip.ruling
+            ruling = skip.ruling
+        kind: Kind = "symbolic" if ruling.code in ("symbolic", "definition") else "numeric"
+        return Claim(self.chain.span(first, link + 1), kind, ruling, self.chain.signs[link].start)
 
-    def claims(self) -> Iterator[Claim]:
-        for link, sign in enumerate(self.chain.signs):
-            first = self._left_member(link)
-            try:
-                ruling = self._link(first, link)
-            except Skip as skip:
-                ruling = skip.ruling
-            span = self.chain.span(first, link + 1)
-            yield Claim(
-                span, "symbolic" if ruling.code == "symbolic" else "numeric", ruling, sign.start
-            )
+    def between(self, left: Reading, right: Reading, link: int) -> Ruling:
+        """For a link whose names have been replaced by their values."""
+        outcome = self._kindest([left], [right], link)
+        if outcome.ruling.verdict in ("ok", "skipped"):
+            return outcome.ruling
+        if caveat := left.caveat or right.caveat:
+            return Ruling("ambiguous", caveat)
+        ruling, span = self._failed(outcome, link, link), self.chain.span(link, link + 1)
+        is_here = ruling.blame and span.start <= ruling.blame.start < span.end
+        return ruling if is_here else ruling._replace(blame=None, advice="")
 
     def _left_member(self, link: int) -> int:
         """The member to compare with: the last numeric one, across any symbolic equals."""
@@ -94,6 +107,8 @@ class Judge:
         relation = self.chain.relation(link)
         lefts, rights = self.members[first], self.members[link + 1]
         if isinstance(lefts, Ruling) or isinstance(rights, Ruling):
+            if relation == "defines":
+                return _UNJUDGED[relation]
             skips = [member for member in (lefts, rights) if isinstance(member, Ruling)]
             return max(skips, key=lambda skip: skip.code == "symbolic")
         if relation in _UNJUDGED:
@@ -148,6 +163,8 @@ class Judge:
                 if outcome.ruling.verdict == "ok":
                     return outcome
                 outcomes.append(outcome)
+        if not outcomes:
+            raise Skip("ambiguous", "a per cent sign may be a unit here")
         best = min(rank(outcome.ruling) for outcome in outcomes)
         tied = [outcome for outcome in outcomes if rank(outcome.ruling) == best]
         if len(tied) == 1 or tied[0].ruling.verdict == "skipped":
@@ -197,6 +214,8 @@ class Judge:
         return excused(failure, self.prose)
 
     def _holds_with_points_for_thousands(self, first: int, link: int) -> bool:
+        if any(isinstance(self.members[index], Ruling) for index in (first, link + 1)):
+            return False
         habits = self.habits._replace(decimal_comma=True)
         lefts, rights = (readings(self.chain.members[index], habits) for index in (first, link + 1))
         is_new = any("decimal mark" in reading.choices for reading in (*lefts, *rights))

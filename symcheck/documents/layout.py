@@ -224,7 +224,7 @@ class _Page:
         elif first in RELATIONS:
             statement = self._join(earlier, [Token(NEW_ROW, 0, 0), *tokens])
         elif first in OPERATORS:
-            is_separate = first == "-" and is_whole
+            is_separate = first == "-" and is_whole and not self.is_one_line
             if not is_separate and (is_indented or self.is_one_line or first != "-"):
                 is_sure = is_indented or self.is_one_line
                 statement = self._join(

@@ -10,6 +10,7 @@ from flint import fmpq
 from symcheck.documents.claims import Ruling
 from symcheck.documents.cursor import Printed
 from symcheck.documents.quantities import Quantity, significant_digits
+from symcheck.terms.nodes import Term
 from symcheck.terms.text import text
 from symcheck.values.digits import decimal_text, significant_text
 from symcheck.values.scalars import Scalar
@@ -25,10 +26,14 @@ _EXCUSES = {
 }
 
 
+def readable(term: Term) -> str:
+    return text(term).replace("**", "^")
+
+
 def formula(quantity: Quantity) -> str:
     """The formula as it was read, or nothing if that is long."""
     with suppress(ValueError):  # Python refuses to print an integer of very many digits.
-        read = text(quantity.term).replace("**", "^").replace("*", " × ")
+        read = readable(quantity.term).replace("*", " × ")
         if len(read) <= _LONGEST_FORMULA:
             return read
     return ""

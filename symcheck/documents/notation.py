@@ -35,6 +35,11 @@ SYNONYMS: dict[str, str] = {
     **_all_mean("¤", "$ pounds euro texteuro textdollar textsterling yen", *"£€¥₹"),
     **_all_mean(":", "colon"),
     **_all_mean("|", "vert lvert rvert"),
+    **_all_mean("‖", "| Vert lVert rVert"),
+    **_all_mean("'", "", "′", "’"),
+    **_all_mean(r"\hat", "widehat"),
+    **_all_mean(r"\tilde", "widetilde"),
+    **_all_mean(r"\vec", "overrightarrow"),
     **_all_mean("[", "lbrack"),
     **_all_mean("]", "rbrack"),
     **_all_mean(r"\{", "lbrace"),
@@ -54,6 +59,8 @@ SYNONYMS: dict[str, str] = {
     "∑": r"\sum",
     "∏": r"\prod",
     "∞": r"\infty",
+    "∫": r"\int",
+    "∂": r"\partial",
     "⌊": r"\lfloor",
     "⌋": r"\rfloor",
     "⌈": r"\lceil",
@@ -153,8 +160,25 @@ TEXTS = frozenset(
     )
 )
 
+DECORATIONS = frozenset(
+    _commands(
+        "hat tilde vec overline dot ddot check breve widehat widetilde overrightarrow mathcal "
+        "mathbb mathfrak mathscr"
+    )
+)
+"""Accents and alphabets, which are part of a symbol's name."""
+
+LETTERS = frozenset(
+    _commands(
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu "
+        "xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta "
+        "Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
+    )
+)
+
 ARGUMENT_COUNTS: dict[str, int] = {
-    **dict.fromkeys(("^", "_", *_commands("sqrt overline dot num ang pmod")), 1),
+    **dict.fromkeys(DECORATIONS, 1),
+    **dict.fromkeys(("^", "_", *_commands("sqrt num ang pmod")), 1),
     **dict.fromkeys(_commands("frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom"), 2),
     **dict.fromkeys(_commands("SI qty overset underset stackrel"), 2),
 }

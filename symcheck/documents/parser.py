@@ -16,7 +16,7 @@ from collections.abc import Callable
 
 from symcheck.documents import applications
 from symcheck.documents.claims import Skip, Span
-from symcheck.documents.cursor import END, Attempt, Cursor, argument
+from symcheck.documents.cursor import END, Cursor, argument
 from symcheck.documents.layout import split
 from symcheck.documents.macros import UNKNOWN_VALUE
 from symcheck.documents.notation import FUNCTIONS, OPERATORS, SIGNS
@@ -30,28 +30,11 @@ from symcheck.terms.nodes import App, Num, Term
 EULER = build.apply("exp", build.ONE)
 
 _ENDS_RUN = frozenset((*OPERATORS, END.text, ":", r"\mod"))
-_POSTFIX = frozenset(("^", "!", "%", "°", TEXT, "¤"))
 _MATRICES = ("pmatrix", "bmatrix", "vmatrix")
-_BARE_MATRICES = ("matrix", "smallmatrix", "array")
+BARE_MATRICES = ("matrix", "smallmatrix", "array")
 _NOT_A_UNIT = re.compile(
     r"[0-9]|^[a-fi-jx-zA-EP-RX-Z]$|\b(?:of|out|squared|cubed|factorial|choose|plus|minus|half|mod)\b"
 )
-
-
-def parse(tokens: list[Token], attempt: Attempt) -> Term:
-    """The term that all of `tokens` spell."""
-    attempt.descend()
-    parser = Parser(tokens, attempt)
-    term = parser.sum()
-    if parser.accept(r"\mod"):
-        modulus = parser.sum()
-        term = applications.remainder(term, modulus)
-        if any(token.text in OPERATORS for token in tokens):
-            attempt.caveat = "it is not clear how much of the formula mod applies to"
-    if parser.next is not END:
-        raise _not_understood(parser.next)
-    attempt.depth -= 1
-    return term
 
 
 def _not_understood(token: Token) -> Skip:
@@ -64,9 +47,24 @@ def _not_understood(token: Token) -> Skip:
 
 class Parser(Cursor):
     open_bars = 0
+    postfixes = frozenset(("^", "!", "%", "°", TEXT, "¤"))
 
     def part(self, tokens: list[Token]) -> Term:
-        return parse(tokens, self.attempt)
+        return Parser(tokens, self.attempt).whole()
+
+    def whole(self) -> Term:
+        """The term that all of the tokens spell."""
+        self.attempt.descend()
+        tokens = self.remaining
+        term = self.sum()
+        if self.accept(r"\mod"):
+            term = applications.remainder(term, self.sum())
+            if any(token.text in OPERATORS for token in tokens):
+                self.attempt.caveat = "it is not clear how much of the formula mod applies to"
+        if self.next is not END:
+            raise _not_understood(self.next)
+        self.attempt.depth -= 1
+        return term
 
     def sum(self) -> Term:
         terms = [self.signed(self.product)]
@@ -120,18 +118,20 @@ class Parser(Cursor):
 
     def run(self, stop_at_function: bool = False) -> list[Term]:
         factors = [self.factor()]
-        while self.next.text not in _ENDS_RUN:
-            if self.next.text == "|" and self.open_bars:
-                break
+        while not self.ends_run():
             if stop_at_function and self.next.text in FUNCTIONS:
                 break
-            if self.last.text == TEXT or (starts_numeral(self) and self.last.is_digits):
+            is_after_unit = self.last.text == TEXT and TEXT in self.postfixes
+            if is_after_unit or (starts_numeral(self) and self.last.is_digits):
                 raise Skip("unread", "two things stand side by side with no operator between")
             if self._is_mixed_number(factors[-1]):
                 factors[-1] = build.add(factors[-1], self.factor())
             else:
                 factors.append(self.factor())
         return factors
+
+    def ends_run(self) -> bool:
+        return self.next.text in _ENDS_RUN or (self.next.text == "|" and self.open_bars > 0)
 
     def _is_mixed_number(self, whole: Term) -> bool:
         return (
@@ -146,7 +146,7 @@ class Parser(Cursor):
         return self.postfixed(self.primary())
 
     def postfixed(self, term: Term) -> Term:
-        while self.next.text in _POSTFIX:
+        while self.next.text in self.postfixes:
             if self.next.text == "%":
                 term = build.div(term, Num(100)) if percent_divides(self) else term
                 continue
@@ -160,7 +160,7 @@ class Parser(Cursor):
             elif token.text == "^":
                 if previous.text == "^":
                     raise Skip("malformed", "there are two superscripts in a row")
-                term = self._power(term, previous, argument(token))
+                term = self.power(term, previous, argument(token))
         return term
 
     def _factorial(self, term: Term, previous: Token, token: Token) -> Term:
@@ -184,7 +184,7 @@ class Parser(Cursor):
             self.accept("^")
         self.attempt.units.append(unit)
 
-    def _power(self, base: Term, written: Token, script: list[Token]) -> Term:
+    def power(self, base: Term, written: Token, script: list[Token]) -> Term:
         if base.shape:
             return applications.matrix_power(self, base, script)
         if len(script) == 1 and script[0].text == "()":
@@ -216,7 +216,7 @@ class Parser(Cursor):
             case r"\frac":
                 return build.div(self.part(argument(token)), self.part(argument(token, 1)))
             case "()" | "[]" | r"\{\}" | "(]" | "[)":
-                return self._bracketed(token, is_first)
+                return self.bracketed(token, is_first)
             case "{}":
                 return self._braced(token)
             case "|":
@@ -226,12 +226,12 @@ class Parser(Cursor):
             case "e" | r"\pi":
                 return self._constant(token)
         if environment_name(token) in _MATRICES:
-            matrix = self._matrix(token)
-            return build.apply("det", matrix) if "vmatrix" in text else matrix
+            matrix = self.matrix(token)
+            return self.magnitude(matrix) if "vmatrix" in text else matrix
         return applications.command(self, token) or self.name(token)
 
     def name(self, token: Token) -> Term:
-        """What a letter or an unknown command stands for. None has a value yet."""
+        """What a letter or an unknown command stands for: in arithmetic, nothing."""
         if token.text == TEXT:
             raise Skip("symbolic", "words stand for a quantity")
         if token.text == UNKNOWN_VALUE:
@@ -267,10 +267,10 @@ class Parser(Cursor):
             return self.signed(self.factor) if inner[0].text in SIGNS else self.primary()
         return self.part(inner)
 
-    def _bracketed(self, token: Token, is_first: bool) -> Term:
+    def bracketed(self, token: Token, is_first: bool) -> Term:
         inner = token.inner or []
-        if len(inner) == 1 and environment_name(inner[0]) in _BARE_MATRICES:
-            return self._matrix(inner[0])
+        if len(inner) == 1 and environment_name(inner[0]) in BARE_MATRICES:
+            return self.matrix(inner[0])
         if self.next.text == "_" and inner and all(t.is_digits or t.text == "." for t in inner):
             self.insert(inner)
             return self.primary()
@@ -318,19 +318,21 @@ class Parser(Cursor):
     def _between_bars(self) -> Term:
         self.attempt.descend()
         self.open_bars += 1
-        if environment_name(self.next) in _BARE_MATRICES:
-            term = self._matrix(self.take())
+        if environment_name(self.next) in BARE_MATRICES:
+            term = self.matrix(self.take())
         else:
             term = self.sum()
         if not self.accept("|"):
             raise Skip("unread", "a bar has no partner")
         self.open_bars -= 1
         self.attempt.depth -= 1
-        if term.shape:
-            return build.apply("det", term)
-        return build.apply("abs", term)
+        return self.magnitude(term)
 
-    def _matrix(self, token: Token) -> Term:
+    def magnitude(self, term: Term) -> Term:
+        """What single bars give."""
+        return build.apply("det" if term.shape else "abs", term)
+
+    def matrix(self, token: Token) -> Term:
         rows = [row for row in split(token.inner or [], r"\\") if row]
         cells = ([self.part(cell) for cell in split(row, "&")] for row in rows)
         return build.apply("grid", *(build.apply("row", *row) for row in cells))

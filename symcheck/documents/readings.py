@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from symcheck.documents.claims import Skip
 from symcheck.documents.cursor import Attempt, Habits, Printed
-from symcheck.documents.parser import parse
+from symcheck.documents.parser import Parser
 from symcheck.documents.tokens import Token
 from symcheck.terms import build
 from symcheck.terms.nodes import Term, TooDeep
@@ -31,19 +32,27 @@ class Reading(NamedTuple):
         return all(other.choices.get(name, taken) == taken for name, taken in self.choices.items())
 
 
-def readings(tokens: list[Token], habits: Habits) -> list[Reading]:
+MakeParser = Callable[[list[Token], Attempt], Parser]
+
+
+def readings(
+    tokens: list[Token],
+    habits: Habits,
+    parser: MakeParser = Parser,
+    settled: Mapping[str, str] | None = None,
+) -> list[Reading]:
     """At least one reading, the likeliest first; else raises `Skip`."""
     if not tokens:
         raise Skip("incomplete", "one side of the relation is missing")
     found: list[Reading] = []
     failures: list[Skip] = []
-    presets: list[dict[str, str]] = [{}]
+    presets: list[dict[str, str]] = [dict(settled or {})]
     for preset in presets:
         if len(presets) > MAX_READINGS:
             raise Skip("limit", f"the formula has more than {MAX_READINGS} readings")
         attempt = Attempt(preset, habits)
         try:
-            found.append(_reading(tokens, attempt))
+            found.append(_reading(tokens, attempt, parser))
         except Skip as failure:
             if failure.ruling.code in ("symbolic", "limit") and not found:
                 raise
@@ -54,12 +63,12 @@ def readings(tokens: list[Token], habits: Habits) -> list[Reading]:
     return found
 
 
-def _reading(tokens: list[Token], attempt: Attempt) -> Reading:
+def _reading(tokens: list[Token], attempt: Attempt, parser: MakeParser) -> Reading:
     try:
-        term = parse(tokens, attempt)
+        term = parser(tokens, attempt).whole()
         if attempt.plus_minus:
             upper = Attempt({**attempt.choices, "±": "upper"}, attempt.habits)
-            term = build.apply("grid", build.apply("row", term, parse(tokens, upper)))
+            term = build.apply("grid", build.apply("row", term, parser(tokens, upper).whole()))
             attempt.printed.update(upper.printed)
             if attempt.plus_minus > 1:
                 attempt.caveat = "several ± may be uncertainties, or independent signs"

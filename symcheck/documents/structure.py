@@ -49,6 +49,7 @@ _SPECIAL = frozenset(
         *(GROUP, r"\begin", r"\end", r"\\", r"\not", r"\hspace", r"\nleq", r"\ngeq"),
     )
 )
+_SCRIPTS_WITH_ARGUMENTS = notation.TEXTS | notation.FONTS | notation.DECORATIONS | {r"\frac"}
 _NUMERIC_TEXT = re.compile(r"[-+\d\s.,%¤°=×·/]*")
 
 
@@ -227,12 +228,15 @@ class _Level:
             if len(base) == 1 and base[0].text in RELATIONS:
                 doubted = re.search(r"[?!]|mod", spelling(note))
                 token.text, token.inner = "≟" if doubted else base[0].text, None
+            elif len(note) == 1 and note[0].text == TEXT and base[:1] and base[0].is_digits:
+                self._braces(token, base)
+                return
         self._emit(token)
 
     def _script(self, command: Token) -> Token:
         """One argument. TeX takes only the 1 of `2^10` or the sign of `2^-1`; authors mean all."""
         pending = self.pending
-        if self._next_is(*notation.TEXTS, *notation.FONTS, r"\mathcal", r"\mathbb", r"\frac"):
+        if pending and pending[-1].text in _SCRIPTS_WITH_ARGUMENTS:
             count = 3 if self._next_is(r"\frac") else 2
             return _group([take_argument(pending, command) for _ in range(count)], command)
         taken = [pending.pop()] if self._next_is("-") else []

@@ -24,33 +24,43 @@ from symcheck.terms.build import (
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 
 _OTHER_RELATIONS = {"lt": ("le", "gt"), "le": ("ge",), "gt": ("ge", "lt"), "ge": ("le",)}
+_PARTNERS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
 
 
 class Slip(NamedTuple):
     kind: str
-    """sign, factor, exponent, transpose, order, inverse, index, bound, symbol or relation"""
+    """sign, factor, exponent, transpose, order, inverse, index, bound, symbol, function,
+    relation"""
     old: Term
     new: Term
     result: Term
     """The whole term, with `new` in one place of `old`."""
 
 
-def slips(term: Term, *, inside_names: bool = False) -> Iterator[Slip]:
-    """Every term that differs by one slip, outermost first. Shapes may no longer agree."""
+Rebuild = Callable[[Term], Term]
+
+
+def places(term: Term, *, inside_names: bool = False) -> Iterator[tuple[Term, Rebuild]]:
+    """Each part that a slip can touch, outermost first, with the way to put another there."""
     level: list[tuple[Term, Rebuild]] = [(term, lambda new: new)]
     while level:
-        deeper = []
-        for node, rebuilt in level:
-            for kind, new in _changes(node, term):
-                with suppress(ShapeError):
-                    yield Slip(kind, node, new, rebuilt(new))
-            deeper += [
-                (child, _composed(rebuilt, put)) for child, put in _places(node, inside_names)
-            ]
-        level = deeper
+        yield from level
+        level = [
+            (child, _composed(rebuilt, put))
+            for node, rebuilt in level
+            for child, put in _places(node, inside_names)
+        ]
 
 
-Rebuild = Callable[[Term], Term]
+def slips(term: Term, *, inside_names: bool = False, within: Term | None = None) -> Iterator[Slip]:
+    """Every term that differs by one slip, outermost first. Shapes may no longer agree.
+
+    A symbol may be mistaken for another of the term, or of the statement that it stands `within`.
+    """
+    for node, rebuilt in places(term, inside_names=inside_names):
+        for kind, new in _changes(node, within or term):
+            with suppress(ShapeError):
+                yield Slip(kind, node, new, rebuilt(new))
 
 
 def _composed(outer: Rebuild, inner: Rebuild) -> Rebuild:
@@ -103,16 +113,22 @@ def _changes(node: Term, whole: Term) -> Iterator[tuple[str, Term]]:
             yield "transpose", transpose(node)
         elif isinstance(node, Sym) and node in whole.free:
             yield "exponent", power(node, TWO)
+            yield "exponent", apply("sqrt", node)
             yield from (("bound", _shifted(node, by)) for by in (-1, 1) if node.domain == "size")
         elif isinstance(node, Num) and node.digits is None:
             yield from (("factor", _shifted(node, by)) for by in (-1, 1))
-        if isinstance(node, Sym) and node in whole.free:
-            twins = [
-                s
-                for s in whole.free
-                if s != node and (s.shape, s.lengths, s.arity) == (node.shape, (), 0)
-            ]
-            yield from (("symbol", twin) for twin in sorted(twins, key=lambda s: s.name)[:3])
+        match node:
+            case Sym() if node in whole.free:
+                yield from (("symbol", twin) for twin in _twins(node, whole))
+            case App("item" | "call" as op, (Sym() as head, *rest)):
+                yield from (("symbol", apply(op, twin, *rest)) for twin in _twins(head, whole))
+
+
+def _twins(symbol: Sym, whole: Term) -> list[Sym]:
+    """A few symbols of the same sort, and first those that differ only in a subscript."""
+    sort, stem = (symbol.shape, symbol.lengths, symbol.arity), symbol.name.partition("_")[0]
+    twins = [s for s in whole.free if s != symbol and (s.shape, s.lengths, s.arity) == sort]
+    return sorted(twins, key=lambda s: (s.name.partition("_")[0] != stem, s.name))[:3]
 
 
 def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
@@ -128,6 +144,9 @@ def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
         case App("add", args):
             yield from (("sign", add(*_with(args, k, _opposite(a)))) for k, a in enumerate(args))
             yield from (("factor", add(*_with(args, k, mul(TWO, a)))) for k, a in enumerate(args))
+            yield from () if node.shape else [("exponent", power(node, TWO))]
+        case App("neg", (inner,)):
+            yield "sign", inner
         case App("mul", args):
             for k, arg in enumerate(args):
                 if not arg.shape:
@@ -137,6 +156,7 @@ def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
         case App("div", (top, bottom)):
             yield "factor", top
             yield "inverse", mul(top, bottom)
+            yield "inverse", div(bottom, top)
         case App("pow", (base, exponent)):
             yield from (
                 ("exponent", base if e == ONE else power(base, e))
@@ -145,6 +165,8 @@ def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
             yield "sign", power(base, _opposite(exponent))
         case App("transpose" | "inv" | "sqrt" as op, (inner,)):
             yield {"inv": "inverse", "sqrt": "exponent"}.get(op, op), inner
+        case App("sin" | "cos" | "sinh" | "cosh" as op, (inner,)):
+            yield "function", apply(_PARTNERS[op], inner)
         case App("exp", (inner,)):
             yield "sign", apply("exp", _opposite(inner))
         case App("item" | "entry" as op, (head, *indices)):

@@ -91,7 +91,7 @@ def test_doubt_fails_only_when_strict():
 def test_skipped_relations_are_shown_on_request():
     write({"notes.md": "$x = 1$"})
     assert "no known value" not in run(".").stdout
-    assert "symbolic  x has no known value" in run(".", "--show-skipped").stdout
+    assert "definition  this gives a name its meaning" in run(".", "--show-skipped").stdout
 
 
 def test_standard_input():
@@ -251,3 +251,32 @@ def test_checking_numbers_loads_no_heavy_library():
 def test_every_code_is_documented():
     text = DOCS.read_text("utf-8")
     assert [code for code in CODES if f"| `{code}` |" not in text] == []
+
+
+def test_explain_shows_the_reading_the_scope_and_the_verdict():
+    write({"notes.tex": "Let $f(x) = x^3$.\nThen $f'(x) = 2x^2$.\n"})
+    result = run("--explain", "notes.tex:2")
+    assert result.exit_code == 1
+    assert "right: 2*x^2" in result.stdout
+    assert "defined: f(x) = x^3 (line 1)" in result.stdout
+    assert "verdict: wrong (wrong-step)" in result.stdout
+    assert run("--explain", "notes.tex:9").exit_code == run("--explain", "notes.tex").exit_code == 2
+
+
+def test_a_comment_on_names_that_cannot_be_obeyed_is_reported():
+    write({"notes.tex": "% symcheck: assume nothing\n% symcheck: prove\n$1 = 1$\n"})
+    assert [problem["line"] for problem in report(".")["problems"]] == [1, 2]
+
+
+def test_algebra_is_checked_without_sympy():
+    write({"notes.tex": r"$\int_0^t \tan u \, du = -\ln \cos t$ and $\int_0^t 2u \, du = t^2$"})
+    script = (
+        "import sys; from symcheck.cli.main import main\n"
+        "try: main(['check', '.'])\n"
+        "finally: print('sympy' in sys.modules)"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.splitlines()[-2:] == [
+        "Checked 1 relation in 1 file: 1 ok, 0 doubtful, 0 wrong; 1 skipped.",
+        "False",
+    ]

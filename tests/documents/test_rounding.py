@@ -71,13 +71,13 @@ def test_a_running_total_is_doubtful():
 
 
 def test_numbers_are_compared_across_a_name_but_not_across_a_new_equation():
-    assert codes(r"$2 + 3 = n = 6$") == ["symbolic", "wrong-number"]
-    assert codes(r"$2 + 3 = 5 \; n = 6$") == ["symbolic", "symbolic"]
+    assert codes(r"$2 + 3 = n = 6$") == ["condition", "wrong-number"]
+    assert codes(r"$2 + 3 = 5 \; n = 6$") == ["condition", "condition"]
 
 
 def test_a_value_that_the_text_sets_is_exact():
     assert codes(r"Then $1/0.25 = 4.05$.") == ["rounded-inputs"]
-    assert codes(r"Let $h = 0.25$. Then $1/0.25 = 4.05$.") == ["symbolic", "wrong-number"]
+    assert codes(r"Let $h = 0.25$. Then $1/0.25 = 4.05$.") == ["definition", "wrong-number"]
 
 
 @pytest.mark.parametrize(

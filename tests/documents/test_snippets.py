@@ -14,8 +14,8 @@ SNIPPETS = [
 ]
 
 
-def labelled(keep):
-    kept = [snippet for snippet in SNIPPETS if keep(snippet["kind"], snippet["expect"])]
+def labelled(expect):
+    kept = [snippet for snippet in SNIPPETS if snippet["expect"] == expect]
     return pytest.mark.parametrize("snippet", kept, ids=[snippet["id"] for snippet in kept])
 
 
@@ -23,16 +23,16 @@ def verdicts(snippet):
     return set(judged(snippet["text"], SUFFIXES[snippet["suffix"]]))
 
 
-@labelled(lambda kind, expect: kind == "number" and expect == "wrong")
-def test_an_arithmetic_error_is_caught(snippet):
+@labelled("wrong")
+def test_an_error_is_caught(snippet):
     assert "wrong" in verdicts(snippet)
 
 
-@labelled(lambda kind, expect: kind == "number" and expect == "right")
-def test_correct_arithmetic_is_checked_and_passes(snippet):
+@labelled("right")
+def test_what_is_correct_is_checked_and_passes(snippet):
     assert verdicts(snippet) == {"ok"}
 
 
-@labelled(lambda kind, expect: expect == "quiet" or (expect == "right" and kind != "number"))
-def test_nothing_correct_is_called_wrong(snippet):
+@labelled("quiet")
+def test_a_trap_raises_no_alarm(snippet):
     assert "wrong" not in verdicts(snippet)

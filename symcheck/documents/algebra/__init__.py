@@ -1,0 +1,6 @@
+"""Relations with names in them.
+
+`reader` makes a sketch of each member. `names` and `declarations` say what the document has told of
+its names so far. `unfolding` puts definitions in, `sorting` decides what is a matrix, an integer or
+random, and `deciding` hands the result to the prover. `steps` and `values` give the verdicts.
+"""

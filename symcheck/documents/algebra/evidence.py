@@ -1,0 +1,297 @@
+"""Whether an equation that was not proved is an error.
+
+Most equations in a text are definitions or conditions, so a counterexample alone shows nothing.
+There must be one for every way to take the equation, no sign that it is a condition, and evidence
+that an identity was meant.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from symcheck.documents.algebra import wording
+from symcheck.documents.algebra.cores import has_hard_parts, is_tractable
+from symcheck.documents.algebra.deciding import Trial
+from symcheck.documents.algebra.proving import grounds, is_comparable, trials
+from symcheck.documents.algebra.repairs import repair
+from symcheck.documents.algebra.setting import FACT_REACH, Setting
+from symcheck.documents.algebra.sketch import (
+    MOMENTS,
+    Use,
+    free_names,
+    is_applied,
+    is_op,
+    operators,
+    uses,
+)
+from symcheck.documents.algebra.slopes import has_slopes
+from symcheck.documents.algebra.variants import Variant
+from symcheck.documents.claims import Ruling, Skip
+from symcheck.documents.excuses import NOT_ASSERTED
+from symcheck.documents.messages import readable
+from symcheck.documents.prose import Prose
+from symcheck.terms.build import ONE, ZERO, sub
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.slips import Slip
+from symcheck.terms.traverse import substitute, walk
+
+CONDITION = Ruling("condition", "this is no identity, so it may be a condition or a definition")
+OPEN = Ruling("open", "no counterexample was found, and no proof")
+
+_OPERATIONS = ("diff", "primitive", "integral", "sum", "product", "limit", "limit-both", "between")
+_BY_STRUCTURE = ("transpose", "order", "inverse", "exponent", "symbol")
+_CONSTANTS = ("C", "c", "K")
+_AFTER = 120
+
+
+def is_condition(setting: Setting, link: int) -> bool:
+    """Whether the words make a link a hypothesis, or an equation to be solved."""
+    line, context = setting.line, setting.context
+    links = len(line.chain.signs)
+    is_first = link == 0 or (link == 1 and line.head(0) is not None)
+    if link == 0 and setting.is_supposed and (links == 1 or not line.has_names(1)):
+        return True
+    if link + 1 < links or not (is_first or not line.has_names(link + 1)):
+        return False
+    start, end = line.formula
+    return (
+        wording.SOLVING.occurs_in(setting.sentence)
+        or wording.UPDATING.occurs_in(setting.sentence)
+        or context.mentions(wording.TASK, start - 300, start)
+        or (links == 1 and context.mentions(wording.SOLUTION, end, setting.sentence_end))
+    )
+
+
+class Evidence:
+    def __init__(self, setting: Setting, prose: Prose, link: int, ways: Sequence[Variant]) -> None:
+        self._setting, self._prose, self._link, self._written = setting, prose, link, ways[0]
+        self._line = setting.line
+        self._ways = [way for way in ways if is_comparable(way, slips=int(all(way.stems)))]
+        self._caveat = next((way.caveat for way in ways if way.caveat), "")
+
+    def ruling(self) -> Ruling:
+        suspects = [way for way in self._ways if self._is_suspect(way)]
+        if not suspects or self._caveat or is_condition(self._setting, self._link):
+            return CONDITION
+        if self._is_constrained() or self._may_be_complex():
+            return CONDITION
+        if wording.APPROXIMATION.occurs_in(self._setting.sentence) and not self._is_rewriting:
+            return Ruling("estimate", "the text speaks of an approximation")
+        refuted = {id(way): self._refuted(way) for way in self._ways}
+        if not all(refuted.values()):
+            return OPEN
+        for way in suspects:
+            trial = refuted[id(way)]
+            if trial and (ruling := self._fault(way, trial)):
+                if self._prose.is_denied:
+                    return NOT_ASSERTED
+                is_first, is_last = self._link == 0, self._link + 1 == len(self._line.chain.signs)
+                if (is_first and self._prose.runs_in) or (is_last and self._prose.runs_on):
+                    return Ruling("incomplete", "the calculation goes on outside the formula")
+                return ruling
+        return CONDITION
+
+    @cached_property
+    def _is_rewriting(self) -> bool:
+        return wording.REWRITING.occurs_in(self._setting.lead)
+
+    @cached_property
+    def _is_derivation(self) -> bool:
+        """Whether the link is one of several between formulas."""
+        members = range(len(self._line.chain.members))
+        count = sum(self._line.has_names(index) for index in members)
+        return count > 2 or (count == 2 and self._link + 1 < len(self._line.chain.signs))
+
+    def _is_suspect(self, way: Variant) -> bool:
+        left, right = self._written.left, self._written.right
+        if not all(
+            self._setting.names.is_firm(u.definition, self._line, u.is_parameter) for u in way.used
+        ):
+            return False
+        if not free_names(left) or (_has_zero_factor(right) and not _has_zero_factor(left)):
+            return False
+        if not free_names(right):
+            return (
+                not way.used and (is_op(left, *_OPERATIONS) or self._is_rewriting) and right != ZERO
+            )
+        if not way.used:
+            return not isinstance(left, Use) and not isinstance(right, Use)
+        if any("#" in used.definition.name.stem for used in way.used if used.definition.name):
+            return False
+        if any(used.definition.head == left for used in way.used):
+            return self._is_rewriting
+        if self._is_calculation(way):
+            return True
+        derived = {use.label for use in uses(left, right) if use.primes}
+        if derived or is_op(left, "diff"):
+            return self._link > 0
+        context = self._setting.context
+        is_defined = all(
+            used.definition.line.is_stated
+            or used.definition.line.chain.relation(0) == "defines"
+            or wording.DEFINING.occurs_in(context.lead(used.definition.line.formula.start))
+            for used in way.used
+        )
+        is_drawn = wording.CONCLUSION.occurs_in(self._setting.lead)
+        return is_defined or is_drawn or self._is_rewriting or self._link > 0
+
+    def _is_calculation(self, way: Variant) -> bool:
+        """Whether the left side asks for a derivative or a value, and the right gives one."""
+        left, right = self._written.left, self._written.right
+        is_known = not any(map(is_applied, uses(way.left)))
+        if isinstance(left, Use):
+            is_new = all(used.definition.head != left for used in way.used)
+            is_value = bool(left.arguments) and is_known and is_new
+            is_asked = isinstance(way.left, Ref) and (left.primes > 0 or is_value)
+        elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
+            is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
+        else:
+            return False
+        unfolded = {used.definition.name.label for used in way.used if used.definition.name}
+        on_right = {use.label for use in uses(right)}
+        is_closed = (
+            free_names(way.right) <= free_names(way.left) | set(_CONSTANTS)
+            and not unfolded & on_right
+        )
+        return is_asked and is_closed and not any(used.definition.is_value for used in way.used)
+
+    def _is_constrained(self) -> bool:
+        """Whether an equation nearby ties the same names together, as when one is being solved."""
+        about = frozenset().union(*self._written.stems)
+        return any(
+            fact.sketch.op == "eq"
+            and not fact.is_given
+            and (
+                fact.line.start < self._line.start
+                or fact.line.formula != self._line.formula
+                or not self._is_derivation
+            )
+            and not (fact.line.start > self._line.start and self._is_calculation(self._ways[0]))
+            for fact in self._setting.facts(about)
+        )
+
+    def _may_be_complex(self) -> bool:
+        names = free_names(self._written.left) | free_names(self._written.right)
+        is_indexed = any(use.below for use in uses(self._written.left, self._written.right))
+        return "i" in names or ("j" in names and not is_indexed)
+
+    def _refuted(self, way: Variant) -> Trial | None:
+        """The smallest false equation that this way comes to, even with positive numbers."""
+        try:
+            posed = self._setting.posed(way, "eq", self._setting.givens(way), is_tame=True)
+        except Skip:
+            return None
+        found = [*trials(posed, [*posed.hypotheses.values()])]
+        if found and not found[0].is_refuted:
+            found[0] = found[0].again
+        if not found or not found[0].is_refuted:
+            return None
+        if has_hard_parts(posed.statement):
+            whole = Trial(posed.statement, found[0].hypotheses)
+            if has_slopes(posed.statement) or (
+                is_tractable(whole.statement) and whole.may_hold(whole.statement)
+            ):
+                return None
+        return None if _is_rounding(found[0]) else found[0]
+
+    def _fault(self, way: Variant, trial: Trial) -> Ruling | None:
+        is_calculation = self._is_calculation(way)
+        if not is_calculation and self._absorbs_constant(trial):
+            return None
+        is_meant = is_calculation or self._is_rewriting or self._is_derivation
+        if not is_meant and _is_linear_equation(trial.statement):
+            return None
+        slip = repair(trial, self._excluded(trial))
+        if slip is None and not (is_calculation or self._is_bare_rewriting(way, trial)):
+            return None
+        message = (
+            f"this step is false: {trial.counterexample()}{grounds(way.used, way.conventions)}"
+        )
+        if slip is None:
+            return Ruling("wrong-step", message)
+        return Ruling("wrong-step", f"{message}; {_advice(slip)}", _advice(slip))
+
+    def _absorbs_constant(self, trial: Trial) -> bool:
+        """Whether it holds but for an arbitrary constant, which authors rename as they go."""
+        is_mentioned = self._setting.has_mentioned(wording.CONSTANTS, FACT_REACH // 2)
+        gap = sub(*trial.statement.args)
+        return any(
+            trial.may_hold(substitute(trial.statement, {symbol: ZERO})) or _is_steady(trial, gap)
+            for symbol in trial.statement.free
+            if symbol.name.partition("_")[0] in (_CONSTANTS if is_mentioned else "C")
+            and symbol == Sym(symbol.name, "positive")
+        )
+
+    def _is_bare_rewriting(self, way: Variant, trial: Trial) -> bool:
+        """Whether the text announces a rewriting of plain algebra, which can hide no premise."""
+        free = trial.statement.free
+        is_plain = not any(s.shape or s.arity or s.lengths or s.is_random for s in free)
+        left, right = trial.statement.args
+        is_announced = self._is_rewriting and not wording.REASON.occurs_in(self._setting.sentence)
+        return is_plain and is_announced and left.free == right.free and not way.used
+
+    def _excluded(self, trial: Trial) -> set[str]:
+        """The kinds of repair that a premise in words could stand in for."""
+        setting, excluded = self._setting, set[str]()
+        free, ops = trial.statement.free, operators(trial.statement)
+        is_structured = any(symbol.shape or symbol.is_random for symbol in free)
+        if is_structured and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
+            described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))
+            is_read = all(
+                s in described for s in free if s.is_random or ONE not in (s.shape or (ONE,))
+            )
+            excluded.update(("symbol",) if is_read and described else _BY_STRUCTURE)
+        if setting.has_mentioned(wording.ALIKE, FACT_REACH // 2):
+            excluded.update(("symbol", "index"))
+        if any(symbol.shape and symbol.name not in setting.traits for symbol in free):
+            excluded.add("order")
+        if "abs" in ops:
+            excluded.update(("sign", "coefficient"))
+        if (
+            ops & MOMENTS
+            and not trial.hypotheses
+            and setting.has_mentioned(wording.UNRELATED, FACT_REACH)
+        ):
+            excluded.update(("factor", "coefficient", "sign"))
+        return excluded
+
+
+def _is_steady(trial: Trial, term: Term) -> bool:
+    """Whether it has the same value on two instances."""
+    one, other = trial.value(term), trial.again.value(term)
+    if term.shape or one is None or other is None:
+        return False
+    return not (one < other or one > other)
+
+
+def _has_zero_factor(term: Term) -> bool:
+    """Such a zero is the value of something, known from elsewhere."""
+    return any(isinstance(p, App) and p.op == "mul" and ZERO in p.args for p in walk(term))
+
+
+def _advice(slip: Slip) -> str:
+    return f"it holds with {readable(slip.new)} in place of {readable(slip.old)}"
+
+
+def _is_rounding(trial: Trial) -> bool:
+    """Whether there are decimals, and the sides are close enough for those to be rounded."""
+    decimals = [p for p in walk(trial.statement) if isinstance(p, Num) and p.digits]
+    if not decimals:
+        return False
+    return any(len(str(p.digits).replace(".", "").strip("0")) > 1 for p in decimals)
+
+
+def _is_linear_equation(statement: App) -> bool:
+    """One unknown, and neither a power nor a product of it: the commonest equation to solve."""
+    if len(statement.free) != 1:
+        return False
+    return all(_is_linear(part) for part in walk(*statement.args))
+
+
+def _is_linear(part: Term) -> bool:
+    if not part.free or not isinstance(part, App | Bind):
+        return True
+    varying = [arg for arg in part.args if arg.free]
+    is_scaling = part.op == "mul" or (part.op == "div" and not part.args[1].free)
+    return part.op in ("add", "neg") or (is_scaling and len(varying) == 1)

@@ -1,0 +1,88 @@
+"""Following the names of one file, formula by formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from symcheck.documents.algebra.context import Context
+from symcheck.documents.algebra.declarations import (
+    Declarations,
+    described,
+    leading_names,
+    memberships,
+)
+from symcheck.documents.algebra.names import Line, Names
+from symcheck.documents.algebra.setting import Setting
+from symcheck.documents.algebra.steps import ruling
+from symcheck.documents.chains import chains
+from symcheck.documents.claims import Ruling, Skip
+from symcheck.documents.cursor import Habits
+from symcheck.documents.directives import Directive
+from symcheck.documents.judge import Judge
+from symcheck.documents.macros import Macro, expand
+from symcheck.documents.scanner import Formula
+from symcheck.documents.source import Source
+from symcheck.documents.structure import structured
+from symcheck.documents.tokens import Token, tokenize
+from symcheck.terms.nodes import TooDeep
+
+_DESCRIBED = re.compile(r"(.*?)\s(?:be|is|are)\s(.*)", re.DOTALL)
+
+
+class Follower:
+    def __init__(self, text: str, habits: Habits, macros: Mapping[str, Macro]) -> None:
+        self._macros = macros
+        self.names = Names(Context(text), habits)
+        self._declarations = Declarations(self.names.context, self._tokens)
+
+    def _tokens(self, maths: str) -> list[Token]:
+        return structured(expand(tokenize(maths), self._macros))
+
+    def setting(self, line: Line, later: Sequence[Line]) -> Setting:
+        return Setting(self.names, self._declarations, line, later)
+
+    @staticmethod
+    def ruling(setting: Setting, judge: Judge, link: int, is_obligation: bool) -> Ruling:
+        try:
+            if is_obligation and setting.line.chain.relation(link) != "approx":
+                from symcheck.documents.algebra.obligations import obligation
+
+                return obligation(setting, link)
+            return ruling(setting, judge, link)
+        except Skip as skip:
+            return skip.ruling
+        except (TooDeep, RecursionError):
+            return Ruling("limit", "with its definitions put in, the formula is nested too deeply")
+
+    def obey(self, directive: Directive, source: Source, base: int) -> None:
+        """Take in a `let`, an `assume` or a `forget`. Raises `Skip` if it cannot be read."""
+        if directive.verb == "forget":
+            self._declarations.stated.clear()
+            self.names.forget()
+            return
+        maths, offset = directive.rest.replace("$", " ").strip(), directive.span.start + base
+        if parts := _DESCRIBED.fullmatch(maths):
+            names = leading_names(self._tokens(re.sub(r"\band\b", ",", parts[1])))
+            declared, found = [*described(names, parts[2], offset)], []
+        else:
+            declared = [*memberships(self._tokens(maths), offset)]
+            span = directive.rest_span
+            found = chains(source.text, Formula(span, span), self._macros)
+        if not (declared or found):
+            raise Skip("unread", "it declares nothing, and has no relation")
+        stated = self._declarations.stated
+        for key, traits in declared:
+            stated[key] = stated[key].updated(traits) if key in stated else traits
+        for chain in found:
+            line = Line(chain, source, directive.span, base, self.names, is_stated=True)
+            for link in range(len(chain.signs)):
+                line.sides(link)
+            if (
+                directive.verb == "let"
+                and line.head(0) is not None
+                and chain.relation(0) in ("eq", "defines")
+            ):
+                self.names.record(line)
+            else:
+                self.names.assumptions.append(line)

@@ -1,0 +1,155 @@
+"""The evidence that a false equation was meant as an identity: one small repair proves it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain, islice
+
+from flint import arb, fmpq
+
+from symcheck.documents.algebra.deciding import Trial
+from symcheck.terms import build
+from symcheck.terms.build import ShapeError, apply, unfolded
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.slips import Slip, places, slips
+from symcheck.terms.traverse import walk
+
+MAX_REPAIRS = 400
+MAX_PROOFS = 3
+
+_LARGEST_DENOMINATOR, _LARGEST_FACTOR = 64, 1000
+_ON_THE_LEFT = ("sign", "factor", "coefficient")
+"""Other changes to the left side are just what a rule such as P² = P would license."""
+
+
+def repair(trial: Trial, excluded: Collection[str]) -> Slip | None:
+    """The likeliest repair that is proved, of a kind not `excluded`."""
+    left, right = trial.statement.args
+    proofs = 0
+    for slip in islice(_candidates(trial, left, right), MAX_REPAIRS):
+        repaired = slip.result
+        assert isinstance(repaired, App)
+        if slip.kind in excluded or not trial.may_hold(repaired):
+            continue
+        if trial.again.may_hold(repaired) is False:
+            continue
+        if _is_restatement(*repaired.args):
+            return None
+        if _keeps_names(slip, trial.statement):
+            if Trial(repaired, trial.hypotheses).is_proved:
+                return slip
+            if (proofs := proofs + 1) == MAX_PROOFS:
+                break
+    return None
+
+
+def _candidates(trial: Trial, left: Term, right: Term) -> Iterator[Slip]:
+    for is_right in (True, False):
+        side, other = (right, left) if is_right else (left, right)
+        found = chain(
+            _of_whole(side), islice(slips(side, within=trial.statement), MAX_REPAIRS // 2)
+        )
+        exponents = {id(p.args[1]) for p in walk(side) if isinstance(p, App) and p.op == "pow"}
+        for slip in chain(found, _rescaled(trial, side, other), _with_factor(side, other)):
+            if id(slip.old) in exponents and slip.kind != "sign":
+                slip = slip._replace(kind="exponent")
+            if is_right or slip.kind in _ON_THE_LEFT:
+                with suppress(ShapeError):
+                    sides = (left, slip.result) if is_right else (slip.result, right)
+                    yield slip._replace(result=apply("eq", *sides))
+
+
+def _of_whole(side: Term) -> Iterator[Slip]:
+    if not (isinstance(side, App) and side.op == "neg"):
+        yield Slip("sign", side, build.neg(side), build.neg(side))
+
+
+def _scalable(side: Term) -> Iterator[tuple[Term, Slip]]:
+    """The whole, each number and each summand, with the side in which it is doubled."""
+    summands = {
+        a for part in walk(side) if isinstance(part, App) and part.op == "add" for a in part.args
+    }
+    for part, put in islice(places(side), MAX_REPAIRS // 4):
+        if part is side or part in summands or isinstance(part, Num):
+            with suppress(ShapeError):
+                doubled = build.mul(build.TWO, part)
+                yield part, Slip("coefficient", part, doubled, put(doubled))
+
+
+def _rescaled(trial: Trial, side: Term, other: Term) -> Iterator[Slip]:
+    """One part times the rational that would close the gap, if the side is linear in it."""
+    wanted, given = _number(trial, other), _number(trial, side)
+    if wanted is None or given is None:
+        return
+    parts = {id(part): put for part, put in islice(places(side), MAX_REPAIRS // 4)}
+    for part, slip in reversed([*_scalable(side)]):
+        if (doubled := _number(trial, slip.result)) is None or doubled == given:
+            continue
+        exact = 1 + (wanted - given) / (doubled - given)
+        is_numeral = isinstance(part, Num)
+        exact *= part.value if isinstance(part, Num) else 1
+        factor = exact.limit_denominator(_LARGEST_DENOMINATOR)
+        if factor and abs(factor) <= _LARGEST_FACTOR and abs(factor - exact) * 10**9 < 1:
+            new = build.number(factor) if is_numeral else build.mul(build.number(factor), part)
+            with suppress(ShapeError):
+                yield Slip("coefficient", part, new, parts[id(part)](new))
+
+
+def _number(trial: Trial, term: Term) -> Fraction | None:
+    value = trial.value(apply("entry", term, build.ONE, build.ONE) if term.shape else term)
+    if isinstance(value, arb) and value.is_finite() and abs(value.mid()) < 1e300:
+        return Fraction(float(value.mid()))
+    return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
+
+
+def _with_factor(side: Term, other: Term) -> Iterator[Slip]:
+    """A letter that was lost as a factor or a divisor of one term."""
+    letters = [s for s in other.free if not (s.shape or s.lengths or s.arity or s.is_random)]
+    for part, put in islice(places(side), MAX_REPAIRS // 4):
+        is_summand = isinstance(side, App) and side.op == "add" and part in side.args
+        if part is side or is_summand:
+            for letter in sorted(letters, key=str)[:4]:
+                for new in (build.mul(letter, part), build.div(part, letter)):
+                    yield Slip("lost factor", part, new, put(new))
+
+
+def _keeps_names(slip: Slip, statement: App) -> bool:
+    """A name that comes or goes may have been given a value, or set equal to another."""
+    assert isinstance(slip.result, App)
+    is_right = slip.result.args[0] is statement.args[0]
+    before, after = statement.args[is_right].free, slip.result.args[is_right].free
+    other = statement.args[not is_right].free
+    if slip.kind in ("symbol", "index"):
+        return before <= other and after <= other
+    added = {symbol for symbol in after - before if symbol.domain != "size"}
+    return not added and before - after <= other
+
+
+def _is_restatement(left: Term, right: Term) -> bool:
+    """Whether the sides are the same but for order, as in f(-x) = f(x) once repaired."""
+    return _orderless(left) == _orderless(right)
+
+
+def _orderless(term: Term) -> object:
+    if isinstance(term, App) and term.op in ("add", "mul"):
+        parts = [
+            inner
+            for arg in term.args
+            for inner in (arg.args if isinstance(arg, App) and arg.op == term.op else (arg,))
+            if term.op == "add" or inner != build.ONE
+        ]
+        shapes = [_orderless(part) for part in parts]
+        if len(shapes) == 1:
+            return shapes[0]
+        return (term.op, *(shapes if term.shape and term.op == "mul" else sorted(shapes, key=repr)))
+    if isinstance(term, App) and term.op in ("pow", "div") and term.args[1] == build.ONE:
+        return _orderless(term.args[0])
+    if isinstance(term, App):
+        return (term.op, *map(_orderless, term.args))
+    if isinstance(term, Bind):
+        return (term.op, _orderless(term.body), *map(_orderless, term.args))
+    if isinstance(term, Ref) and isinstance(unfolded(term), Sym | Num):
+        return _orderless(term.body)
+    return str(term)

@@ -1,0 +1,182 @@
+"""What is in force at one line: declarations, hypotheses, and equations that may constrain it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from symcheck.documents.algebra import wording
+from symcheck.documents.algebra.declarations import Declarations, Traits
+from symcheck.documents.algebra.names import Fact, Line, Names
+from symcheck.documents.algebra.sketch import (
+    Use,
+    binder,
+    free_names,
+    is_op,
+    node,
+    operators,
+    uses,
+)
+from symcheck.documents.algebra.sorting import Sorting
+from symcheck.documents.algebra.variants import Variant, stems
+from symcheck.documents.claims import Skip
+from symcheck.documents.cues import Cue
+from symcheck.terms import build
+from symcheck.terms.nodes import App, Bind, Sym, Term
+
+FACT_REACH = 1200
+TOPIC_REACH = 2000
+
+ORDERS = ("lt", "le", "gt", "ge", "ne")
+_LONGEST_FACT = 14
+
+
+class Posed(NamedTuple):
+    """A relation in the term language."""
+
+    statement: App
+    hypotheses: dict[str, Term]
+    """By their wording."""
+    needs: list[Term]
+
+
+class Setting:
+    def __init__(
+        self, names: Names, declarations: Declarations, line: Line, later: Sequence[Line]
+    ) -> None:
+        self.names, self.context, self.line = names, names.context, line
+        self._declarations, self._later = declarations, later
+
+    @cached_property
+    def traits(self) -> dict[str, Traits]:
+        return self._declarations.at(self.line.formula)
+
+    @cached_property
+    def sentence_end(self) -> int:
+        return self.context.sentence_end(self.line.formula.end)
+
+    @cached_property
+    def lead(self) -> str:
+        return self.context.lead(self.line.formula.start)
+
+    @cached_property
+    def is_supposed(self) -> bool:
+        """ "With slope f′(x) = …" draws a result, but "with f′(x) = …" does not."""
+        line, head = self.line, self.line.head(0)
+        is_slope = isinstance(head, Use) and head.primes > 0 and line.has_names(1)
+        if is_slope and wording.ATTRIBUTE.occurs_in(self.lead):
+            return False
+        return self.context.is_supposed(line.formula.start)
+
+    @cached_property
+    def sentence(self) -> str:
+        return self.lead + self.context.words(self.line.formula.start, self.sentence_end)
+
+    def has_mentioned(self, cue: Cue, reach: int) -> bool:
+        start = self.line.formula.start
+        return cue.occurs_in(self.context.text[max(start - reach, 0) : self.sentence_end])
+
+    @cached_property
+    def speaks_of_matrices(self) -> bool:
+        return self.has_mentioned(wording.MATRICES, TOPIC_REACH)
+
+    @cached_property
+    def _neighbours(self) -> list[Line]:
+        """The nearest first."""
+        later = [line for line in self._later if line.start < self.sentence_end]
+        earlier = self.names.recent(self.line.formula.start, FACT_REACH)
+        return [*self.names.assumptions, *later, *earlier]
+
+    @property
+    def set_next(self) -> set[str]:
+        """The names that get values later in the sentence, perhaps by solving this line."""
+        heads = (line.head(0) for line in self._later if line.start < self.sentence_end)
+        return {head.label for head in heads if isinstance(head, Use) and not head.arguments}
+
+    def facts(self, about: frozenset[str]) -> Iterator[Fact]:
+        """Those on no other stems than these, or, if in a comment, on any of them."""
+        for line in self._neighbours:
+            if line.is_stated or line.may_concern(about):
+                if line.facts is None:
+                    line.facts = [*self._facts_of(line)]
+                for fact in line.facts:
+                    is_about = fact.stems <= about or (line.is_stated and fact.stems & about)
+                    if is_about and not (line.start < self.line.start and _is_spent(fact)):
+                        yield fact
+
+    def _facts_of(self, line: Line) -> Iterator[Fact]:
+        for link in range(len(line.chain.signs)):
+            relation = line.chain.relation(link)
+            if relation in ("eq", *ORDERS) and (line.has_names(link) or line.has_names(link + 1)):
+                with suppress(Skip):
+                    for left, right in line.sides(link):
+                        sketch = node(relation, left, right)
+                        is_given = line.is_stated or self._is_given(sketch, line)
+                        yield Fact(sketch, line, link, stems(sketch), is_given)
+
+    def _is_given(self, sketch: App, line: Line) -> bool:
+        if sum(map(len, line.chain.members)) > _LONGEST_FACT:
+            return False
+        if sketch.op != "eq":
+            is_lone = any(isinstance(side, Use) and side.is_plain for side in sketch.args)
+            if is_lone:
+                return True
+        if any(use.primes for use in uses(sketch)) or "diff" in operators(sketch):
+            return False
+        clause = self.context.clause(line.formula.start)
+        is_reason = wording.REASON.occurs_in(clause[-30:]) or wording.HYPOTHESIS.occurs_in(clause)
+        return is_reason and not wording.SOLVING.occurs_in(self.context.lead(line.formula.start))
+
+    def givens(self, variant: Variant) -> list[Fact]:
+        """Of several bounds on the same names, only those of the nearest formula."""
+        found: list[Fact] = []
+        nearest: dict[frozenset[str], Line] = {}
+        sides = {variant.left, variant.right}
+        for fact in self.facts(frozenset().union(*variant.stems)):
+            is_itself = set(fact.sketch.args) == sides and not fact.line.is_stated
+            is_beside = fact.sketch.op == "eq" and fact.line.formula == self.line.formula
+            if fact.is_given and fact.stems and not (is_itself or is_beside):
+                owner = nearest.setdefault(free_names(fact.sketch), fact.line)
+                if owner is fact.line or fact.line.is_stated:
+                    found.append(fact)
+        return found
+
+    def posed(
+        self, variant: Variant, relation: str, facts: Sequence[Fact] = (), *, is_tame: bool = False
+    ) -> Posed:
+        sketch = node(relation, *_without_primitive(variant.left, variant.right))
+        sketches = [sketch, *(fact.sketch for fact in facts)]
+        sorting = Sorting(sketches, self.traits, lambda: self.speaks_of_matrices, is_tame=is_tame)
+        statement = sorting.term(sketch)
+        assert isinstance(statement, App)
+        hypotheses = {fact.cited: sorting.hypothesis(fact.sketch) for fact in facts}
+        return Posed(statement, dict(sorting.hypotheses()) | hypotheses, sorting.needs)
+
+
+def _is_spent(fact: Fact) -> bool:
+    """An identity adds nothing, and a definition is put in where it is needed."""
+    line, link = fact.line, fact.link
+    is_definition = fact.sketch.op == "eq" and line.defines(link)
+    return link in line.holding or (is_definition and not line.is_stated)
+
+
+def _without_primitive(left: Term, right: Term) -> tuple[Term, Term]:
+    """∫ f dx = F + C says that f is the derivative of F."""
+    if not (isinstance(left, Bind) and left.op == "primitive") or is_op(right, "primitive"):
+        return left, right
+    label = left.variables[0].name
+    if Use(label) not in uses(right):
+        raise Skip("definition", "this names an integral")
+    return left.body, binder("diff", label, right, Use(label))
+
+
+def by_custom(posed: Posed) -> dict[str, Term]:
+    """A σ is a standard deviation."""
+    scales = [
+        symbol
+        for symbol in posed.statement.free
+        if symbol.name.partition("_")[0] == r"\sigma" and symbol == Sym(symbol.name)
+    ]
+    return {f"{s} > 0": build.apply("gt", s, build.ZERO) for s in sorted(scales, key=str)}

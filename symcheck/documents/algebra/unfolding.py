@@ -1,0 +1,373 @@
+"""Putting definitions in place of names. Each way of choosing among them is one `Unfolding`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
+
+from symcheck.documents.algebra.names import MAX_DEFINITIONS, Definition, Line, Names
+from symcheck.documents.algebra.sketch import (
+    MOMENTS,
+    Use,
+    binder,
+    free_names,
+    is_applied,
+    is_capital,
+    is_number,
+    is_op,
+    letter_of,
+    node,
+    spelled,
+    uses,
+)
+from symcheck.documents.claims import Skip
+from symcheck.documents.cursor import Attempt
+from symcheck.documents.readings import Reading
+from symcheck.terms import build
+from symcheck.terms.nodes import App, Bind, Num, Ref, Term
+
+MAX_STEPS = 2_500
+"""For all the ways to unfold one relation."""
+MAX_LENGTH = 60
+"""Of a sum that is written out, and of a recurrence."""
+MAX_DEPTH = 4
+"""Of definitions within definitions."""
+
+Env = Mapping[str, Term]
+Shared = tuple[frozenset[Term], frozenset[str]]
+"""The names that stand on both sides, and the labels of all on either."""
+_KEEP, _COORDINATES = "keep", "coordinates"
+_SCALES = ("s", r"\sigma")
+"""Those that are surely the positive root of their square."""
+
+
+class Used(NamedTuple):
+    definition: Definition
+    reading: Reading
+    is_parameter: bool
+    """Whether it was reached through the definition of a function."""
+    arguments: Env
+
+
+class NoValue(Skip):
+    def __init__(self, name: Term) -> None:
+        super().__init__("symbolic", f"{spelled(name)} has no known value")
+
+
+class Unfolding:
+    """Towards a number if `shared` is None: every name must go.
+
+    Otherwise towards an identity, and the names in `shared` are kept at first.
+    """
+
+    def __init__(self, names: Names, line: Line, attempt: Attempt, shared: Shared | None) -> None:
+        self._names, self._line, self.attempt, self._shared = names, line, attempt, shared
+        self.used: list[Used] = []
+        self.used_on_left = 0
+        self.is_lone = False
+        """Whether the next term is a whole side, which its own restatement must not justify."""
+        self.steps = 0
+        self._squared: Term | None = None
+        self._active: list[Term] = []
+        self._in_moment = self._is_one_coordinate = False
+
+    def side(self, term: Term) -> Term:
+        self.is_lone, self.used_on_left = True, len(self.used)
+        return self.term(term, {})
+
+    def ways_round(self) -> list[dict[str, str]]:
+        """After a failure, the other answers to the questions that led to it."""
+        leading = {_COORDINATES, *map(_question, self._active)}
+        return [way for way in self.attempt.untried if self._changed(way) in leading]
+
+    def _changed(self, way: dict[str, str]) -> str:
+        return next(key for key, answer in way.items() if self.attempt.choices[key] != answer)
+
+    def term(self, term: Term, env: Env) -> Term:
+        is_lone, self.is_lone = self.is_lone, False
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise Skip("limit", "the definitions take too many steps to put in")
+        if isinstance(term, Use):
+            return self._use(term, env, is_lone)
+        if isinstance(term, Bind):
+            return self._binder(term, env)
+        if not isinstance(term, App) or not term.args or term.shape:
+            return term
+        if term.op in ("mul", "sqrt", *MOMENTS) and not env:
+            found = self._names.definitions(term, self._line, False)
+            options = [(d, env) for d in found if d.bodies and not (is_lone and d.is_value)]
+            if body := self._chosen(term, options):
+                return body
+            if term.op in MOMENTS and self._shared is None:
+                raise NoValue(term)
+        self._squared = term.args[0] if term.op == "pow" and term.args[1] == build.TWO else None
+        outer, self._in_moment = self._in_moment, self._in_moment or term.op in MOMENTS
+        args = tuple([self.term(arg, env) for arg in term.args])
+        self._in_moment = outer
+        if term.op == "pow" and args[1] == build.TWO and (square := _square_under(args[0])):
+            return square
+        return App(term.op, args)
+
+    def _binder(self, term: Bind, env: Env) -> Term:
+        label = term.variables[0].name
+        if self._shared is None and term.op == "sum" and (total := self._written_out(term, env)):
+            return total
+        fresh = label
+        taken = {use.label for key, value in env.items() if key != label for use in uses(value)}
+        while fresh in taken:
+            fresh += "'"
+        args = [self.term(arg, env) for arg in term.args]
+        return binder(term.op, fresh, self.term(term.body, {**env, label: Use(fresh)}), *args)
+
+    def _written_out(self, term: Bind, env: Env) -> Term | None:
+        """A short sum, term by term. Values given for indices 1 to k fix an unknown length."""
+        label, low = term.variables[0].name, _whole(self.term(term.args[0], env))
+        try:
+            high = _whole(self.term(term.args[1], env))
+        except NoValue:
+            if low != 1:
+                raise
+            return build.add(*self._while_given(term.body, label, env))
+        if low is None or high is None or not 0 <= high - low < MAX_LENGTH:
+            return None
+        indices = map(build.number, range(low, high + 1))
+        return build.add(*(self.term(term.body, {**env, label: index}) for index in indices))
+
+    def _while_given(self, body: Term, label: str, env: Env) -> Iterator[Term]:
+        if self.attempt.choose(_COORDINATES, "several", "one") == "one":
+            self._is_one_coordinate = True
+            yield self.term(body, {**env, label: build.ONE})
+            self._is_one_coordinate = False
+            return
+        for index in count(1):
+            used, active = len(self.used), len(self._active)
+            try:
+                yield self.term(body, {**env, label: Num(index)})
+            except NoValue:
+                if index <= 2:
+                    raise
+                del self.used[used:], self._active[active:]
+                return
+
+    def _use(self, use: Use, env: Env, is_lone: bool) -> Term:
+        if use.label in env and use.is_plain:
+            return env[use.label]
+        is_squared = use is self._squared
+        if env and use.below:
+            use = Use(use.stem, [_index(i, env) for i in use.below], use.primes, use.arguments)
+        options: list[tuple[Definition, Env]] = []
+        if self._names.has_stem(use.stem) and use.label not in env:
+            sought = Use(use.stem, (), use.primes, use.arguments) if self._drops(use) else use
+            options = self._options(sought, env, is_lone)
+            if not is_squared and letter_of(use.stem) not in _SCALES:
+                options = [option for option in options if option[0].name is option[0].head]
+            if body := self._chosen(sought, options, env):
+                return body
+        if self._shared is None:
+            raise NoValue(use)
+        is_event = "#" in use.stem
+        arguments = [_index(a, env) if is_event else self.term(a, env) for a in use.arguments]
+        return Use(use.stem, use.below, use.primes, arguments)
+
+    def _drops(self, use: Use) -> bool:
+        """With one coordinate, λ_1 is written λ."""
+        return self._is_one_coordinate and use.below == (build.ONE,)
+
+    def _options(self, use: Use, env: Env, is_lone: bool) -> list[tuple[Definition, Env]]:
+        options: list[tuple[Definition, Env]] = []
+        sentence = None
+        is_lasting = is_applied(use) or any(map(is_applied, self._active))
+        for definition in self._names.definitions(use, self._line, is_lasting):
+            bound = _match(definition, use, env)
+            if bound is None or not definition.bodies:
+                continue
+            if is_lone and definition.head == use and (definition.is_value or use.primes):
+                continue
+            if definition.is_value and self._in_moment and is_capital(use.stem):
+                continue
+            if definition.is_value and options:
+                # A value set in this very sentence outranks those of earlier ones.
+                sentence = sentence or self._names.context.sentence_start(self._line.formula.start)
+                latest = options[0][0]
+                if latest.is_value and definition.line.start < sentence <= latest.line.start:
+                    continue
+            options.append((definition, bound))
+            if len(options) == (MAX_DEFINITIONS if is_lasting else 2) or definition.line.is_stated:
+                break
+        return options
+
+    def _chosen(
+        self, term: Term, options: list[tuple[Definition, Env]], env: Env | None = None
+    ) -> Term | None:
+        is_recurrence = isinstance(term, Use) and any(map(is_number, term.below))
+        is_too_deep = len(self._active) >= (MAX_LENGTH if is_recurrence else MAX_DEPTH)
+        if not options or is_too_deep or term in self._active:
+            return None
+        answers = [str(definition.line.start + definition.index) for definition, _ in options]
+        question = _question(term)
+        if self._shared is None:
+            answer = self.attempt.choose(question, *answers)
+        elif self._is_kept_at_first(term, options[0][0]):
+            answer = self.attempt.choose(question, _KEEP, answers[0])
+        else:
+            answer = self.attempt.choose(question, answers[0], _KEEP, *answers[1:2])
+        if answer not in answers:
+            return None
+        definition, bound = options[answers.index(answer)]
+        return self._instance(term, definition, bound, env or {})
+
+    def _is_kept_at_first(self, term: Term, definition: Definition) -> bool:
+        assert self._shared is not None
+        on_both, on_either = self._shared
+        if self._active:
+            return definition.is_value or free_names(term) <= on_either
+        return term in on_both
+
+    def _instance(self, term: Term, definition: Definition, bound: Env, env: Env) -> Term:
+        bodies = definition.bodies
+        numbers = [str(number) for number in range(len(bodies))]
+        reading = bodies[int(self.attempt.choose(f"reading {id(definition)}", *numbers))]
+        name, is_parameter = definition.name, any(map(is_applied, self._active))
+        below = {free for index in (name.below if name else ()) for free in free_names(index)}
+        values = {k: v if k in below else self.term(v, env) for k, v in bound.items()}
+        body = reading.term
+        if isinstance(term, Use) and name:
+            body = _element(body, term, name)
+            for _ in range(term.primes - name.primes):
+                variable = _variable(definition) or ""
+                body = binder("diff", variable, body, Use(variable))
+        self.used.append(Used(definition, reading, is_parameter, values))
+        self._active.append(term)
+        body = self.term(body, {**env, **values})
+        self._active.pop()
+        if name and name is not definition.head:
+            body = node("sqrt", body)
+        return body if self._shared is None else Ref(spelled(term), (), body)
+
+
+def unfoldings(
+    make: Callable[[Attempt], Unfolding], names: Names, sides: tuple[Term, Term], limit: int
+) -> Iterator[tuple[Unfolding, Term, Term] | Skip]:
+    """The likeliest first, or why one failed."""
+    presets: list[dict[str, str]] = [{}]
+    steps = 0
+    for number, preset in enumerate(presets):
+        if number == limit or steps > MAX_STEPS:
+            return
+        unfolding = make(Attempt(preset, names.habits))
+        unfolding.steps = steps
+        try:
+            yield unfolding, unfolding.side(sides[0]), unfolding.side(sides[1])
+            presets += unfolding.attempt.untried
+        except Skip as skip:
+            yield skip
+            presets += unfolding.ways_round()
+        steps = unfolding.steps
+
+
+def _question(term: Term) -> str:
+    return term.label + "'" * term.primes if isinstance(term, Use) else spelled(term)
+
+
+def _square_under(term: Term) -> Term | None:
+    """The value of s², where s has become the root of that."""
+    root = build.unfolded(term)
+    if not (isinstance(root, App) and root.op == "sqrt"):
+        return None
+    if isinstance(term, Ref):
+        return Ref(f"{term.name}^2", (), root.args[0])
+    return root.args[0] if isinstance(root.args[0], Num) else None
+
+
+def _whole(term: Term) -> int | None:
+    """The value of a sum of whole numbers."""
+    if isinstance(term, Num):
+        return int(term.value) if term.value.denominator == 1 else None
+    if not (isinstance(term, App) and term.op in ("add", "neg")):
+        return None
+    parts = [part for part in map(_whole, term.args) if part is not None]
+    if len(parts) < len(term.args):
+        return None
+    return -parts[0] if term.op == "neg" else sum(parts)
+
+
+def _index(term: Term, env: Env) -> Term:
+    """With parameters and bound variables put in, but no definitions."""
+    if isinstance(term, Use):
+        if term.label in env and term.is_plain:
+            return env[term.label]
+        below, arguments = ([_index(t, env) for t in part] for part in (term.below, term.arguments))
+        return Use(term.stem, below, term.primes, arguments)
+    if isinstance(term, App):
+        term = App(term.op, tuple(_index(arg, env) for arg in term.args))
+        return term if (value := _whole(term)) is None else build.number(value)
+    return term
+
+
+def _variable(definition: Definition) -> str | None:
+    """What a prime differentiates by, and what the argument of `y(2)` is after `y = x^2`."""
+    arguments = definition.name.arguments if definition.name else ()
+    if arguments:
+        only = arguments[0]
+        is_variable = isinstance(only, Use) and only.label in definition.mentions
+        return only.label if isinstance(only, Use) and is_variable else None
+    usual = definition.mentions & {"x", "t"}
+    return next(iter(usual)) if len(usual) == 1 else None
+
+
+def _element(body: Term, use: Use, name: Use) -> Term:
+    if use.below and not name.below and isinstance(body, App):
+        cells = [cell for row in body.args if isinstance(row, App) for cell in row.args]
+        return cells[(_whole(use.below[0]) or 0) - 1]
+    return body
+
+
+def _has_element(definition: Definition, use: Use) -> bool:
+    """Whether `use` is x_2, and the definition is like x = (3, 1, 4)."""
+    index = _whole(use.below[0]) if len(use.below) == 1 and use.is_plain else None
+    if not index or not definition.is_value or not is_op(body := definition.bodies[0].term, "grid"):
+        return False
+    sizes = sorted(_whole(size) or 0 for size in body.shape)
+    return sizes[0] == 1 and 0 < index <= sizes[1]
+
+
+def _match(definition: Definition, use: Use, env: Env) -> Env | None:
+    """What the definition's parameters stand for, if it is of this name."""
+    name = definition.name
+    if name is None or name.primes > use.primes:
+        return None
+    if len(name.below) != len(use.below):
+        return {} if name.label == name.stem and _has_element(definition, use) else None
+    if (use.primes > name.primes or len(use.arguments) > len(name.arguments)) and not (
+        (variable := _variable(definition)) and len(use.arguments) <= 1 >= len(name.arguments)
+    ):
+        return None
+    if not (definition.has_parameters or env) and len(name.arguments) == len(use.arguments):
+        return {} if name.args == use.args else None
+    pairs = list(zip(name.below, use.below, strict=True))
+    bound: dict[str, Term] = {}
+    if len(name.arguments) == len(use.arguments):
+        pairs += zip(name.arguments, use.arguments, strict=True)
+    elif use.arguments and not name.arguments and (variable := _variable(definition)):
+        bound[variable] = use.arguments[0]
+    elif use.arguments or not _variable(definition):
+        return None
+    for pattern, given in pairs:
+        if isinstance(pattern, Use) and pattern.is_plain and pattern.label in definition.mentions:
+            if bound.setdefault(pattern.label, given) != given:
+                return None
+        elif (shift := _shift(pattern)) and (value := _whole(given)) is not None and value > 0:
+            bound[shift[0]] = build.number(value - shift[1])
+        elif pattern != (_index(given, env) if env else given):
+            return None
+    return bound
+
+
+def _shift(pattern: Term) -> tuple[str, int] | None:
+    """The n and the 1 of a subscript n + 1."""
+    match pattern:
+        case App("add", (Use() as index, step)) if (size := _whole(step)) is not None:
+            return index.label, size
+    return None

@@ -1,0 +1,134 @@
+"""The formulas of one part, each judged once the few after it are known.
+
+A condition often follows what it governs, as in "… = 1/(s − c), provided that s > c".
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from symcheck.documents.algebra.follower import Follower
+from symcheck.documents.algebra.names import Line
+from symcheck.documents.chains import chains, has_relation_sign
+from symcheck.documents.claims import Claim, Ruling, Skip, Span
+from symcheck.documents.directives import Directive
+from symcheck.documents.document import Part
+from symcheck.documents.judge import Judge
+from symcheck.documents.macros import Macro
+from symcheck.documents.prose import Prose
+from symcheck.documents.scanner import Formula
+from symcheck.documents.source import Source
+
+LOOK_AHEAD = 200
+MAX_WAITING = 12
+
+Explained = Callable[[Source, Span], bool]
+"""Whether the claim there is to come with notes."""
+Judged = Iterator[tuple[Claim, Formula]]
+
+
+class _Waiting(NamedTuple):
+    line: Line
+    formula: Formula
+    prose: Prose
+    is_obligation: bool
+
+
+class Queue:
+    def __init__(
+        self,
+        part: Part,
+        base: int,
+        follower: Follower,
+        macros: Mapping[str, Macro],
+        explained: Explained | None,
+    ) -> None:
+        self._part, self._base, self._follower = part, base, follower
+        self._macros, self._explained = macros, explained
+        self._waiting: deque[_Waiting] = deque()
+        self._comments = deque(part.on_names)
+        self._demand: Directive | None = None
+        """A `prove` that has not met its formula yet."""
+
+    def add(self, formula: Formula) -> Judged:
+        part, waiting = self._part, self._waiting
+        if self._comments:
+            yield from self._obey_until(formula.outer.end)
+        while waiting and waiting[0].formula.outer.end + LOOK_AHEAD < formula.outer.start:
+            yield from self._next()
+        try:
+            found = chains(part.visible, formula, self._macros)
+        except Skip as skip:
+            if has_relation_sign(part.visible, formula.inner):
+                yield from self.drained()
+                ruling = _unmet(skip.ruling) if self._demand else skip.ruling
+                self._demand = None
+                yield Claim(formula.inner, "symbolic", ruling, formula.inner.start), formula
+            return
+        if not found:
+            return
+        is_inline = formula.inner.start - formula.outer.start == 1 or part.visible.startswith(
+            r"\(", formula.outer.start
+        )
+        is_obligation = self._demand is not None and not is_inline
+        self._demand = None if is_obligation else self._demand
+        prose = Prose(part.visible, formula)
+        for chain in found:
+            line = Line(chain, part.source, formula.outer, self._base, self._follower.names)
+            waiting.append(_Waiting(line, formula, prose, is_obligation))
+            if len(waiting) > MAX_WAITING:
+                yield from self._next()
+
+    def drained(self) -> Judged:
+        while self._waiting:
+            yield from self._next()
+
+    def finished(self) -> Judged:
+        yield from self._obey_until(len(self._part.visible))
+        yield from self.drained()
+        self._drop_demand()
+
+    def _drop_demand(self) -> None:
+        if self._demand:
+            self._part.ignores.report(self._demand, "no display with a relation follows this prove")
+
+    def _obey_until(self, offset: int) -> Judged:
+        while self._comments and self._comments[0].span.start < offset:
+            yield from self.drained()
+            comment = self._comments.popleft()
+            if comment.verb == "prove":
+                self._drop_demand()
+                self._demand = comment
+                continue
+            try:
+                self._follower.obey(comment, self._part.source, self._base)
+            except Skip as skip:
+                reason = f"this {comment.verb} cannot be read: {skip.ruling.message}"
+                self._part.ignores.report(comment, reason)
+
+    def _next(self) -> Judged:
+        line, formula, prose, is_obligation = self._waiting.popleft()
+        follower = self._follower
+        judge = Judge(line.chain, line.numeric, prose, follower.names.habits)
+        setting = follower.setting(line, [waiting.line for waiting in self._waiting])
+        for link in range(len(line.chain.signs)):
+            claim = judge.claim(link)
+            if claim.ruling.code == "symbolic" and any(map(line.has_names, (link, link + 1))):
+                claim = claim._replace(ruling=follower.ruling(setting, judge, link, is_obligation))
+            if claim.ruling.verdict == "ok":
+                line.holding.add(link)
+            elif is_obligation and claim.ruling.verdict != "wrong":
+                is_definition = line.chain.relation(link) == "defines"
+                claim = claim if is_definition else claim._replace(ruling=_unmet(claim.ruling))
+            if self._explained and self._explained(line.source, claim.span):
+                from symcheck.documents.algebra.explanation import notes
+
+                claim = claim._replace(notes=tuple(notes(setting, link)))
+            yield claim, formula
+        follower.names.record(line)
+
+
+def _unmet(ruling: Ruling) -> Ruling:
+    return Ruling("unproved", f"this was to be proved, but {ruling.message}")

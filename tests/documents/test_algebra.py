@@ -1,0 +1,112 @@
+"""Steps with names: identities are proved, slips are found, and all else stays quiet."""
+
+import pytest
+
+from tests.documents.checking import check, codes, judged
+
+MATRICES = r"Let $A$ and $B$ be $n \times n$ matrices. Then "
+
+IDENTITIES = [
+    r"$(a + b)^2 = a^2 + 2ab + b^2$",
+    r"$\frac{x^2 - 1}{x - 1} = x + 1$",
+    r"$\sin 2\theta = 2 \sin\theta \cos\theta$",
+    r"$\sum_{k=1}^n k = \frac{n(n+1)}{2}$",
+    r"$\sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n \bar{x}^2$",
+    r"$\sum_{x \in S} 2 f(x) = 2 \sum_{x \in S} f(x)$",
+    r"$\frac{d}{dx} x e^{2x} = (1 + 2x) e^{2x}$",
+    r"$\frac{d}{dx} f(g(x)) = f'(g(x)) g'(x)$",
+    r"$\frac{d}{dx} (x y) = y + x y'$",
+    r"$\int x \cos x \, dx = x \sin x + \cos x + C$",
+    r"$\int_0^1 x^2 \, dx = \frac13$",
+    r"$\int_0^t 2 c\, g(u) \, du = 2c \int_0^t g(u) \, du$",
+    r"$\left[ x^3 \right]_0^a = a^3$",
+    r"$\lim_{x \to 0} \frac{\sin x}{x} = 1$",
+    r"$\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)$",
+    r"$\mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - 2c\,\mathbb{E}[X] + c^2$",
+    r"$\|y - X\beta\|^2 = y^\top y - 2 \beta^\top X^\top y + \beta^\top X^\top X \beta$",
+    r"$x^2 + y^2 \ge 2xy$",
+    MATRICES + r"$(AB)^{-1} = B^{-1} A^{-1}$",
+    MATRICES + r"$\operatorname{tr}(AB) = \operatorname{tr}(BA)$",
+    r"Let $S$ be a symmetric matrix. Then $(S^T)^2 = S^T S$.",
+    r"We have $\int_0^\infty e^{-at} \, dt = \frac1a$ as long as $a > 0$.",
+    r"Let $X$ and $Y$ be independent random variables. Then $E[XY] = E[X] E[Y]$.",
+]
+
+SLIPS = [
+    r"$(a + b)^2 = a^2 - 2ab + b^2$",
+    r"$(x + 2)(x + 5) = x^2 + 9x + 10$",
+    r"$\sum_{k=1}^n k = \frac{n(n-1)}{2}$",
+    r"$\frac{d}{dx} \cos 3x = 3 \sin 3x$",
+    r"$\int x e^x \, dx = x e^x + e^x + C$",
+    r"$\operatorname{Var}(aX + b) = a \operatorname{Var}(X)$",
+    MATRICES + r"$(AB)^T = A^T B^T$",
+    r"Expanding, $(a + b)^3 = a^3 + b^3$.",
+]
+
+NO_IDENTITIES = [
+    MATRICES + "$AB = BA$",
+    MATRICES + "$(A + B)^2 = A^2 + 2AB + B^2$",
+    r"The matrices obey $PQ + Q = QP + Q$.",
+    r"$\mathbf{u} \times \mathbf{v} = \mathbf{v} \times \mathbf{u}$",
+    r"$f(a + b) = f(a) + f(b)$",
+    r"$E[XY] = E[X] E[Y]$",
+    r"$E[\theta] = \theta$",
+    r"$\sqrt{x^2} = x$",
+    r"$\lim_{x \to 0} \frac{|x|}{x} = 1$",
+    r"$\frac{dy}{dx} = \frac{y}{x}$",
+    r"$\sum_{i=1}^n x_{i1} = n x_{i1}$",
+    r"$\frac{x}{x - x} = \frac{2x}{x - x}$",
+    r"$\int_0^\infty e^{-at} \, dt = \frac1a$",
+]
+
+TRUE_IN_CONTEXT = [
+    r"Solve $(x + 1)^2 = x^2 + 3x + 1$.",
+    r"If $(a + b)^2 = a^2 - 2ab + b^2$, one of them vanishes.",
+    r"$3(x + 1) = 2x + 3$",
+    r"$(a + bi)(a - bi) = a^2 + b^2$",
+    r"For a projection matrix, $(I - P)^2 = I - P$.",
+    r"$2(x + C) = 2x + C$",
+    r"With $u = x^2$ we get $du = 2x \, dx$.",
+    r"$h \cdot O(h) - O(h^2) = O(h^2)$",
+    r"A student claims that $(a + b)^2 = a^2 + ab + b^2$.",
+    r"$|x - 1| = 1 - x$",
+]
+
+
+@pytest.mark.parametrize("text", IDENTITIES)
+def test_an_identity_is_proved(text):
+    assert judged(text) == ["ok"]
+
+
+@pytest.mark.parametrize("text", SLIPS)
+def test_a_slip_is_reported(text):
+    assert "wrong-step" in codes(text)
+
+
+@pytest.mark.parametrize("text", NO_IDENTITIES)
+def test_what_does_not_always_hold_is_not_ok(text):
+    assert "ok" not in judged(text)
+
+
+@pytest.mark.parametrize("text", TRUE_IN_CONTEXT)
+def test_a_condition_or_a_convention_is_not_wrong(text):
+    assert "wrong" not in judged(text)
+
+
+def messages(text):
+    return [claim.ruling.message for _, claim in check(text) if claim.ruling.verdict != "skipped"]
+
+
+def test_a_proof_names_its_side_condition():
+    assert messages(r"$\frac{x^2 - 1}{x - 1} = x + 1$") == ["proved where x - 1 ≠ 0"]
+
+
+def test_a_finding_has_a_counterexample_and_the_repair():
+    (message,) = messages(r"$(a + b)^2 = a^2 - 2ab + b^2$")
+    assert "with a = 3, b = 5 the left side is 64 and the right 4" in message
+    assert "a^2 + 2*a*b + b^2 in place of a^2 - 2*a*b + b^2" in message
+
+
+def test_one_slip_gives_one_finding():
+    rows = r"(a + b)(a - b) &= a^2 - ab + ab + b^2 \\ &= a^2 - b^2"
+    assert judged(rf"\begin{{align}} {rows} \end{{align}}") == ["wrong", "ok"]
