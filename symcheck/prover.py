@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 
 from symcheck.explain import explain
@@ -16,15 +17,18 @@ from symcheck.refute.refuter import Examination, Failure, Refuter
 from symcheck.search.advice import likely_hypotheses
 from symcheck.search.attempt import HASTY
 from symcheck.search.completion import overlaps
-from symcheck.search.strategy import BUDGET, HintError, Search
+from symcheck.search.strategy import BUDGET, HintError, Search, in_scope
 from symcheck.terms.build import FALSE, TRUE, ShapeError
-from symcheck.terms.derivation import Derivation, Example, Hint, Show, Use
+from symcheck.terms.derivation import Derivation, Example, Hint, Show, Span, Use, ranging
 from symcheck.terms.nodes import App, Term
-from symcheck.terms.slips import slips
+from symcheck.terms.slips import Slip, slips
+from symcheck.terms.traverse import Substitution, children, substitute
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 ADMITTED = "admitted: "
 _SHORT_BUDGET, _ADVICE_BUDGET = 40_000, 8_000
+_MAX_REFUTERS = 5
+"""For the subgoals of one step. Each must first search for a model."""
 _MAX_REPAIRS, _MAX_HYPOTHESES = 120, 16
 
 
@@ -41,6 +45,7 @@ class Judge:
         self.admitted_model = next((e.admitted for e in examples if e.admitted is not None), None)
         self.proofs: list[Proof] = []
         self._informed = self.scope
+        self._refuters = {self.scope.hypotheses: self.refuter}
 
     def informed(self) -> Scope:
         """The scope that also knows everything proved so far."""
@@ -48,9 +53,18 @@ class Judge:
             self._informed = self._informed.knowing(*unseen)
         return self._informed
 
+    def _glance(self, hypotheses: tuple[Term, ...], statement: Term) -> bool:
+        if hypotheses not in self._refuters and len(self._refuters) < _MAX_REFUTERS:
+            self._refuters[hypotheses] = Refuter(hypotheses)
+        refuter = self._refuters.get(hypotheses)
+        return (
+            refuter is not None and refuter.examine(statement, thorough=False).failure is not None
+        )
+
     def find(self, statement: Term, hints: Sequence[Hint] = (), budget: int = BUDGET) -> Proof:
         """Without the earlier steps if it can be, so that none is relied on needlessly."""
-        search = Search(self.scope.table, min(budget, self.budget))
+        search = Search(self.scope.table, min(budget, self.budget), self._glance)
+        self._refuters = {self.scope.hypotheses: self.refuter}
         if not self.proofs:
             return search.follow(self.scope, statement, hints)
         with suppress(Stuck):
@@ -96,6 +110,38 @@ class Judge:
             )
         self.proofs.append(proof)
         return self.passed([proof], seen)
+
+    def appeal(
+        self, conclusions: list[Proof], mapping: Substitution, spans: tuple[Span, ...]
+    ) -> list[Proof]:
+        """Another theorem's conclusions with these values, for each value of any free indices."""
+        if not spans:
+            return self.scope.by_theorem(conclusions, mapping, lambda _, need: self.find(need))
+        search = Search(self.scope.table, self.budget)
+
+        def at_each(scope: Scope, statement: Term, conclusion: Proof, left: int) -> Proof:
+            if isinstance(statement, App) and statement.op == "integer":
+                return search.prove(scope, statement)
+            if left:
+                return scope.generalise(
+                    statement, partial(at_each, conclusion=conclusion, left=left - 1)
+                )
+            values = {
+                symbol: in_scope(value, scope, statement) for symbol, value in mapping.items()
+            }
+            return scope.knowing(*scope.by_theorem([conclusion], values, search.prove)).prove(
+                statement
+            )
+
+        return [
+            at_each(
+                self.informed(),
+                ranging(spans, substitute(each.statement, mapping)),
+                each,
+                len(spans),
+            )
+            for each in conclusions
+        ]
 
     def passed(self, proofs: list[Proof], seen: Examination) -> Outcome:
         trusts = {name for proof in proofs for name in proof.trusts}
@@ -144,7 +190,8 @@ class Judge:
     def advice(self, step: Show, statement: Term, outcome: Outcome) -> Iterator[tuple[str, str]]:
         """One small change, or one more hypothesis, with which a failed step is proved."""
         search = Search(self.scope.table, _ADVICE_BUDGET)
-        for slip in islice(slips(statement), _MAX_REPAIRS if outcome.verdict != "open" else 0):
+        candidates = islice(slips(statement), _MAX_REPAIRS if outcome.verdict != "open" else 0)
+        for slip in sorted(candidates, key=partial(_unlikeliness, statement)):
             repaired = step.scoped(slip.result)
             if (
                 search.allowance()
@@ -166,6 +213,14 @@ class Judge:
                 ):
                     yield "help", f"it holds if {wording}"
                     return
+
+
+def _unlikeliness(statement: Term, repair: Slip) -> tuple[bool, bool]:
+    """The left side of a link is the right side of the one before, and so is better left alone."""
+    return children(repair.result)[:1] != children(statement)[:1], repair.kind not in (
+        "sign",
+        "transpose",
+    )
 
 
 def _is_trivial(statement: Term) -> bool:
@@ -231,9 +286,7 @@ class Prover:
                 "open", f"{name} cannot be used, since its verdict is {earlier.result.verdict}"
             )
         try:
-            proofs = judge.scope.by_theorem(
-                earlier.conclusions, dict(use.mapping), lambda _, need: judge.find(need)
-            )
+            proofs = judge.appeal(earlier.conclusions, dict(use.mapping), use.spans)
         except ShapeError as error:
             return Outcome("error", f"{name} cannot be used so: {error}")
         except Stuck as stuck:

@@ -7,23 +7,27 @@ import time
 import tomllib
 from pathlib import Path
 
-from sympy import Sum, exp, symbols
+from sympy import Sum, exp, oo, symbols
 
 from symcheck import (
     E,
+    I,
     admit,
     assume,
     cases,
     conclude,
     example,
+    forall,
     index,
     induction,
     lambdify,
     lemma,
     matrix,
     maximum,
+    norm2,
     positive,
     prover,
+    psd,
     random,
     real,
     show,
@@ -267,3 +271,46 @@ def test_reports_do_not_depend_on_the_hash_seed(tmp_path):
 
     assert b"refuted" in (first := report("0"))
     assert first == report("1")
+
+
+def test_a_theorem_is_used_at_each_iterate_and_induction_does_the_rest():
+    q, T, t = positive("q"), size("T"), index("t", oo)
+    v, e = matrix("v", n, 1), matrix("e", n, 1, oo)
+
+    @theorem
+    def contraction():
+        assume(psd(q * I(n) - A.T @ A))
+        conclude(norm2(A @ v) <= q * norm2(v))
+
+    @theorem
+    def convergence():
+        assume(psd(q * I(n) - A.T @ A), e[t + 1] == A @ e[t])
+        use(contraction, {v: e[t]})
+        show(norm2(e[t + 1]) <= q * norm2(e[t]))
+        show(norm2(e[T + 1]) <= q**T * norm2(e[1]), by=induction(T))
+
+    @theorem
+    def too_fast():
+        assume(psd(q * I(n) - A.T @ A), e[t + 1] == A @ e[t])
+        use(contraction, {v: e[t]})
+        show(norm2(e[T + 1]) <= q ** (T + 1) * norm2(e[1]), by=induction(T))
+
+    assert convergence.verdict == "proved"
+    assert too_fast.verdict in ("refuted", "open")
+
+
+def test_a_map_is_known_by_its_values():
+    v = matrix("v", n, 1)
+
+    @theorem
+    def everywhere():
+        assume(forall(v, A @ v == B @ v))
+        show(A == B)
+
+    @theorem
+    def as_a_form():
+        assume(forall(v, v.T @ A @ v == v.T @ B @ v))
+        show(A == B)
+
+    assert everywhere.verdict == "proved"
+    assert as_a_form.verdict in ("refuted", "open")

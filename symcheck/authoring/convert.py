@@ -11,6 +11,7 @@ import numbers
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from types import FunctionType
 from typing import Any
 
 import sympy
@@ -68,6 +69,10 @@ def to_term(obj: Any) -> Term:
         return build.number(Fraction(int(obj.numerator), int(obj.denominator)))
     if isinstance(obj, float | Decimal):
         return _decimal(obj)
+    if isinstance(obj, list) and obj and all(isinstance(row, list) for row in obj):
+        return grid(obj)
+    if isinstance(obj, FunctionType):
+        raise AuthoringError(f"{obj.__name__} is a function: give it its arguments")
     raise AuthoringError(f"a number, symbol or formula is needed here, not {obj!r:.60}")
 
 

@@ -227,11 +227,12 @@ class Named(Written):
         return Formula(self._function.at(given, len(self._subscripts)))
 
     def prime(self, point: Any) -> Formula:
-        """The derivative of a function of one remaining argument, at a point."""
+        """The derivative of a function of one remaining argument, or its gradient, at a point."""
         rule = self.rule()
         if len(rule.parameters) != 1:
             raise AuthoringError(f"{self}.prime needs a function of one argument")
-        return Formula(bind("diff", rule.parameters, rule.body, to_term(point)))
+        op = "grad" if rule.parameters[0].shape else "diff"
+        return Formula(bind(op, rule.parameters, rule.body, to_term(point)))
 
     def rule(self) -> Lambda:
         """The function of its remaining parameters, still under its name."""

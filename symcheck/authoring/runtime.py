@@ -185,6 +185,12 @@ def callee(function: Any) -> Any:
     return function
 
 
-def names(variables: dict[str, Any]) -> SimpleNamespace:
+class Names(SimpleNamespace):
     """What a model gives back when it has no `return` of its own."""
-    return SimpleNamespace(**{k: v for k, v in variables.items() if not k.startswith("_")})
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"the model has no {name}; it has {', '.join(vars(self))}")
+
+
+def names(variables: dict[str, Any]) -> Names:
+    return Names(**{k: v for k, v in variables.items() if not k.startswith("_")})

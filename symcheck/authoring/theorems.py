@@ -221,14 +221,15 @@ def model(function: Callable[..., Any]) -> Callable[..., Any]:
     attributes.
     """
     body = Body(function, frozen=True, returns_names=True)
-    title = title_and_prose(function.__doc__)[0] or function.__name__.replace("_", " ")
+    title, prose = title_and_prose(function.__doc__)
+    heading = f"{title or function.__name__.replace('_', ' ')}\n{prose}".strip()
 
     @wraps(function)
     def replay(*args: Any, **options: Any) -> Any:
         theorem = recorder(f"the model {function.__name__}")
         if not (args or options) and body in theorem.replayed:
             return theorem.replayed[body]
-        outer, theorem.model = theorem.model, title
+        outer, theorem.model = theorem.model, heading
         try:
             names = body(*args, **options)
         finally:
@@ -261,11 +262,9 @@ def use(earlier: Theorem, mapping: Mapping[Any, Any] | None = None, *, note: str
             name = plain_name(key if isinstance(key, str) else variable(key).name)
         if name not in theirs:
             raise AuthoringError(f"{earlier.name} has no symbol {name}; it has {', '.join(theirs)}")
-        replacement = _replacement(theirs[name], value)
-        if spans := current.spans(*replacement.free):
-            raise AuthoringError(f"the index {spans[0].index} cannot be left free in use")
-        pairs.append((theirs[name], replacement))
-    current.items.append(Use(derivation, tuple(pairs), here(), note))
+        pairs.append((theirs[name], _replacement(theirs[name], value)))
+    spans = current.spans(*(s for _, value in pairs for s in sorted(value.free, key=repr)))
+    current.items.append(Use(derivation, tuple(pairs), here(), note, spans))
 
 
 def _replacement(symbol: Sym, value: Any) -> Term | Lambda:

@@ -71,6 +71,11 @@ def dot(u: Any, v: Any) -> Formula:
     return applied("dot", u, v)
 
 
+def norm(v: Any) -> Formula:
+    """The Euclidean norm, or of a matrix the Frobenius norm."""
+    return applied("sqrt", norm2(v))
+
+
 def norm2(v: Any) -> Formula:
     """The squared norm tr(vᵀv)."""
     return applied("norm2", v)

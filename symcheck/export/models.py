@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from symcheck.export.blocks import Block, Model, Paragraph, Reference
 from symcheck.export.labels import slug
 from symcheck.export.notation import Notation
-from symcheck.export.prose import inlines, series
+from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.setting import Setting, term_of
 from symcheck.terms.derivation import Assume, Derivation, Let
 from symcheck.terms.nodes import Ref
@@ -35,18 +35,22 @@ class Models:
     def of(self, theorem: Derivation) -> dict[Model, Premises]:
         lets = [item for item in theorem.items if isinstance(item, Let)]
         found: dict[Model, Premises] = {}
-        for title, premises in _grouped(theorem).items():
+        for heading, premises in _grouped(theorem).items():
             names = {t.name for t in walk(*map(term_of, premises)) if isinstance(t, Ref)}
-            sources = {let.model for let in lets if let.name.name in names} - {title}
+            title, _, prose = heading.partition("\n")
+            used = (
+                let.model and let.model.partition("\n")[0] for let in lets if let.name.name in names
+            )
+            sources = set(used) - {title}
             direct = [model for model in found if model.reference.title in sources]
-            if self._uses[_key(title, premises)] < 2 or len(direct) < len(sources):
+            if self._uses[_key(heading, premises)] < 2 or len(direct) < len(sources):
                 continue
             further = {base for model in direct for base in model.builds_on}
             bases = [model for model in found if model in direct or model.reference in further]
             setting = Setting(theorem, self._notation)
             for base in bases:
                 setting.introduce(found[base])
-            statement = (*opening(bases), *setting.introduce(premises))
+            statement = (*opening(bases), *setting.introduce(premises), *paragraphs(prose))
             found[self._model(title, statement, bases)] = premises
         return found
 

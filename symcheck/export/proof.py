@@ -15,7 +15,7 @@ from symcheck.export.prose import inlines, sentence, series
 from symcheck.export.setting import WIDEST_INLINE, Placed, Setting, display
 from symcheck.export.statements import index_range
 from symcheck.terms.build import apply, bind
-from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Use
+from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Span, Use, ranging
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import Lambda
@@ -29,7 +29,10 @@ Refer = Callable[[Derivation], Reference]
 def terms_of(item: Item) -> list[Placed]:
     """What a step or an appeal prints, with anything that it leaves free bound."""
     if isinstance(item, Use):
-        return [(_closed(value), item.place) for _, value in item.mapping]
+        return [
+            (ranging(item.spans, apply("defined", _closed(value))), item.place)
+            for _, value in item.mapping
+        ]
     if not isinstance(item, Show):
         return []
     terms = [(item.scoped(link.statement), link.place) for link in item.links]
@@ -120,9 +123,13 @@ def _lead(printer: Printer, step: Show, outcomes: Sequence[Outcome]) -> list[Inl
     return [part for each in sentences for part in (" ", *each)][1:]
 
 
-def _scope(printer: Printer, step: Show) -> list[Inline]:
+def _ranges(printer: Printer, spans: Sequence[Span]) -> list[list[Inline]]:
     text = replace(printer, style="text")
-    ranges = [[index_range(text, span.index, span.low, span.high)] for span in step.spans]
+    return [[index_range(text, span.index, span.low, span.high)] for span in spans]
+
+
+def _scope(printer: Printer, step: Show) -> list[Inline]:
+    ranges = _ranges(printer, step.spans)
     parts: list[Inline] = ["For ", *series(ranges), ","] if ranges else []
     if step.conditions:
         conditions = series([[_clause(printer, condition)] for condition in step.conditions])
@@ -150,6 +157,8 @@ def _appeal(printer: Printer, use: Use, refer: Refer) -> list[Inline]:
     swaps = [_swap(printer, symbol, value) for symbol, value in changed]
     note = [*sentence(use.note, "."), " "] if use.note.strip() else []
     mapping: list[Inline] = [" with ", *series(swaps)] if swaps else []
+    ranges = _ranges(printer, use.spans)
+    mapping += [", for ", *series(ranges)] if ranges else []
     return [*note, "Apply ", refer(use.theorem), *mapping, "."]
 
 

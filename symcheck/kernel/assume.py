@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from symcheck.kernel import decide, normalise, positivity, propositions, rebuild
 from symcheck.kernel.arithmetic import equations, signs
-from symcheck.kernel.conditions import conditions, in_domain
+from symcheck.kernel.conditions import conditions, in_domain, same_sizes
 from symcheck.kernel.context import NO_ENV, Context, Env, env_indices, guard, keyed
-from symcheck.kernel.forms.formulas import NULL, SIGNS_OF_RELATION, Has
+from symcheck.kernel.forms.formulas import NULL, POSITIVE, SIGNS_OF_RELATION, Has
 from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
 from symcheck.kernel.forms.words import Matrix, plain
 from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
@@ -25,6 +25,10 @@ def hypotheses(cx: Context, statements: Iterable[Term], env: Env = NO_ENV) -> No
     statements = sorted(statements, key=_priority)
     note_conditionings(cx, *statements)
     for statement in statements:
+        match unfolded(statement):
+            case App("invertible" | "psd" | "pd", (matrix,)) if not env:
+                for is_square in same_sizes(matrix.shape[:1], matrix.shape[1:]):
+                    fact(cx, is_square, env)
         if _defined(cx, statement, env):
             fact(cx, statement, env)
         cx.known.add(keyed(unfolded(statement), env))
@@ -140,6 +144,10 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> 
             _distribution(cx, op, args, env, indices)
         case App("member" | "invertible" | "psd" | "pd") | App("eq", (Term(shape=(_, _)), _)):
             assert isinstance(statement, App)
+            if indices and cx.view == "coarse":
+                return
+            if len(indices) == 1 and _is_recurrence(cx, statement, env, indices[0]):
+                return
             if indices:
                 cx.families.append((indices, statement, env))
             if definiteness.is_inhabited(cx, indices):
@@ -153,6 +161,9 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Atom, ...]) -> 
 
 def _quantified(cx: Context, statement: Bind, env: Env) -> None:
     variable = statement.variables[0]
+    if variable.shape and not variable.lengths and not env:
+        _for_every_matrix(cx, variable, unfolded(statement.body))
+        return None
     if variable.domain == "nonnegative" and not statement.args and not variable.shape:
         real = cx.table.fresh(Sym(variable.name))
         body = App(
@@ -168,6 +179,28 @@ def _quantified(cx: Context, statement: Bind, env: Env) -> None:
     for value in [single(index), *twins[:1]] if values is None else values:
         fact(cx, statement.body, {**env, variable: value})
     return None
+
+
+def _for_every_matrix(cx: Context, variable: Sym, body: Term) -> None:
+    """Mv + c = 0 for every v gives M = 0 and c = 0."""
+    if variable not in body.free:
+        fact(cx, body, NO_ENV)
+    elif isinstance(body, App) and body.op == "eq" and variable.domain == "real":
+        fresh = cx.table.fresh(variable)
+        gap = normalise.matrix(cx, substitute(build.sub(*body.args), {variable: fresh}))
+        letters = normalise.matrix(cx, fresh).letters
+        if len(letters) != 1 or letters[0].kind != "matrix" or gap.columns != letters[0].columns:
+            return
+        last = (letters[0],)
+        slope = Matrix(
+            gap.rows, letters[0].rows, {w[:-1]: c for w, c in gap.terms.items() if w[-1:] == last}
+        )
+        rest = Matrix(gap.rows, gap.columns, {w: c for w, c in gap.terms.items() if w[-1:] != last})
+        hidden = (
+            part for part in slope.parts | rest.parts if part.kind == "opaque" or part == letters[0]
+        )
+        if not any(hidden):
+            rewriting.learn(cx, slope, rest)
 
 
 def _few(index: Atom) -> list[Poly] | None:
@@ -226,7 +259,7 @@ def _equate(cx: Context, left: Matrix, right: Matrix, statement: App, env: Env) 
     if matrices.is_written_out(cx, gap):
         for cell in (cell for row in matrices.cells_of(cx, gap) or () for cell in row):
             equations.learn(cx, Has(rebuild.refreshed(cx, cell), NULL))
-        if cx.is_entrywise:
+        if cx.view == "entrywise":
             return
     sides = statement.args if statement.op == "eq" else ()
     is_definite = gap.rows == gap.columns and any(
@@ -255,19 +288,56 @@ def _about_entries(cx: Context, poly: Poly, indices: tuple[Atom, ...]) -> None:
             rewriting.learn(cx, relation)
 
 
+def _is_recurrence(cx: Context, statement: App, env: Env, index: Atom) -> bool:
+    """Keep x[j + c] = (a term in earlier elements) as a definition, if that is what this is."""
+    element = unfolded(statement.args[0])
+    if statement.op != "eq" or not (
+        isinstance(element, App) and element.op == "item" and len(element.args) == 2
+    ):
+        return False
+    value, position = statement.args[1], normalise.scalar(cx, element.args[1], env)
+    others = [p for p in walk(value) if isinstance(p, App) and p.args[:1] == element.args[:1]]
+    if (position - single(index)).whole is None or not all(
+        other.op == "item"
+        and other.free <= value.free
+        and signs.holds(cx, position - normalise.scalar(cx, other.args[1], env), POSITIVE)
+        for other in others
+    ):
+        return False
+    cx.recurrences.append((index, element, value, env))
+    cx.forget()
+    return True
+
+
+def _instance(cx: Context, index: Atom, value: Poly, env: Env) -> Env | None:
+    """The environment with a value for its index, if that is in range."""
+    is_fixed = value.is_integer and not value.sources and rebuild.is_admitted(cx, value)
+    if is_fixed and all(
+        signs.holds(cx, *gap) for gap in signs.range_of(index, value, *index.args[1:3])
+    ):
+        return {symbol: rebuild.replaced(cx, each, index, value) for symbol, each in env.items()}
+    return None
+
+
+def by_recurrence(cx: Context, name: Sym, at: tuple[Poly, ...]) -> Matrix | None:
+    for index, element, value, env in list(cx.recurrences):
+        if element.args[0] == name:
+            shift = normalise.scalar(cx, element.args[1], env) - single(index)
+            if (instance := _instance(cx, index, at[0] - shift, env)) is not None:
+                return normalise.matrix(cx, value, instance)
+    return None
+
+
 def family_members(cx: Context, name: Sym, at: tuple[Poly, ...]) -> None:
     """Instances of the quantified hypotheses about one element of a sequence of matrices."""
     with guard(cx, "families") as is_first:
         for (index, *others), statement, env in list(cx.families) if is_first else ():
             if others or name not in statement.free:
                 continue
-            for value in (position + shift for position in at for shift in (0, -1)):
-                gaps = signs.range_of(index, value, *index.args[1:3])
-                is_fixed = value.is_integer and not value.sources and rebuild.is_admitted(cx, value)
-                if is_fixed and all(signs.holds(cx, *gap) for gap in gaps):
-                    instance = {s: rebuild.replaced(cx, v, index, value) for s, v in env.items()}
-                    key = keyed(statement, instance)
-                    if key not in cx.assumed and definiteness.is_inhabited(cx, value.indices):
-                        assert isinstance(statement, App)
-                        cx.assumed.add(key)
-                        _about_matrices(cx, statement, instance)
+            for value in at:
+                instance = _instance(cx, index, value, env)
+                if instance is None or (key := keyed(statement, instance)) in cx.assumed:
+                    continue
+                if definiteness.is_inhabited(cx, value.indices):
+                    cx.assumed.add(key)
+                    _about_matrices(cx, statement, instance)

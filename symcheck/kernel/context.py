@@ -24,7 +24,7 @@ from typing import (
 from symcheck.kernel.forms.formulas import Formula, Has, Signs
 from symcheck.kernel.forms.poly import ONE, Atom, Exhausted, Poly
 from symcheck.kernel.forms.words import Matrix, Word
-from symcheck.terms.nodes import Bind, Sym, Term
+from symcheck.terms.nodes import App, Bind, Sym, Term
 
 if TYPE_CHECKING:
     from symcheck.kernel.linear.rewriting import Oracle
@@ -36,6 +36,10 @@ NO_ENV: Env = {}
 Sort: TypeAlias = Literal["integer", "real", "large integer", "large real"]
 """Integer ranges are closed and real ones open. A large index is one that tends to infinity:
 statements about it need only hold eventually."""
+
+View: TypeAlias = Literal["usual", "entrywise", "coarse"]
+"""Entrywise, small matrices are written out. Coarsely, a squared norm is one atom, and recurrences
+are not unfolded."""
 
 
 class Stuck(Exception):
@@ -136,10 +140,9 @@ class Table:
 class Context:
     """What follows from some hypotheses. It only ever grows."""
 
-    def __init__(self, table: Table, *, is_entrywise: bool = False) -> None:
+    def __init__(self, table: Table, view: View = "usual") -> None:
         self.table = table
-        self.is_entrywise = is_entrywise
-        """Whether matrices of small fixed size are written out."""
+        self.view = view
         self.known: set[tuple[Any, ...]] = set()
         """Statements as they were written, by `keyed`."""
         self.assumed: set[tuple[Any, ...]] = set()
@@ -155,8 +158,10 @@ class Context:
         self.invertible: dict[Matrix, None] = {}
         self.definite: dict[Matrix, bool] = {}
         """Symmetric positive semidefinite matrices, and whether each is known to be definite."""
-        self.families: list[tuple[tuple[Atom, ...], Term, Env]] = []
+        self.families: list[tuple[tuple[Atom, ...], App, Env]] = []
         """Quantified hypotheses about sequences of matrices."""
+        self.recurrences: list[tuple[Atom, App, Term, Env]] = []
+        """Those that give an element by earlier ones: the index, the element and its value."""
         self.independent: list[tuple[frozenset[Sym], ...]] = []
         self.mutual: set[Sym] = set()
         self.gaussian: list[frozenset[Sym]] = []

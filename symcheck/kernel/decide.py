@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 
 from symcheck.kernel import assume, normalise, positivity, propositions, rebuild
 from symcheck.kernel.arithmetic import signs, smt
@@ -16,14 +14,12 @@ from symcheck.kernel.context import (
     Env,
     Stuck,
     env_indices,
-    is_finite_dimension,
     keyed,
 )
 from symcheck.kernel.derivative import NoDerivative, derivative
 from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import (
     FALSE,
-    NONPOSITIVE,
     NULL,
     SIGNS_OF_RELATION,
     Has,
@@ -31,16 +27,14 @@ from symcheck.kernel.forms.formulas import (
     leaves,
 )
 from symcheck.kernel.forms.poly import ONE, Atom, NoForm, Poly, single
-from symcheck.kernel.forms.words import Matrix, plain
-from symcheck.kernel.linear import definiteness, entries, matrices, rewriting
-from symcheck.kernel.probability import gaussians, independence, moments
+from symcheck.kernel.forms.words import Matrix
+from symcheck.kernel.linear import entries, goals, rewriting
+from symcheck.kernel.probability import distributions, gaussians
 from symcheck.kernel.summation import series
 from symcheck.terms import build
 from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import substitute
-
-_CANCELLATIONS = 24
 
 
 def can(cx: Context, statement: Term, env: Env) -> bool:
@@ -114,15 +108,15 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
                 statement,
             )
         case "invertible" | "psd" | "pd", (term,):
-            _definite(cx, statement, term, env)
+            goals.establish_definite(cx, statement, term, env)
         case "independent" | "normal", args:
-            _require(_is_distributed(cx, statement.op, args, env), statement)
+            _require(distributions.is_distributed(cx, statement.op, args, env), statement)
         case "member", (element, subspace):
             establish(
                 cx, build.apply("eq", build.apply("project", subspace, element), element), env
             )
         case "eq", (left, right) if left.shape:
-            _equal_matrices(
+            goals.establish_equal(
                 cx,
                 statement,
                 lambda: normalise.matrix(cx, left, env) - normalise.matrix(cx, right, env),
@@ -132,7 +126,7 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
 
 
 def _has_value(cx: Context, term: Bind, env: Env) -> None:
-    for _ in _rounds(cx, lambda: True):
+    for _ in rewriting.rounds(cx, lambda: True):
         with suppress(NoForm):
             normalise.evaluated(cx, term, env)
             return
@@ -252,22 +246,13 @@ def _large(cx: Context, variables: tuple[Sym, ...], env: Env) -> Env:
     return env
 
 
-def _rounds(cx: Context, is_relevant: Callable[[], bool]) -> Iterator[None]:
-    """Once, and again after each round of completion that finds new rules."""
-    yield
-    for _ in range(rewriting.MAX_ROUNDS):
-        if not (cx.rules and is_relevant() and rewriting.complete(cx)):
-            return
-        yield
-
-
 def _about_signs(cx: Context, statement: App, env: Env) -> None:
     def has_words() -> bool:
         return any(
             p.kind in ("loop", "det", "sum") for leaf in leaves(goal) for p in leaf.poly.parts
         )
 
-    for _ in _rounds(cx, has_words):
+    for _ in rewriting.rounds(cx, has_words):
         goal = propositions.formula(cx, statement, env, is_goal=True)
         if isinstance(goal, Has) and goal.signs == NULL:
             goal = Has(cancelled(goal.poly), NULL)
@@ -295,146 +280,3 @@ def _written(cx: Context, statement: App, env: Env) -> list[Has]:
     if sides[0].shape:
         sides = (build.apply("norm2", build.sub(*sides)),)
     return [fact for side in sides for fact in positivity.written_facts(cx, side, env)]
-
-
-def _equal_matrices(cx: Context, statement: Term, difference: Callable[[], Matrix]) -> None:
-    for _ in _rounds(cx, lambda: True):
-        gap = difference()
-        if any(not each for each in _cancelled(cx, gap)) or _has_no_coefficients(cx, gap):
-            return
-    if not _has_zero_entries(cx, gap) and not _has_zero_gram(cx, gap):
-        raise Stuck(statement, gap)
-
-
-def _cancelled(cx: Context, gap: Matrix) -> Iterator[Matrix]:
-    """The matrix, and its products with matrices whose inverses begin or end its words."""
-    queue = [gap]
-    for each in queue:
-        yield each
-        for side in (1, -1):
-            for letter in sorted({word[::side][0] for word in each.terms if word}):
-                if plain(letter).kind == "inverse" and len(queue) < _CANCELLATIONS:
-                    factor = plain(letter).args[0]
-                    if factor in cx.invertible:
-                        factor = (
-                            factor if letter.kind == "inverse" else matrices.transpose(cx, factor)
-                        )
-                        queue.append(matrices.product(cx, *(factor, each)[::side]))
-
-
-def _has_no_coefficients(cx: Context, gap: Matrix) -> bool:
-    return all(c.number is None and signs.follows(cx, Has(c, NULL)) for c in gap.terms.values())
-
-
-def _has_zero_entries(cx: Context, gap: Matrix) -> bool:
-    if matrices.is_written_out(cx, gap):
-        cells = [cell for row in matrices.cells_of(cx, gap) or () for cell in row]
-    elif is_finite_dimension(gap.rows) and is_finite_dimension(gap.columns):
-        cells = [entries.general_entry(cx, gap)[0]]
-    else:
-        return False
-    return all(signs.follows(cx, Has(cancelled(cell), NULL)) for cell in cells)
-
-
-def _has_zero_gram(cx: Context, gap: Matrix) -> bool:
-    """AᵀCA = 0 gives A = 0, if C is the identity or definite."""
-    if not cx.rules and not cx.facts and not cx.values:
-        return False
-    times = partial(matrices.product, cx)
-    for side in (gap, matrices.transpose(cx, gap)):
-        mirrored = matrices.transpose(cx, side)
-        weights = [
-            m
-            for m, is_strict in cx.definite.items()
-            if is_strict and m.rows == side.rows and not m.indices
-        ]
-        weights += [matrices.inverse(cx, m) for m in weights if m in cx.invertible]
-        for gram in (times(mirrored, side), *(times(mirrored, weight, side) for weight in weights)):
-            if not gram or (
-                is_finite_dimension(gram.rows)
-                and signs.follows(cx, Has(matrices.trace(cx, gram), NONPOSITIVE))
-            ):
-                return True
-    return False
-
-
-def _definite(cx: Context, statement: App, term: Term, env: Env) -> None:
-    def is_so() -> bool:
-        matrix = normalise.matrix(cx, term, env)
-        if statement.op == "invertible" and definiteness.is_plainly_invertible(cx, matrix):
-            return definiteness.is_invertible(cx, matrix)
-        kernels = positivity.kernels_of(cx, term, env)
-        if statement.op == "psd" or (kernels is None and statement.op == "pd"):
-            return kernels is not None
-        is_definite = kernels is not None and (
-            any(definiteness.is_plainly_invertible(cx, kernel) for kernel in kernels)
-            or (
-                definiteness.is_usable(cx, matrix, *kernels)
-                and definiteness.is_injective(cx, kernels)
-            )
-        )
-        if (
-            is_definite
-            and definiteness.is_usable(cx, matrix)
-            and definiteness.is_inhabited(cx, env_indices(env))
-        ):
-            definiteness.learn_definite(cx, matrix, True)
-        if is_definite and (statement.op == "pd" or is_finite_dimension(matrix.rows)):
-            return True
-        return definiteness.is_invertible(cx, matrix)
-
-    if not any(is_so() for _ in _rounds(cx, lambda: statement.op != "invertible")):
-        raise Stuck(statement, normalise.matrix(cx, term, env))
-
-
-def _is_distributed(cx: Context, op: str, args: tuple[Term, ...], env: Env) -> bool:
-    objects = [_members(arg) for arg in args]
-    sources = [
-        frozenset(s for each in parts for s in each.free if s.is_random) for parts in objects
-    ]
-    if any(value.sources for value in env.values()):
-        return False
-    if op == "independent" and len(args) == 1:
-        return unfolded(args[0]) in cx.mutual
-    pairs = [(k, frozenset[Sym]().union(*sources[:k])) for k in range(1, len(args))]
-    if op == "independent" and all(
-        independence.are_independent(cx, sources[k], rest) for k, rest in pairs
-    ):
-        return True
-    members = [each for parts in objects for each in parts]
-    if any(isinstance(each, Sym) and each.lengths for each in members):
-        return (
-            op == "normal"
-            and all(isinstance(each, Sym) for each in members)
-            and gaussians.is_group(cx, frozenset[Sym]().union(*sources))
-        )
-    beside: frozenset[Atom] = frozenset(env_indices(env))
-    cells = []
-    for each in members:
-        cell, row, column = entries.general_entry(cx, normalise.matrix(cx, each, env), beside)
-        cells.append(cell)
-        beside |= {row, column}
-    is_one = len(members) == 1 and not members[0].shape
-    is_gaussian = (
-        gaussians.is_jointly(cx, cells)
-        if is_one
-        else all(map(gaussians.is_linear, cells))
-        and gaussians.is_group(cx, frozenset[Sym]().union(*(c.sources for c in cells)))
-    )
-    if op == "normal" or not is_gaussian:
-        return is_gaussian
-    # Jointly Gaussian values are independent if they are uncorrelated.
-    owners = [k for k, parts in enumerate(objects) for _ in parts]
-    return all(
-        signs.follows(cx, Has(cancelled(moments.covariance(cx, x, y)), NULL))
-        for i, x in zip(owners, cells, strict=True)
-        for j, y in zip(owners, cells, strict=True)
-        if i < j
-    )
-
-
-def _members(term: Term) -> list[Term]:
-    term = unfolded(term)
-    if isinstance(term, App) and term.op == "group":
-        return [each for arg in term.args for each in _members(arg)]
-    return [term]

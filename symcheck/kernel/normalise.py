@@ -178,6 +178,8 @@ def _matrix_operation(cx: Context, term: App, env: Env) -> Poly | Matrix:
             return matrices.inverse(cx, first)
         case "det":
             return determinants.determinant(cx, first)
+        case "norm2" if cx.view == "coarse" and first:
+            return equations.atom(cx, "norm2", first)
         case "dot" | "norm2":
             return inner_product(cx, first, matrix(cx, args[-1], env))
         case "project":

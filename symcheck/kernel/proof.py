@@ -14,7 +14,7 @@ from typing import TypeAlias, TypeVar
 
 from symcheck.kernel import assume, decide, instances
 from symcheck.kernel.conditions import in_domain, same_sizes
-from symcheck.kernel.context import Context, Stuck, Table
+from symcheck.kernel.context import Context, Stuck, Table, View
 from symcheck.kernel.forms.poly import Exhausted, NoForm
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.linear.rewriting import Oracle
@@ -53,7 +53,7 @@ class Scope:
     def __init__(self, hypotheses: Sequence[Term], oracle: Oracle) -> None:
         self.hypotheses, self.facts = tuple(hypotheses), tuple[Proof, ...]()
         self.table = Table(oracle)
-        self.is_entrywise = False
+        self.view: View = "usual"
         self._parent: Scope | None = None
         self._context: Context | None = None
 
@@ -62,11 +62,7 @@ class Scope:
         """For the search to look at normal forms in."""
         if self._context is None:
             parent = self._parent
-            cx = (
-                parent.context.fork()
-                if parent
-                else Context(self.table, is_entrywise=self.is_entrywise)
-            )
+            cx = parent.context.fork() if parent else Context(self.table, self.view)
             hypotheses = self.hypotheses[len(parent.hypotheses) if parent else 0 :]
             facts = self.facts[len(parent.facts) if parent else 0 :]
             assume.hypotheses(cx, [*hypotheses, *(fact.statement for fact in facts)])
@@ -75,10 +71,10 @@ class Scope:
 
     def _child(self, hypotheses: Sequence[Term], facts: Sequence[Proof], *, afresh: bool) -> Scope:
         child = Scope((*self.hypotheses, *hypotheses), self.table.oracle)
-        child.facts, child.table, child.is_entrywise = (
+        child.facts, child.table, child.view = (
             (*self.facts, *facts),
             self.table,
-            self.is_entrywise,
+            self.view,
         )
         child._parent = None if afresh else self
         return child
@@ -94,10 +90,10 @@ class Scope:
             [], [self._accepted(proof, proof.statement) for proof in proofs], afresh=False
         )
 
-    def entrywise(self) -> Scope:
-        """The same scope, with matrices of small fixed size written out."""
+    def viewed(self, view: View) -> Scope:
+        """The same hypotheses and facts, with other normal forms."""
         child = self._child([], [], afresh=True)
-        child.is_entrywise = True
+        child.view = view
         return child
 
     @contextmanager

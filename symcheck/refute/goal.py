@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from symcheck.refute.models.model import Model
-from symcheck.refute.semantics.domains import needed_symbols
 from symcheck.refute.semantics.interpreter import Interpreter
-from symcheck.terms.build import apply, bind, unfolded
+from symcheck.terms.build import apply, bind, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
-from symcheck.terms.traverse import renamed, substitute
+from symcheck.terms.traverse import renamed, substitute, symbols
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import Budget, infinite_side
+from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import is_zero
 
 _ENDLESS_CASES = 8
@@ -37,7 +36,7 @@ class Goal:
     def __init__(self, claim: Term, taken: Iterable[Sym]) -> None:
         self.guards: list[Term] = []
         """What must hold for `core` to be reached, with the outer indices free."""
-        self._taken = [*taken, *needed_symbols(claim)]
+        self._taken = [*taken, *symbols(claim)]
         self.statement = self._opened(claim)
 
     def _opened(self, claim: Term) -> Term:

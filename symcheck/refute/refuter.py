@@ -28,9 +28,9 @@ from symcheck.refute.models.supply import (
     style_of,
     varied_sizes,
 )
-from symcheck.refute.semantics.domains import needed_symbols
 from symcheck.refute.shrink import shrink
 from symcheck.terms.nodes import Term
+from symcheck.terms.traverse import symbols
 from symcheck.values.evaluate import PRECISION
 from symcheck.values.evaluator import Budget
 
@@ -79,9 +79,7 @@ class Refuter:
         with ctx.workprec(PRECISION):
             if self._supply().first() is None:
                 return Examination(False, False, None, ())
-            named = needed_symbols(
-                *self._hypotheses, *(v for values in self._examples for v in values)
-            )
+            named = symbols(*self._hypotheses, *(v for values in self._examples for v in values))
             goal = Goal(statement, named)
             run = _Run(goal, self._supply(), self._supply(goal.guards))
             found = run.quick() or (run.thorough() if thorough else None)
@@ -92,7 +90,7 @@ class Refuter:
             return Examination(True, True, self._failure(found, goal), ())
 
     def _failure(self, found: Counterexample, goal: Goal) -> Failure:
-        lines = details(found, needed_symbols(*self._hypotheses, goal.statement))
+        lines = details(found, symbols(*self._hypotheses, goal.statement))
         if found.undefined is not None:
             return Failure("undefined", str(found.undefined), lines)
         return Failure("refuted", f"{found.statement} is false", lines)

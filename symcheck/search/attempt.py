@@ -20,16 +20,17 @@ from symcheck.kernel.forms.formulas import (
     leaves,
     negated,
 )
-from symcheck.kernel.forms.poly import Atom, NoForm, Poly
+from symcheck.kernel.forms.poly import Atom, Exhausted, NoForm, Poly
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.terms.build import ShapeError, sub, unfolded
-from symcheck.terms.nodes import App, Term
+from symcheck.terms.nodes import App, Term, TooDeep
 from symcheck.terms.traverse import Lambda, walk
 
 T = TypeVar("T")
 HASTY, DEPTH = -1, 3
 """The least depth of search, and that at which it starts."""
+_DEAD_ENDS = (NoForm, ShapeError, Exhausted, TooDeep)
 _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 
@@ -170,7 +171,7 @@ def excess_of(relation: Term) -> Term | None:
 
 def leniently(items: Iterable[T]) -> Iterator[T]:
     """The items, up to the first that cannot be built."""
-    with suppress(NoForm, ShapeError):
+    with suppress(*_DEAD_ENDS):
         yield from items
 
 
@@ -179,6 +180,6 @@ def first_of(attempt: Attempt, routes: Iterable[Route]) -> Proof:
     for route in leniently(routes):
         if not attempt.search.allowance():
             break
-        with suppress(Stuck, NoForm, ShapeError):
+        with suppress(Stuck, *_DEAD_ENDS):
             return route()
     raise attempt.stuck

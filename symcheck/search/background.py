@@ -41,6 +41,9 @@ def definitions(attempt: Attempt) -> Iterator[Route]:
                 apply("pow", apply("add", side, apply("neg", other)), TWO),
             )
     if isinstance(root, App) and root.op in ("psd", "pd") and not attempt.stuck.is_side_condition:
+        if root.op == "pd":
+            weak = apply("psd", root.args[0])
+            yield lambda: attempt.using(attempt.have(weak, attempt.depth).prove(), depth=0)
         yield partial(
             _then, attempt, "semidefinite" if root.op == "psd" else "definite", root.args[0]
         )
@@ -174,9 +177,15 @@ def _called_for(attempt: Attempt) -> Iterator[Route]:
                 )
 
 
-def _like(attempt: Attempt, variable: Sym) -> list[Sym]:
+def _like(attempt: Attempt, variable: Sym) -> list[Term]:
+    """The goal's symbols of the variable's kind; for a matrix, its terms of that shape too."""
     kind = (variable.shape, variable.lengths, variable.arity)
-    return [s for s in symbols(attempt.statement) if (s.shape, s.lengths, s.arity) == kind][:4]
+    found: list[Term] = [
+        s for s in symbols(attempt.statement) if (s.shape, s.lengths, s.arity) == kind
+    ]
+    alike = (p for p in attempt.parts if p.shape == variable.shape and not isinstance(p, Sym))
+    found += [p for p in alike if p.shape and p.free <= attempt.statement.free]
+    return found[:6]
 
 
 def _specialised(attempt: Attempt, given: Term, value: Term) -> Proof:

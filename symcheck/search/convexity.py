@@ -9,23 +9,11 @@ from symcheck.kernel.proof import Proof
 from symcheck.search.attempt import Attempt, Fact, Route, first_of
 from symcheck.search.termwise import J, at_index, signed
 from symcheck.terms.build import ONE, ZERO, add, apply, bind, div, mul, neg, sub, unfolded
-from symcheck.terms.nodes import App, Bind, Domain, Ref, Sym, Term
-from symcheck.terms.traverse import Lambda, substitute, walk
+from symcheck.terms.nodes import App, Bind, Domain, Sym, Term
+from symcheck.terms.traverse import Lambda, replaced, substitute, walk
 
 T = Sym("t\0tangent")
 _CURVED = ("log", "exp", "sqrt", "pow")
-
-
-def _abstracted(term: Term, inner: Term) -> Term:
-    if term == inner:
-        return T
-    if isinstance(term, Ref):
-        return _abstracted(term.body, inner)
-    return (
-        apply(term.op, *(_abstracted(a, inner) for a in term.args))
-        if isinstance(term, App) and term.args
-        else term
-    )
 
 
 def _readings(body: Term, varies: Callable[[Term], bool]) -> Iterator[tuple[Term, Term, Term]]:
@@ -53,7 +41,7 @@ def _readings(body: Term, varies: Callable[[Term], bool]) -> Iterator[tuple[Term
         ):
             if (
                 not (isinstance(inner, Sym) and inner.lengths)
-                and not varies(g := _abstracted(curve, inner))
+                and not varies(g := replaced(curve, inner, T))
                 and g != T
             ):
                 yield weight, g, inner

@@ -45,6 +45,9 @@ def weights(cx: Context, atoms: list[Atom]) -> list[Matrix]:
 
 
 def routes(attempt: Attempt) -> Iterator[Route]:
+    known = attempt.look(partial(weights, atoms=[])) if attempt.is_inequality else None
+    traces = (apply("ge", apply("tr", readback.term(weight)), ZERO) for weight in known or ())
+    yield from attempt.with_some(map(attempt.have, leniently(traces)))
     if attempt.is_inequality and any(atom.kind == "loop" for atom in attempt.atoms):
         singles, pairs = attempt.look(partial(_forms, attempt=attempt)) or ([], [])
         joined = ((weight, each) for weight, u, v in pairs for each in (u - v, u + v) if each)

@@ -118,7 +118,7 @@ def _atom(atom: Atom) -> Term:
             return apply("entry", apply("item", symbol, *at[:-2]) if at[:-2] else symbol, *at[-2:])
         case "item" | "call" as op, (symbol, *args):
             return apply(op, symbol, *map(term, args))
-        case "exp" | "log" | "pow" | "det" | "cov" as op, args:
+        case "exp" | "log" | "pow" | "det" | "cov" | "norm2" as op, args:
             return apply(op, *map(term, args))
         case "function", (name, *args):
             return apply(name, *map(term, args))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from symcheck.kernel import decide
 from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.context import Stuck, View
 from symcheck.kernel.forms.formulas import ANY, NEGATIVE, NONNEGATIVE, NULL, POSITIVE, Has
 from symcheck.kernel.linear.matrices import MAX_WRITTEN_OUT
 from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route
-from symcheck.terms.build import ONE, TWO, apply, bind, sub
+from symcheck.terms.build import ONE, TWO, ShapeError, apply, bind, sub
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import substitute, symbols, walk
 
@@ -69,6 +71,9 @@ def _sharpened(attempt: Attempt, case: Has) -> Has | None:
 def by_induction(scope: Scope, statement: Term, size: Sym, start: Term, tactic: Tactic) -> Proof:
     """With `size` running up to its own value, so that the hypotheses stay as they are."""
     t = scope.table.fresh(Sym(size.name, "integer"))
+    for fact in [fact for fact in scope.facts if size in fact.statement.free]:
+        with suppress(Stuck, ShapeError):
+            scope = scope.knowing(scope.generalised(fact, size))
     every = scope.by_induction(
         bind("forall", t, substitute(statement, {size: t}), start, size), tactic
     )
@@ -109,5 +114,19 @@ def entrywise(attempt: Attempt) -> Iterator[Route]:
     shapes = dict.fromkeys(
         part.shape for part in walk(attempt.statement) if part.shape not in ((), (ONE, ONE))
     )
-    if not attempt.scope.is_entrywise and any(all(map(is_small, shape)) for shape in shapes):
-        yield lambda: attempt.tactic(attempt.depth)(attempt.scope.entrywise(), attempt.statement)
+    if attempt.scope.view == "usual" and any(all(map(is_small, shape)) for shape in shapes):
+        yield partial(_in_view, attempt, "entrywise")
+
+
+def coarsely(attempt: Attempt) -> Iterator[Route]:
+    """A bound on norms often follows from earlier ones with no norm multiplied out."""
+
+    def has_norm(*terms: Term) -> bool:
+        return any(isinstance(part, App) and part.op == "norm2" for part in walk(*terms))
+
+    if attempt.scope.view == "usual" and has_norm(attempt.statement) and has_norm(*attempt.givens):
+        yield partial(_in_view, attempt, "coarse")
+
+
+def _in_view(attempt: Attempt, view: View) -> Proof:
+    return attempt.tactic(attempt.depth)(attempt.scope.viewed(view), attempt.statement)

@@ -24,6 +24,7 @@ from symcheck.terms.traverse import Lambda, substitute, walk
 
 _MAX_VECTORS = 12
 _MAX_INSTANCES = 10
+_MAX_TERMS = 40
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,11 @@ def _nonnegative(attempt: Attempt, pairing: Pairing, vector: Term) -> Fact:
 
 
 def routes(attempt: Attempt) -> Iterator[Route]:
-    if not attempt.is_inequality:
+    if (
+        attempt.goal is None
+        or not attempt.is_inequality
+        or len(attempt.goal.poly.terms) > _MAX_TERMS
+    ):
         return
     yield from gram.routes(attempt)
     vectors = _vectors(attempt)
@@ -195,7 +200,7 @@ def _completed_squares(attempt: Attempt, pairing: Pairing, members: list[Term]) 
 
     members = members[:_MAX_VECTORS]
     for k, u in enumerate(members):
-        if pivot := coefficient(u, u):
+        if len(rest.terms) <= _MAX_TERMS and (pivot := coefficient(u, u)):
             inverse = (
                 attempt.look(partial(scalars.power, base=pivot.scaled(2), exponent=-1)) or ZERO
             )

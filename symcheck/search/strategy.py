@@ -10,8 +10,15 @@ from inspect import signature
 from symcheck.kernel.context import Stuck, Table
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
-from symcheck.refute.refuter import Refuter
-from symcheck.search import background, convexity, monotone, splitting, squares, termwise
+from symcheck.search import (
+    abstraction,
+    background,
+    convexity,
+    monotone,
+    splitting,
+    squares,
+    termwise,
+)
 from symcheck.search.attempt import DEPTH, Attempt, Route, first_of, leniently
 from symcheck.terms.build import ONE, ZERO, ShapeError, apply, unfolded
 from symcheck.terms.derivation import Hint
@@ -20,10 +27,13 @@ from symcheck.terms.traverse import Lambda, substitute
 
 BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
-_GLANCE_STEPS, _MAX_REFUTERS = 200, 4
+_GLANCE_STEPS = 200
+Glance = Callable[[tuple[Term, ...], Term], bool]
+"""Whether a subgoal is plainly false under some hypotheses, which saves searching for a proof."""
 
 Strategy = Callable[[Attempt], Iterator[Route]]
 _FOR_ANY_GOAL: tuple[Strategy, ...] = (
+    splitting.coarsely,
     background.definitions,
     background.standard_facts,
     splitting.entrywise,
@@ -34,6 +44,7 @@ _FOR_DEFINED_GOALS: tuple[Strategy, ...] = (
     termwise.in_normal_form,
     termwise.single_terms,
     convexity.routes,
+    abstraction.routes,
     squares.routes,
     termwise.from_hypotheses,
     background.determinant_bounds,
@@ -49,11 +60,10 @@ class HintError(ValueError):
 
 
 class Search:
-    def __init__(self, table: Table, budget: int = BUDGET) -> None:
-        self.table, self.limit = table, table.steps_spent + budget
+    def __init__(self, table: Table, budget: int = BUDGET, glance: Glance | None = None) -> None:
+        self.table, self.limit, self.glance = table, table.steps_spent + budget, glance
         self.reach = 0
         """The depth at which the current round of deepening started."""
-        self._refuters: dict[tuple[Term, ...], Refuter] = {}
 
     def allowance(self) -> int:
         return max(0, min(STEPS, self.limit - self.table.steps_spent))
@@ -89,15 +99,8 @@ class Search:
         raise stuck
 
     def _is_false(self, scope: Scope, statement: Term) -> bool:
-        """A glance at one model saves searching for a proof of most false subgoals."""
         self.table.steps_spent += _GLANCE_STEPS
-        if scope.hypotheses not in self._refuters:
-            if len(self._refuters) >= _MAX_REFUTERS:  # each must first search for a model
-                return False
-            self._refuters[scope.hypotheses] = Refuter(scope.hypotheses)
-        return (
-            self._refuters[scope.hypotheses].examine(statement, thorough=False).failure is not None
-        )
+        return self.glance is not None and self.glance(scope.hypotheses, statement)
 
     def _routes(self, attempt: Attempt) -> Iterator[Route]:
         for strategy in _FOR_ANY_GOAL:
@@ -123,9 +126,18 @@ class Search:
         if not hints:
             return self.prove(scope, statement)
         hint, rest = hints[0], partial(self.follow, hints=hints[1:])
+        root = unfolded(statement)
+        if (
+            hint.kind == "induction"
+            and isinstance(root, Bind)
+            and root.op == "forall"
+            and root.variables == hint.args
+            and root.args
+        ):
+            return scope.by_induction(statement, rest)
         if (opened := _opened(scope, statement, partial(self.follow, hints=hints))) is not None:
             return opened
-        args = [_in_scope(arg, scope, statement) for arg in hint.args]
+        args = [in_scope(arg, scope, statement) for arg in hint.args]
         terms = [arg for arg in args if isinstance(arg, Term)]
         if hint.kind == "cases":
             return scope.by_cases(statement, terms, rest)
@@ -168,7 +180,7 @@ def _opened(scope: Scope, statement: Term, tactic: Tactic) -> Proof | None:
     return None
 
 
-def _in_scope(arg: Term | Lambda, scope: Scope, statement: Term) -> Term | Lambda:
+def in_scope(arg: Term | Lambda, scope: Scope, statement: Term) -> Term | Lambda:
     """A hint's argument, with each quantified index replaced by the fresh symbol in its place."""
     present = statement.free.union(*(hypothesis.free for hypothesis in scope.hypotheses))
     fresh = {symbol.name.partition("\0")[0]: symbol for symbol in present if "\0" in symbol.name}

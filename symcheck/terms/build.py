@@ -130,6 +130,10 @@ def apply(op: str, *args: Term) -> App:
             return App(op, (first, scalar(args[1])), first.shape)
         case "eq" | "ne":
             return App(op, _alike(args, "compare"))
+        case "lt" | "le" | "gt" | "ge" if all(arg.shape not in ((), (ONE, ONE)) for arg in args):
+            raise ShapeError(
+                f"{RELATIONS[op]} is for scalars; for the Loewner order write psd(A - B)"
+            )
         case _ if op in RELATIONS:
             return App(op, _scalars(args))
         case "and" | "or" | "not" | "implies" | "indicator":
@@ -183,7 +187,7 @@ def _check_bindable(op: str, variables: tuple[Sym, ...], body: Term) -> None:
 
 
 def _sort(term: Term) -> str:
-    return f"a {term.shape[0]} × {term.shape[1]} matrix" if term.shape else "a scalar"
+    return f"a matrix ({term.shape[0]} × {term.shape[1]})" if term.shape else "a scalar"
 
 
 def _value(term: Term) -> Term:
@@ -222,7 +226,10 @@ def _alike(terms: tuple[Term, ...], verb: str) -> tuple[Term, ...]:
     for matrix in matrices:
         if matrix.shape != (ONE, ONE):
             lone = next(term for term in terms if not term.shape)
-            raise ShapeError(f"cannot {verb} the scalar {lone} and {matrix}, {_sort(matrix)}")
+            rows, columns = matrix.shape
+            meant = f"zeros({rows}, {columns})" if lone == ZERO else f"({lone})*I({rows})"
+            hint = f"; did you mean {meant}?" if lone == ZERO or rows == columns else ""
+            raise ShapeError(f"cannot {verb} the scalar {lone} and {matrix}, {_sort(matrix)}{hint}")
     return _scalars(terms)
 
 

@@ -25,6 +25,12 @@ class Span:
     high: Term
 
 
+def ranging(spans: tuple[Span, ...], statement: Term) -> Term:
+    for span in reversed(spans):
+        statement = bind("forall", span.index, statement, span.low, span.high)
+    return statement
+
+
 @dataclass(frozen=True)
 class Assume:
     """A hypothesis of the whole theorem, wherever it stands in it."""
@@ -32,7 +38,7 @@ class Assume:
     statement: Term
     place: Place
     model: str | None = None
-    """The title of the shared model that it came from."""
+    """The title of the shared model that it came from, and on further lines its prose."""
     is_value: bool = False
     """Whether it is `symbol = value` or `element = value`, from a worked instance."""
 
@@ -84,9 +90,7 @@ class Show:
         """A link's statement under the step's conditions and ranges."""
         if self.conditions:
             statement = apply("implies", conjunction(self.conditions), statement)
-        for span in reversed(self.spans):
-            statement = bind("forall", span.index, statement, span.low, span.high)
-        return statement
+        return ranging(self.spans, statement)
 
     def ends(self) -> Term | None:
         """What the chain says of its first and last members, if its links compose."""
@@ -114,6 +118,8 @@ class Use:
     mapping: tuple[tuple[Sym, Term | Lambda], ...]
     place: Place
     note: str = ""
+    spans: tuple[Span, ...] = ()
+    """Indices left free in the values, for each value of which the theorem is used."""
 
 
 @dataclass(frozen=True)

@@ -117,6 +117,17 @@ def substitute(term: Term, mapping: Substitution) -> Term:
     return visit(term)
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """With one subterm put for another, outside binders. A name around it is unfolded."""
+    if term == old:
+        return new
+    if isinstance(term, Ref):
+        return term if (body := replaced(term.body, old, new)) == term.body else body
+    if isinstance(term, App) and term.args:
+        return apply(term.op, *(replaced(arg, old, new) for arg in term.args))
+    return term
+
+
 def _whole(symbol: Sym, replacement: Term | Lambda) -> Term:
     if not isinstance(replacement, Lambda):
         return replacement

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 
 from flint import arb, fmpq, fmpq_mat
 
-from symcheck.terms.build import OO, unfolded
+from symcheck.terms.build import OO, infinite_side
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.values import matrices
 from symcheck.values.digits import rational
@@ -38,14 +38,6 @@ class Budget:
         if steps > self.left:
             raise Undecided("it takes too many steps to evaluate")
         self.left -= steps
-
-
-def infinite_side(term: Term) -> int:
-    """1 for infinity, -1 for minus infinity, else 0."""
-    term = unfolded(term)
-    if isinstance(term, App) and term.op == "neg":
-        return -infinite_side(term.args[0])
-    return int(term == OO)
 
 
 class Evaluator:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from symcheck.kernel.context import Stuck
+from symcheck.prover import Judge
 from symcheck.terms.derivation import Assume
 from tests.chapters.support import THEOREMS, refuter_of, replayed, statements
-from tests.fuzz.trial import unaided
 
 HYPOTHESES = {
     f"{name}: {item.statement}": (theorem.derivation, item)
@@ -18,9 +18,9 @@ HYPOTHESES = {
 
 
 @pytest.fixture(autouse=True)
-def without_the_refuter():
-    with unaided():
-        yield
+def without_the_refuter(monkeypatch):
+    """Its glance would steer the search away from false subgoals."""
+    monkeypatch.setattr(Judge, "_glance", lambda *_: False)
 
 
 @pytest.mark.parametrize("label", HYPOTHESES)

@@ -10,16 +10,10 @@ from symcheck.search.completion import overlaps
 from symcheck.search.strategy import BUDGET, DEPTH, Search
 
 
-def unaided():
-    """The search without its glance at a model, which would steer it away from false subgoals."""
-    return patch.object(Search, "_is_false", lambda *_: False)
-
-
 def is_proved(claim, budget=BUDGET, depth=DEPTH):
     scope = Scope(claim.hypotheses, overlaps)
     try:
-        with unaided():
-            Search(scope.table, budget).prove(scope, claim.statement, depth)
+        Search(scope.table, budget).prove(scope, claim.statement, depth)
     except Stuck:
         return False
     return True

@@ -6,7 +6,6 @@ from symcheck.kernel.proof import Scope
 from symcheck.search.completion import overlaps
 from symcheck.search.strategy import Search
 from tests.fuzz.notation import terms
-from tests.fuzz.trial import unaided
 
 BUDGET = 6000
 _CHOICE = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
@@ -28,8 +27,7 @@ def scope_of(hypotheses=""):
 
 def search(scope, statement):
     """An honest tactic."""
-    with unaided():
-        return Search(scope.table, BUDGET).prove(scope, statement)
+    return Search(scope.table, BUDGET).prove(scope, statement)
 
 
 def application(text):

@@ -34,7 +34,7 @@ from symcheck.kernel.scalar import scalars
 
 _PIVOTS = ("var", "item", "call", "opaque", "det", "sum", "loop", "cov", "moment")
 """The kinds of atom that are solved for, the last most readily."""
-_MAX_INSTANCES = 36
+_MAX_INSTANCES, _MAX_NESTED = 36, 8
 
 
 def atom(cx: Context, kind: str, *args: Any, bound: tuple[Atom, ...] = ()) -> Poly:
@@ -48,8 +48,10 @@ def _value(cx: Context, made: Atom) -> Poly:
         known: Poly = cx.memo[_value, made]
         return known
     memo = cx.memo
+    # A recurrence that runs upwards would otherwise be unfolded for ever.
+    depth = sum(key[0] == "value" for key in cx.busy)
     with guard(cx, "value", made) as is_first:
-        if not is_first:
+        if not is_first or (depth > _MAX_NESTED and made not in cx.values):
             return single(made)
         if made in cx.values:
             result = rebuild.refreshed(cx, cx.values[made])
@@ -211,6 +213,8 @@ def _uses(whole: Atom | Poly) -> list[tuple[Any, tuple[Poly, ...]]]:
         if part.kind in ("item", "call", "matrix", "opaque"):
             args = part.args[1:-2] if part.kind == "matrix" else part.args[1:]
             found.append((part.args[0], tuple(a for a in args if isinstance(a, Poly))))
+        elif part.kind == "power":
+            found.append((part.args[0], part.args[1:2]))
         elif part.kind == "unit":
             found.append((part.rows, part.args[:1]))
     return found
@@ -312,7 +316,7 @@ def instances(cx: Context, polys: list[Poly]) -> list[Formula]:
 
 
 def _is_use(part: Atom) -> bool:
-    return part.kind in ("item", "call", "matrix", "opaque", "unit")
+    return part.kind in ("item", "call", "matrix", "opaque", "unit", "power")
 
 
 @remembered

@@ -177,7 +177,7 @@ def _of_atom(cx: Context, atom: Atom) -> Signs:
             return POSITIVE
         case "log", (inner,):
             return evident(cx, inner - 1)
-        case "step" | "delta", _:
+        case "step" | "delta" | "norm2", _:
             return NONNEGATIVE
         case "alternating", _:
             return NONZERO

@@ -18,7 +18,6 @@ from symcheck.kernel.arithmetic import axioms, equations, logarithms, signs
 from symcheck.kernel.context import Context
 from symcheck.kernel.forms.factoring import cleared
 from symcheck.kernel.forms.formulas import (
-    ANY,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -218,8 +217,6 @@ class _Script:
             parts = " ".join(map(self._formula, formula.parts))
             return f"(and true {parts})" if formula.needs_all else f"(or false {parts})"
         poly, allowed = formula
-        if allowed in (0, ANY):
-            return "true" if allowed else "false"
         top, below = cleared(poly)
         # Multiplying by a denominator keeps the sign only if it is done an even number of times.
         odd = [

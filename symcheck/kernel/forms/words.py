@@ -45,10 +45,6 @@ class Matrix:
         return combination(self.rows, self.columns, ((factor, self),))
 
     @property
-    def is_scalar(self) -> bool:
-        return self.rows == ONE and self.columns == ONE
-
-    @property
     def scalar(self) -> Poly:
         """The entry of a reduced 1 x 1 matrix, which has only the empty word."""
         if any(self.terms):

@@ -188,12 +188,9 @@ def is_injective(cx: Context, kernels: Kernels) -> bool:
     name = Sym(cx.table.fresh(Sym("z")).name, is_random=is_random)
     vector = of_word((cx.table.letter("matrix", (name, *at), size, ONE),))
     rewriting.learn(trial, *(matrices.product(trial, kernel, vector) for kernel in kernels))
-    for _ in range(rewriting.MAX_ROUNDS):
-        if not matrices.reduce_all(trial, vector):
-            return True
-        if not rewriting.complete(trial):
-            break
-    return not matrices.reduce_all(trial, vector)
+    return any(
+        not matrices.reduce_all(trial, vector) for _ in rewriting.rounds(trial, lambda: True)
+    )
 
 
 @remembered

@@ -153,7 +153,7 @@ def from_entries(cx: Context, cell: Poly, row: Atom, column: Atom) -> Matrix:
         cell = rebuild.replaced(cx, cell, index, _position(index))
     rows, columns = row.args[2], column.args[2]
     height, width = matrices.small(rows), matrices.small(columns)
-    if cx.is_entrywise and height and width:
+    if cx.view == "entrywise" and height and width:
         at = [{row: ONE + i, column: ONE + j} for i in range(height) for j in range(width)]
         values = [rebuild.Rebuild(cx, place).poly(cell) for place in at]
         return matrices.written_out(

@@ -37,8 +37,10 @@ def letter_matrix(cx: Context, letter: Atom) -> Matrix:
 
 
 def symbol(cx: Context, name: Sym, at: tuple[Poly, ...], rows: Poly, columns: Poly) -> Matrix:
+    if at and (defined := assume.by_recurrence(cx, name, at)) is not None:
+        return defined
     height, width = small(rows), small(columns)
-    if cx.is_entrywise and height and width and name.domain != "subspace":
+    if cx.view == "entrywise" and height and width and name.domain != "subspace":
         cells = [
             [
                 equations.atom(cx, "item", name, *at, constant(i + 1), constant(j + 1))
@@ -65,7 +67,7 @@ def unit(cx: Context, position: Poly, size: Poly) -> Matrix:
 
 
 def ones(cx: Context, size: Poly) -> Matrix:
-    if size == ONE or (cx.is_entrywise and small(size)):
+    if size == ONE or (cx.view == "entrywise" and small(size)):
         return written_out(cx, [[ONE]] * (size.whole or 1))
     return letter_matrix(cx, cx.table.letter("ones", (), size, ONE))
 
@@ -97,7 +99,7 @@ def cells_of(cx: Context, matrix: Matrix) -> list[list[Poly]] | None:
 def is_written_out(cx: Context, matrix: Matrix) -> bool:
     is_small = small(matrix.rows) and small(matrix.columns)
     has_units = any(letter.kind == "unit" for letter in matrix.letters)
-    return bool(is_small) and (cx.is_entrywise or has_units)
+    return bool(is_small) and (cx.view == "entrywise" or has_units)
 
 
 def injection(cx: Context, position: int, sizes: tuple[Poly, ...]) -> Matrix:
@@ -105,7 +107,7 @@ def injection(cx: Context, position: int, sizes: tuple[Poly, ...]) -> Matrix:
     if len(sizes) == 1:
         return identity(sizes[0])
     whole = total(sizes)
-    if cx.is_entrywise and all(map(small, (whole, *sizes))):
+    if cx.view == "entrywise" and all(map(small, (whole, *sizes))):
         start, width, height = (
             p.whole or 0 for p in (total(sizes[:position]), sizes[position], whole)
         )
@@ -129,7 +131,7 @@ def injection(cx: Context, position: int, sizes: tuple[Poly, ...]) -> Matrix:
 def diagonal(cx: Context, body: Poly, index: Atom) -> Matrix:
     """The diagonal matrix of a form's values, as the index runs from 1."""
     size = index.args[2]
-    if size == ONE or (cx.is_entrywise and small(size)):
+    if size == ONE or (cx.view == "entrywise" and small(size)):
         values = [rebuild.replaced(cx, body, index, constant(k + 1)) for k in range(size.whole)]
         return written_out(
             cx, [[v if i == j else ZERO for j in range(len(values))] for i, v in enumerate(values)]

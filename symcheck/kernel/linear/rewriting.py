@@ -7,7 +7,7 @@ wrong answer can only waste time. No rule divides by a coefficient that may be z
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -188,6 +188,15 @@ def _without_diagonal_ends(cx: Context, relation: Matrix) -> Matrix:
             divisor = matrices.diagonal(cx, scalars.power(cx, entries, -1), found[1])
             return matrices.product(cx, *(relation, divisor)[::side]) or relation
     return relation
+
+
+def rounds(cx: Context, is_relevant: Callable[[], bool]) -> Iterator[None]:
+    """Once, and again after each round of completion that finds new rules."""
+    yield
+    for _ in range(MAX_ROUNDS):
+        if not (cx.rules and is_relevant() and complete(cx)):
+            return
+        yield
 
 
 def complete(cx: Context) -> bool:

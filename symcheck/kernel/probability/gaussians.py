@@ -11,7 +11,7 @@ from symcheck.kernel.arithmetic import signs
 from symcheck.kernel.context import Context
 from symcheck.kernel.forms.formulas import NONNEGATIVE, NONPOSITIVE, POSITIVE
 from symcheck.kernel.forms.poly import ZERO, Atom, Exponent, Monomial, Poly, rational, single, total
-from symcheck.kernel.forms.words import plain
+from symcheck.kernel.forms.words import Matrix, plain
 from symcheck.kernel.probability import independence, moments
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
@@ -93,6 +93,7 @@ def _is_tame(cx: Context, atom: Atom, exponent: Exponent) -> bool:
     if atom.sources.isdisjoint(cx.near_gaussian):
         return True
     inner = [arg for arg in atom.args if isinstance(arg, Poly)]
+    inner += [c for arg in atom.args if isinstance(arg, Matrix) for c in arg.terms.values()]
     if atom.kind in ("exp", "pow"):
         power = inner[-1].scaled(rational(exponent))
         is_slow = is_linear(power) or (atom.kind == "exp" and signs.holds(cx, power, NONPOSITIVE))

@@ -14,7 +14,6 @@ from symcheck.refute.models.choice import Choice
 from symcheck.refute.models.draws import Draws
 from symcheck.refute.models.equations import has_equation
 from symcheck.refute.models.model import Definition, Model, definitions
-from symcheck.refute.semantics.domains import needed_symbols
 from symcheck.terms.build import bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols
@@ -50,8 +49,8 @@ class Search:
     def __init__(self, hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
         self.hypotheses = list(dict.fromkeys(separated(hypotheses)))
         self.context = (*self.hypotheses, *others)
-        self.symbols = needed_symbols(*self.context)
-        self.needs = {h: needed_symbols(h) for h in self.hypotheses}
+        self.symbols = symbols(*self.context)
+        self.needs = {h: symbols(h) for h in self.hypotheses}
         self.dimensions = {s: symbols(*s.lengths, *s.shape) for s in self.symbols}
         self.sizes = [s for s in self.symbols if _is_size(s)]
         self.offers: dict[Sym, list[Definition]] = {symbol: [] for symbol in self.symbols}

@@ -14,10 +14,10 @@ from flint import fmpq
 from symcheck.refute.numbers.growth import CONSTANT, LINEAR, RECIPROCAL, Growth
 from symcheck.refute.numbers.series import Scale, lengthening
 from symcheck.refute.semantics.domains import is_discrete
+from symcheck.terms.build import infinite_side
 from symcheck.terms.nodes import Bind
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import infinite_side
 from symcheck.values.matrices import Value, entrywise
 from symcheck.values.scalars import ONE, ZERO, Scalar, integer, sign
 

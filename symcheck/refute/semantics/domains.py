@@ -8,8 +8,7 @@ from flint import fmpq
 
 from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.sequences import Copies, Decaying, Function, Rule
-from symcheck.terms.nodes import Bind, Sym, Term
-from symcheck.terms.traverse import symbols, walk
+from symcheck.terms.nodes import Sym
 from symcheck.values import matrices
 from symcheck.values.matrices import Value
 from symcheck.values.scalars import ONE, Scalar, is_zero
@@ -17,12 +16,6 @@ from symcheck.values.statements import Condition
 
 LOWER_BOUND = {"positive": "gt", "nonnegative": "ge", "size": "gt", "space": "gt"}
 """How a value of each domain stands to zero."""
-
-
-def needed_symbols(*terms: Term) -> list[Sym]:
-    """All that must have a value: the free symbols, and the sizes of bound variables too."""
-    bound = (v for term in walk(*terms) if isinstance(term, Bind) for v in term.variables)
-    return symbols(*terms, *(size for v in bound for size in (*v.lengths, *v.shape)))
 
 
 def is_discrete(symbol: Sym) -> bool:

@@ -17,12 +17,12 @@ from symcheck.refute.numbers.series import Scale, Series, on_coefficients
 from symcheck.refute.numbers.surds import square_root
 from symcheck.refute.semantics import calculus, laws, minima, quantifiers, rates, tails
 from symcheck.refute.semantics.domains import bounds, cells, is_discrete, is_integral
-from symcheck.terms.build import OO, unfolded
+from symcheck.terms.build import OO, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import children, walk
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import Budget, Evaluator, Instance, infinite_side
+from symcheck.values.evaluator import Budget, Evaluator, Instance
 from symcheck.values.matrices import Value, entries, entrywise
 from symcheck.values.scalars import HALF, ONE, Formal, Scalar, leader, sign
 from symcheck.values.statements import ATOMS, SIGNS, Truth, conditions, every, meets

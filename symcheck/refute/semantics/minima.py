@@ -20,12 +20,11 @@ from symcheck.refute.semantics.domains import LOWER_BOUND, is_discrete
 from symcheck.refute.semantics.quantifiers import is_within
 from symcheck.refute.semantics.roots import Point, horner, real_roots, samples
 from symcheck.refute.semantics.tails import LENGTH
-from symcheck.terms.build import apply, bind
+from symcheck.terms.build import apply, bind, infinite_side
 from symcheck.terms.nodes import Bind, Sym
 from symcheck.terms.traverse import renamed
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import infinite_side
 from symcheck.values.functions import power
 from symcheck.values.scalars import ONE, ZERO, Scalar, divide, sign
 from symcheck.values.statements import Truth, meets

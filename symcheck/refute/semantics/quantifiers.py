@@ -22,12 +22,11 @@ from symcheck.refute.semantics import formulas, smt
 from symcheck.refute.semantics.domains import LOWER_BOUND, bounds, cells, is_discrete
 from symcheck.refute.semantics.formulas import Atom, Formula, all_of, join, negation
 from symcheck.refute.semantics.tails import LENGTH
-from symcheck.terms.build import OO, unfolded
+from symcheck.terms.build import OO, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import children
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import infinite_side
 from symcheck.values.matrices import Value
 from symcheck.values.scalars import ONE, ZERO, Scalar
 from symcheck.values.statements import Truth, every, in_turn, meets

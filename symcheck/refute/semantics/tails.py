@@ -20,10 +20,10 @@ from symcheck.refute.numbers.series import Scale, Series
 from symcheck.refute.numbers.surds import numeric
 from symcheck.refute.numbers.unknowns import Unknowns, quotient
 from symcheck.refute.semantics.roots import horner, real_roots
+from symcheck.terms.build import infinite_side
 from symcheck.terms.nodes import Bind
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
-from symcheck.values.evaluator import infinite_side
 from symcheck.values.functions import call, power
 from symcheck.values.integrals import integrate
 from symcheck.values.matrices import Value

@@ -1,0 +1,163 @@
+"""Lemmas about monotone and convex functions, minima and orders of growth."""
+
+from __future__ import annotations
+
+from symcheck.kernel.conditions import in_domain, same_sizes
+from symcheck.kernel.lemmas.schema import (
+    Instance,
+    between,
+    binder_of,
+    for_all,
+    lemma,
+    new_variable,
+    refuse_random,
+    slope,
+)
+from symcheck.terms.build import (
+    ZERO,
+    ShapeError,
+    add,
+    apply,
+    bind,
+    mul,
+    sub,
+    unfolded,
+)
+from symcheck.terms.nodes import App, Term
+from symcheck.terms.traverse import Lambda
+
+
+def _monotone(f: Lambda, low: Term, high: Term, weak_or_strict: str) -> Instance:
+    refuse_random(f, low, high)
+    t = new_variable(f, low, high)
+    premises = (
+        apply(weak_or_strict, low, high),
+        for_all(t, between(t, low, high, "le"), apply("defined", slope(f, t))),
+        for_all(t, between(t, low, high, "lt"), apply(weak_or_strict, ZERO, slope(f, t))),
+    )
+    return Instance(premises, apply(weak_or_strict, f.at([low]), f.at([high])))
+
+
+@lemma("the mean value theorem")
+def increasing(f: Lambda, low: Term, high: Term) -> Instance:
+    return _monotone(f, low, high, "le")
+
+
+@lemma("the mean value theorem")
+def strictly_increasing(f: Lambda, low: Term, high: Term) -> Instance:
+    return _monotone(f, low, high, "lt")
+
+
+def _convex(f: Lambda, *points: Term) -> tuple[Term, ...]:
+    refuse_random(f)
+    (parameter,) = f.parameters
+    if parameter.domain not in ("real", "positive", "nonnegative") or parameter.shape:
+        raise ShapeError("a convex function needs a real parameter")
+    t = new_variable(f, domain=parameter)
+    curvature = slope(Lambda((t,), slope(f, t)), t)
+    inside = (condition for point in points for condition in in_domain(parameter, point))
+    return (bind("forall", t, apply("ge", curvature, ZERO)), *inside)
+
+
+@lemma("the tangent bound for a convex function")
+def tangent(f: Lambda, touching: Term, point: Term) -> Instance:
+    line = add(f.at([touching]), mul(slope(f, touching), sub(point, touching)))
+    return Instance(_convex(f, touching, point), apply("le", line, f.at([point])))
+
+
+@lemma("Jensen's inequality")
+def jensen(f: Lambda, value: Term) -> Instance:
+    return Instance(
+        _convex(f, value), apply("le", f.at([apply("E", value)]), apply("E", f.at([value])))
+    )
+
+
+@lemma("Fermat's condition")
+def fermat(minimiser: Term) -> Instance:
+    f, (point,) = binder_of(minimiser, "minimiser")
+    (variable,) = f.parameters
+    is_open = variable.domain == "real" or (
+        variable.domain in ("positive", "nonnegative") and not variable.shape
+    )
+    if not is_open or variable.lengths:
+        raise ShapeError("Fermat's condition needs a real variable")
+    inside = [] if variable.domain == "real" else [apply("gt", point, ZERO)]
+    gradient = bind("grad" if variable.shape else "diff", variable, f.body, point)
+    return Instance(
+        (minimiser, *inside),
+        apply("eq", gradient, apply("zeros", *point.shape) if point.shape else ZERO),
+    )
+
+
+def _least(minimiser: Term, value: Term) -> Term:
+    f, (point,) = binder_of(minimiser, "minimiser")
+    refuse_random(f, point, value)
+    (variable,) = f.parameters
+    if variable.lengths or (variable.shape and variable.domain != "real"):
+        raise ShapeError("this lemma needs a scalar or a real matrix as the variable")
+    return apply("le", f.at([point]), f.at([value]))
+
+
+@lemma("the definition of a minimiser")
+def least_at(minimiser: Term, value: Term) -> Instance:
+    (variable,) = binder_of(minimiser, "minimiser")[0].parameters
+    fits = (
+        apply("defined", value),
+        *in_domain(variable, value),
+        *same_sizes(variable.shape, value.shape),
+    )
+    return Instance((minimiser, *fits), _least(minimiser, value))
+
+
+@lemma("the definition of a minimiser")
+def global_minimum(minimiser: Term) -> Instance:
+    f, (point,) = binder_of(minimiser, "minimiser")
+    t = new_variable(f, point, domain=f.parameters[0])
+    return Instance((*in_domain(t, point), bind("forall", t, _least(minimiser, t))), minimiser)
+
+
+@lemma("the definition of a minimiser")
+def unique_minimiser(least: Term, point: Term) -> Instance:
+    f, bounds = binder_of(least, "argmin")
+    refuse_random(f, point, *bounds)
+    (variable,) = f.parameters
+    t = new_variable(f, point, *bounds, domain=None if bounds else variable)
+    inside = between(point, bounds[0], bounds[1], "lt") if bounds else in_domain(variable, point)
+    elsewhere = [
+        *(between(t, bounds[0], bounds[1], "lt") if bounds else []),
+        apply("ne", t, point),
+    ]
+    premises = (
+        apply("defined", f.at([point])),
+        *inside,
+        for_all(t, elsewhere, apply("lt", f.at([point]), f.at([t]))),
+    )
+    return Instance(premises, apply("eq", least, point), is_defined=True)
+
+
+@lemma("the definition of an infimum")
+def infimum_bounds(infimum: Term, bound: Term, point: Term) -> Instance:
+    f, _ = binder_of(infimum, "inf")
+    refuse_random(f, bound, point)
+    t = new_variable(f, bound, domain=f.parameters[0])
+    premises = (
+        bind("forall", t, apply("le", bound, f.at([t]))),
+        apply("defined", point),
+        *in_domain(t, point),
+    )
+    conclusion = apply("and", apply("le", bound, infimum), apply("le", infimum, f.at([point])))
+    return Instance(premises, conclusion, is_defined=True)
+
+
+@lemma("the definition of ≲")
+def bounded_by(order: Term, bound: Term) -> Instance:
+    f, _ = binder_of(order, "order")
+    relation = unfolded(f.body)
+    assert isinstance(relation, App)
+    small, large = relation.args
+    refuse_random(small, bound)
+    throughout: Term = apply("le" if relation.op == "lesssim" else "eq", small, bound)
+    for variable in f.parameters:
+        throughout = bind("forall", variable, throughout)
+    rest = bind("order", f.parameters, apply(relation.op, bound, large))
+    return Instance((throughout, rest), order, is_defined=True)

@@ -1,0 +1,74 @@
+"""What a lemma is, and the pieces from which lemmas are stated."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from symcheck.terms.build import (
+    ShapeError,
+    apply,
+    bind,
+    conjunction,
+    infinite_side,
+    unfolded,
+)
+from symcheck.terms.nodes import Bind, Sym, Term
+from symcheck.terms.traverse import Lambda, renamed
+
+
+class Instance(NamedTuple):
+    premises: tuple[Term, ...]
+    conclusion: Term
+    is_defined: bool = False
+
+
+class Lemma(NamedTuple):
+    title: str
+    state: Callable[..., Instance]
+
+
+LEMMAS: dict[str, Lemma] = {}
+
+
+def lemma(title: str) -> Callable[[Callable[..., Instance]], Callable[..., Instance]]:
+    def register(state: Callable[..., Instance]) -> Callable[..., Instance]:
+        LEMMAS[state.__name__] = Lemma(title, state)
+        return state
+
+    return register
+
+
+def binder_of(term: Term, op: str) -> tuple[Lambda, tuple[Term, ...]]:
+    term = unfolded(term)
+    if not (isinstance(term, Bind) and term.op == op):
+        raise ShapeError(f"this lemma needs a {op}, not {term}")
+    return Lambda(term.variables, term.body), term.args
+
+
+def new_variable(*near: Term | Lambda, domain: Sym | None = None) -> Sym:
+    """A real variable, or one like `domain`, that is free in nothing near it."""
+    return renamed(domain or Sym("t"), frozenset[Sym]().union(*(each.free for each in near)))
+
+
+def slope(f: Lambda, at: Term) -> Term:
+    t = new_variable(f)
+    return bind("diff", t, f.at([t]), at)
+
+
+def for_all(t: Sym, conditions: list[Term], statement: Term) -> Term:
+    return bind(
+        "forall",
+        t,
+        apply("implies", conjunction(conditions), statement) if conditions else statement,
+    )
+
+
+def between(t: Term, low: Term, high: Term, relation: str) -> list[Term]:
+    pairs = ((low, t, infinite_side(low) < 0), (t, high, infinite_side(high) > 0))
+    return [apply(relation, a, b) for a, b, is_idle in pairs if not is_idle]
+
+
+def refuse_random(*terms: Term | Lambda) -> None:
+    if any(term.is_random for term in terms):
+        raise ShapeError("this lemma is about functions and points that are not random")

@@ -1,0 +1,74 @@
+"""Establishing that values are independent, or jointly Gaussian."""
+
+from __future__ import annotations
+
+from symcheck.kernel import normalise
+from symcheck.kernel.arithmetic import signs
+from symcheck.kernel.context import (
+    Context,
+    Env,
+    env_indices,
+)
+from symcheck.kernel.forms.factoring import cancelled
+from symcheck.kernel.forms.formulas import (
+    NULL,
+    Has,
+)
+from symcheck.kernel.forms.poly import Atom
+from symcheck.kernel.linear import entries
+from symcheck.kernel.probability import gaussians, independence, moments
+from symcheck.terms.build import unfolded
+from symcheck.terms.nodes import App, Sym, Term
+
+
+def is_distributed(cx: Context, op: str, args: tuple[Term, ...], env: Env) -> bool:
+    objects = [_members(arg) for arg in args]
+    sources = [
+        frozenset(s for each in parts for s in each.free if s.is_random) for parts in objects
+    ]
+    if any(value.sources for value in env.values()):
+        return False
+    if op == "independent" and len(args) == 1:
+        return unfolded(args[0]) in cx.mutual
+    pairs = [(k, frozenset[Sym]().union(*sources[:k])) for k in range(1, len(args))]
+    if op == "independent" and all(
+        independence.are_independent(cx, sources[k], rest) for k, rest in pairs
+    ):
+        return True
+    members = [each for parts in objects for each in parts]
+    if any(isinstance(each, Sym) and each.lengths for each in members):
+        return (
+            op == "normal"
+            and all(isinstance(each, Sym) for each in members)
+            and gaussians.is_group(cx, frozenset[Sym]().union(*sources))
+        )
+    beside: frozenset[Atom] = frozenset(env_indices(env))
+    cells = []
+    for each in members:
+        cell, row, column = entries.general_entry(cx, normalise.matrix(cx, each, env), beside)
+        cells.append(cell)
+        beside |= {row, column}
+    is_one = len(members) == 1 and not members[0].shape
+    is_gaussian = (
+        gaussians.is_jointly(cx, cells)
+        if is_one
+        else all(map(gaussians.is_linear, cells))
+        and gaussians.is_group(cx, frozenset[Sym]().union(*(c.sources for c in cells)))
+    )
+    if op == "normal" or not is_gaussian:
+        return is_gaussian
+    # Jointly Gaussian values are independent if they are uncorrelated.
+    owners = [k for k, parts in enumerate(objects) for _ in parts]
+    return all(
+        signs.follows(cx, Has(cancelled(moments.covariance(cx, x, y)), NULL))
+        for i, x in zip(owners, cells, strict=True)
+        for j, y in zip(owners, cells, strict=True)
+        if i < j
+    )
+
+
+def _members(term: Term) -> list[Term]:
+    term = unfolded(term)
+    if isinstance(term, App) and term.op == "group":
+        return [each for arg in term.args for each in _members(arg)]
+    return [term]
