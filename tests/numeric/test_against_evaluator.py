@@ -60,4 +60,5 @@ def compare(seed):
 def test_random_formulas(batch, monkeypatch):
     if batch % 2:
         monkeypatch.setattr(indices, "_BLOCK_ELEMENTS", 2)
+        monkeypatch.setattr(indices, "_PLAIN_BLOCK_ELEMENTS", 2)
     assert sum(compare(seed) for seed in range(100 * batch, 100 * (batch + 1))) > 200

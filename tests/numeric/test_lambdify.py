@@ -367,3 +367,13 @@ def test_an_equation_names_an_argument_that_is_not_finite(value):
     assert height([[0.6, 0.8, 0], [0, 0, 1]]) == 2
     with pytest.raises(HypothesisError, match="X must be finite"):
         height([[0.6, 0.8, 0], [0, value, 1]])
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf, 0, -1])
+def test_one_bad_element_of_a_long_positive_sequence_is_refused(value):
+    total, ones = lambdify([x, w], Sum(x[j] ** 2 / w[j], (j, 1, n))), np.ones(300_000)
+    weights = 2 * ones
+    assert total(3 * ones, weights) == 4.5 * 300_000
+    weights[-2] = value
+    with pytest.raises(HypothesisError, match=r"w must be (finite|positive)"):
+        total(ones, weights)

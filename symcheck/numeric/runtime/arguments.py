@@ -38,13 +38,19 @@ def numbers(name: str, given: ArrayLike, domain: str = "real", screen: bool = Tr
         raise TypeError(f"{name} must be a real number or a full array of them") from None
     if not array.size:
         raise DimensionError(f"{name} is empty")
-    if screen and not is_integral and not _is_finite(array):
+    is_signed = domain in ("positive", "nonnegative", "size")
+    # The test of the sign, below, leaves only the greatest element in doubt.
+    if (
+        screen
+        and not is_integral
+        and not (array.max() < np.inf if is_signed else _is_finite(array))
+    ):
         raise not_finite(name)
     if domain in ("integer", "size") and not is_integral:
         broken = array[array != np.rint(array)]
         if broken.size:
             raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
-    if domain in ("positive", "nonnegative", "size"):
+    if is_signed:
         least = array.min()
         if not (least >= 0 if domain == "nonnegative" else least > 0):
             wanted = "at least 1" if domain == "size" else domain

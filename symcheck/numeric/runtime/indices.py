@@ -17,6 +17,9 @@ from symcheck.numeric.runtime.scalars import serial_dot, whole
 _BLOCK_ELEMENTS = 1 << 16
 """Small enough for a summand's temporaries to stay in cache."""
 
+_PLAIN_BLOCK_ELEMENTS = 1 << 18
+"""With one number for each index, a block is so little work that starting it would show."""
+
 
 class Block:
     """The consecutive values `first`, ..., `last` of an index, ahead of the axes `around` it."""
@@ -79,10 +82,11 @@ def blocks(low: Value, high: Value, *outer: Value, width: Value = 1) -> Iterator
     """
     shape = np.broadcast_shapes(*(variable.shape for variable in outer)) if outer else ()
     low, high, cost = _bound(low), _bound(high), math.prod(shape) * int(width)
-    step = max(1, _BLOCK_ELEMENTS // cost if cost else high - low + 1)
+    elements = _PLAIN_BLOCK_ELEMENTS if cost == 1 else _BLOCK_ELEMENTS
+    step = max(1, elements // cost if cost else high - low + 1)
     # Once it has freed a larger array, glibc keeps the blocks' memory instead of handing it back
     # to the system after each use, which would cost more than the arithmetic.
-    np.empty(4 * _BLOCK_ELEMENTS)
+    np.empty(4 * elements)
     for first in range(low, high + 1, step):
         yield Block(first, min(first + step - 1, high), shape)
 

@@ -21,11 +21,11 @@ SLACK = 1e-10
 def serial_dot(left: Value, right: Value) -> Value:
     """Of two 1-D arrays, in runs too short for BLAS to wake its threads, which may take longer."""
     run = 8192
+    if len(left) <= run:
+        return left @ right
     cut = len(left) - len(left) % run
-    total = left[cut:] @ right[cut:]
-    if cut:
-        total += (left[:cut].reshape(-1, 1, run) @ right[:cut].reshape(-1, run, 1)).sum()
-    return total
+    total = (left[:cut].reshape(-1, 1, run) @ right[:cut].reshape(-1, run, 1)).sum()
+    return total + left[cut:] @ right[cut:] if cut < len(left) else total
 
 
 def snapped(value: Value) -> Value:
