@@ -263,7 +263,7 @@ def least_squares():
 
 @theorem
 def least_squares_risk():
-    """Exact risk of ordinary least squares."""
+    """The risk of least squares."""
     b = least_squares()
     show(b - beta == inv(X.T @ X) @ X.T @ eps)
     show(E(b) == beta)
@@ -557,7 +557,7 @@ def price_of_search():
 
     Let $Z_j$ be the error with which the score of model $j$ is estimated. Picking the model that
     looks best flatters it by at most the largest error, whose mean grows only with $\log M$. The
-    errors may depend on each other in any way.
+    errors need not be independent.
     """
     M = size("M")
     j, Z = index("j", M), random(real("Z", M))

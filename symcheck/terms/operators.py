@@ -1,8 +1,9 @@
 """Every operator and binder of the term language, with its meaning.
 
-A term is *undefined* where any part of it is: division by zero, a singular or non-square inverse,
-a non-real root, power or logarithm, unequal or empty dimensions, an index that is no integer in
-range, a missing derivative, a limit or series that is not finite. `and` and `implies` are the
+A term is *undefined* if any part of it divides by zero, inverts a matrix that has no inverse,
+leaves the reals, joins unequal dimensions or has an empty one, reads at anything but an integer in
+range, or asks for a derivative, finite limit or series that does not exist.
+`and` and `implies` are the
 exceptions: a later part need only be defined where the earlier ones hold. Statements about random
 values hold almost surely (under `forall`, for each value in turn), and every expectation that is
 written is taken to be finite.
