@@ -11,12 +11,13 @@ all: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-# The tests again, on the lowest version that each dependency is declared to work with.
+# The tests again, on the lowest version that each dependency is declared to work with. The
+# linters stay out, since they would raise some of those versions.
 lowest: $(VENV)/.installed-dev
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(VENV)/lowest
 	$(BIN)/uv pip install -q --python $(VENV)/lowest --compile-bytecode --resolution lowest-direct -e .
-	$(BIN)/uv pip install -q --python $(VENV)/lowest --compile-bytecode -e '.[dev]'
-	$(VENV)/lowest/bin/pytest -q -n auto
+	$(BIN)/uv pip install -q --python $(VENV)/lowest hypothesis pytest pytest-xdist
+	$(VENV)/lowest/bin/pytest -q -n auto -k 'not lints_clean'
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
