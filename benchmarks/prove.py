@@ -69,21 +69,18 @@ def beside_sympy(baseline: str, claims: list[dict[str, Any]]) -> None:
         theirs = list(csv.DictReader(table, delimiter="\t"))
     ours = min(prove_claims(claims, "-j", "1") for _ in range(3))
     whole = sum(float(row["cpu_seconds"]) for row in theirs)
-    print(
-        f"the whole file: {ours.cpu_seconds:.1f} s of CPU, start-up included, against {whole:.1f} s:",
-        end=" ",
-    )
-    print(f"{whole / ours.cpu_seconds:.1f}×")
+    _compare("the whole file, start-up included", ours.cpu_seconds, whole)
     pairs = zip(json.loads(ours.output)["theorems"], theirs, strict=True)
     both = [
         (a["seconds"], float(b["cpu_seconds"]))
         for a, b in pairs
         if a["verdict"] == b["verdict"] == "proved"
     ]
-    mine, plain = map(sum, zip(*both, strict=True))
-    print(
-        f"the {len(both)} claims that both prove: {mine:.2f} s against {plain:.2f} s: {plain / mine:.1f}×"
-    )
+    _compare(f"the {len(both)} claims that both prove", *map(sum, zip(*both, strict=True)))
+
+
+def _compare(work: str, ours: float, theirs: float) -> None:
+    print(f"{work}: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f}×")
 
 
 def at_scale(claims: list[dict[str, Any]]) -> None:

@@ -8,6 +8,8 @@ from functools import cache, cached_property, partial, wraps
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
+from sympy.core.cache import clear_cache
+
 from symcheck.authoring.convert import to_sympy, to_term, variable
 from symcheck.authoring.faults import fault
 from symcheck.authoring.formula import Formula
@@ -148,16 +150,24 @@ class Theorem:
     @property
     def result(self) -> Any:
         """What its last conclusion ends in, as a SymPy expression."""
-        return self._given(to_sympy(self._proved(None), self._scope.origins), None)
+        return self._in_sympy(None)
 
     def __getitem__(self, name: str) -> Any:
         """What the step of that name ends in, as a SymPy expression."""
-        return self._given(to_sympy(self._proved(name), self._scope.origins), name)
+        return self._in_sympy(name)
 
     def formula(self, name: str | None = None) -> Formula:
         """A result as it was written, for `lambdify` or another theorem."""
         with within(self._scope):
             return self._given(Formula(self._proved(name)), name)
+
+    def _in_sympy(self, name: str | None) -> Any:
+        term = self._proved(name)
+        # SymPy's cache would hand the same object to whoever builds an equal expression.
+        clear_cache()
+        result = to_sympy(term, self._scope.origins)
+        clear_cache()
+        return self._given(result, name)
 
     def _given(self, result: _Result, name: str | None) -> _Result:
         _RESULTS[id(result)] = result, self, name

@@ -377,3 +377,9 @@ def test_one_bad_element_of_a_long_positive_sequence_is_refused(value):
     weights[-2] = value
     with pytest.raises(HypothesisError, match=r"w must be (finite|positive)"):
         total(ones, weights)
+
+
+def test_an_expression_that_only_equals_a_result_brings_none(roots):
+    before, result, after = t - 1, roots.result, t - 1
+    assert before == result == after
+    assert lambdify(t, [before, after])(0) == [-1, -1]
