@@ -1,4 +1,4 @@
-"""How fast `symcheck check` is, side by side with other LaTeX readers.
+"""How fast `symcheck check` is, side by side with other LaTeX readers, and what it catches.
 
     python benchmarks/check_documents.py CORPUS CHAPTER [--peers PYTHON]
 
@@ -11,15 +11,22 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import random
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 from symcheck.documents.source import SUFFIXES, sources
 
 SYMCHECK = str(Path(sys.executable).with_name("symcheck"))
+
+SLIPS = {"+": "-", "-": "+", "1": "2", "2": "3", "3": "2", "4": "3", "5": "6", "6": "5"}
+SLIP_PLACE = re.compile(r"(?<![_\d.])(?<!_\{)[-+1-6]")
 
 # The peers are timed from after their imports and a first call; symcheck from its very start.
 LATEX2SYMPY = """
@@ -86,9 +93,13 @@ def texts_of(corpus: Path, syntaxes: set[str]) -> list[str]:
     ]
 
 
+def is_checked_number(claim: dict[str, str]) -> bool:
+    return claim["verdict"] != "skipped" and claim["kind"] == "numeric"
+
+
 def relations_per_second(corpus: Path, peers: str, scratch: Path, copies: int = 10) -> None:
     """On the corpus's numeric relations, which the peer only parses and symcheck also judges."""
-    texts = [claim["text"] for claim in claims(corpus) if claim["verdict"] != "skipped"]
+    texts = [claim["text"] for claim in claims(corpus) if is_checked_number(claim)]
     document = scratch / "relations.tex"
     document.write_text("".join(f"${text}$\n\n" for text in texts), "utf-8")
     relations = [claim["text"] for claim in claims(document) if claim["verdict"] != "skipped"]
@@ -125,6 +136,34 @@ def one_large_file(corpus: Path, scratch: Path) -> None:
             print(f"{megabytes} MB of {syntax}: {seconds:.1f} s, {rate:.2f} s/MB, {memory:.0f} MB")
 
 
+def planted_slips(corpus: Path, scratch: Path, seed: int = 0) -> None:
+    """One sign, digit or exponent changed on the right of proved steps that lie well apart."""
+    copy, chance = scratch / "planted", random.Random(seed)
+    shutil.copytree(corpus, copy)
+    planted: set[tuple[str, int, int]] = set()
+    last: dict[str, int] = {}
+    for claim in claims(copy):
+        name, row, end = claim["path"], int(claim["end_line"]), int(claim["end_column"]) - 1
+        is_step = claim["code"] == "proved" and claim["cell"] is None and "=" in claim["text"]
+        if not is_step or int(claim["line"]) < last.get(name, 0) + 8:
+            continue
+        lines = Path(name).read_text("utf-8", "surrogateescape").split("\n")
+        right = claim["text"].rpartition("=")[2].rpartition("\n")[2]
+        places = [*SLIP_PLACE.finditer(lines[row - 1], end - len(right), end)]
+        if places:
+            place = chance.choice(places)
+            line = place.string
+            lines[row - 1] = line[: place.start()] + SLIPS[place[0]] + line[place.end() :]
+            Path(name).write_text("\n".join(lines), "utf-8", "surrogateescape")
+            planted.add((name, row, end + 1))
+            last[name] = row
+    ends = {(c["path"], int(c["end_line"]), int(c["end_column"])): c for c in claims(copy)}
+    found = [ends[place] for place in planted if place in ends]
+    caught = sum(claim["verdict"] == "wrong" for claim in found)
+    codes = Counter(claim["code"] for claim in found).most_common()
+    print(f"planted slips: caught {caught} of {len(planted)}; {codes}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpus", type=Path)
@@ -139,6 +178,7 @@ def main() -> None:
         relations_per_second(arguments.corpus, arguments.peers, Path(scratch))
         whole_corpus(arguments.corpus, arguments.peers)
         one_large_file(arguments.corpus, Path(scratch))
+        planted_slips(arguments.corpus, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, Unread
 from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
-_OBJECTS_BEFORE_COLLECTION = 100_000
+_COLLECTOR_THRESHOLDS = (20_000, 50, 100)
 """Terms are many and small, and the collector's default would keep rescanning them."""
 _SECONDS_BEFORE_PROGRESS = 0.7
 
@@ -79,7 +79,7 @@ def check(
         sys.exit(_explain(explain, syntax))
     if not paths:
         raise click.UsageError("Missing argument 'PATH...'.")
-    gc.set_threshold(_OBJECTS_BEFORE_COLLECTION)
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     libraries = _libraries(paths, syntax)
     output, has_failed = ClaimReport(format), False
     with _progress(libraries, format) as advance:

@@ -27,6 +27,7 @@ from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Bind, Num, Term
 from symcheck.terms.traverse import substitute, walk
+from symcheck.values.digits import unit
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluate import PRECISION, holds
 from symcheck.values.evaluator import Budget
@@ -36,7 +37,7 @@ MAX_READINGS = 6
 MAX_UNFOLDINGS = 40
 STEPS = 20_000
 
-_PLACES = 10**24
+_PLACES, _MOST_DECIMALS = 10**14, 11
 _NEAR = fmpq(1, 200)
 _CHANGED = Ruling("may-have-changed", "this fails, but a name may have changed since it was set")
 
@@ -113,7 +114,7 @@ class Calculation:
             raise Skip("limit", "an integral within an integral is not evaluated")
         is_decimal = not sorting.needs and (_is_numeral(left) or _is_numeral(right))
         if not is_decimal and any(map(_needs_series, walk(ours, theirs))):
-            raise Skip("open", "a limit or a derivative is compared only with a decimal")
+            raise Skip("open", "an integral, a limit or a derivative is rounded only to a decimal")
         count = unfolding.used_on_left
         one = _with_definitions(left, _evaluable(ours), used[:count])
         other = _with_definitions(right, _evaluable(theirs), used[count:])
@@ -184,7 +185,9 @@ def _citing(outcome: _Outcome) -> Ruling:
 
 def _is_numeral(reading: Reading) -> bool:
     printed = Quantity(reading.term, reading).printed
-    return printed is not None and printed.number.digits is not None
+    if printed is None or printed.number.digits is None:
+        return False
+    return bool(unit(printed.number) * 10**_MOST_DECIMALS >= 1)
 
 
 def _with_definitions(reading: Reading, term: Term, used: list[Used]) -> Reading:
@@ -203,19 +206,19 @@ def _with_definitions(reading: Reading, term: Term, used: list[Used]) -> Reading
 
 def _needs_series(term: Term) -> bool:
     is_endless = isinstance(term, Bind) and any(map(build.infinite_side, term.args))
-    return is_endless or is_op(term, "diff", "limit")
+    return is_endless or is_op(term, "diff", "limit", "integral")
 
 
 def _evaluable(term: Term) -> Term:
-    """With each derivative, limit and series as its value, to more digits than anyone prints."""
+    """With each integral, derivative, limit and series as its value, to 14 places."""
     if not any(map(_needs_series, walk(term))):
         return term
     try:
         with ctx.workprec(PRECISION):
             low, high = endpoints(Interpreter({}, Budget(STEPS)).value(term))
     except (Undecided, Undefined, TypeError, AttributeError):
-        raise Skip("open", "no value was found for a limit, a series or a derivative") from None
+        raise Skip("open", "no value was found for an integral, a limit or a derivative") from None
     if (high - low) * _PLACES > 1:
-        raise Skip("open", "no value was found for a limit, a series or a derivative")
+        raise Skip("open", "no value was found for an integral, a limit or a derivative")
     value = Fraction(int(low.p), int(low.q))
     return build.number(value if low == high else Fraction(round(value * _PLACES), _PLACES))

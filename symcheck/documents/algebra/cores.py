@@ -14,6 +14,8 @@ from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import SCALAR_FUNCTIONS
 from symcheck.terms.traverse import children, substitute, walk
 
+_LONGEST_SIMPLE = 30
+
 
 def is_hard(term: Term) -> bool:
     return isinstance(term, Bind) and (term.op in ("integral", "limit") or OO in term.args)
@@ -27,6 +29,25 @@ def is_tractable(statement: Term) -> bool:
     """Whether its integrals, limits and series are of known functions, and none is in another."""
     is_nested = any(is_hard(part) and has_hard_parts(*children(part)) for part in walk(statement))
     return not (is_nested or any(symbol.arity for symbol in statement.free))
+
+
+def is_simple(statement: Term) -> bool:
+    """Whether it is short and its integrands are entire, so that evaluating it costs little."""
+    parts = [part for part in walk(statement) if isinstance(part, App | Bind)]
+    integrals = [part for part in parts if isinstance(part, Bind) and part.op == "integral"]
+    is_short = len(parts) <= _LONGEST_SIMPLE and len(integrals) <= 1
+    return is_short and is_tractable(statement) and all(map(_is_entire, integrals))
+
+
+def _is_entire(integral: Bind) -> bool:
+    variable = integral.variables[0]
+    varying = (p for p in walk(integral.body) if isinstance(p, App) and variable in p.free)
+    return all(
+        part.op in ("add", "neg", "mul", "exp", "sin", "cos")
+        or (part.op == "div" and variable not in part.args[1].free)
+        or (part.op == "pow" and isinstance(part.args[1], Num))
+        for part in varying
+    )
 
 
 def cores(left: Term, right: Term) -> Iterator[App]:

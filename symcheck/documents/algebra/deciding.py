@@ -30,7 +30,7 @@ from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluator import Budget
 from symcheck.values.matrices import Value
 
-PROOF_STEPS = 1_000
+PROOF_STEPS = 700
 SEARCH_STEPS = 2_500
 SAMPLE_STEPS = 3_000
 PRECISION = 64

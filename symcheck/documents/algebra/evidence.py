@@ -7,15 +7,18 @@ that an identity was meant.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from symcheck.documents.algebra import wording
-from symcheck.documents.algebra.cores import has_hard_parts, is_tractable
+from symcheck.documents.algebra.cores import has_hard_parts, is_simple
 from symcheck.documents.algebra.deciding import Trial
+from symcheck.documents.algebra.names import Fact
 from symcheck.documents.algebra.proving import grounds, is_comparable, trials
-from symcheck.documents.algebra.repairs import repair
-from symcheck.documents.algebra.setting import FACT_REACH, Setting
+from symcheck.documents.algebra.repairs import number, repair
+from symcheck.documents.algebra.setting import FACT_REACH, Posed, Setting
 from symcheck.documents.algebra.sketch import (
     MOMENTS,
     Use,
@@ -31,7 +34,7 @@ from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.excuses import NOT_ASSERTED
 from symcheck.documents.messages import readable
 from symcheck.documents.prose import Prose
-from symcheck.terms.build import ONE, ZERO, sub
+from symcheck.terms.build import FALSE, ONE, ZERO, apply, sub
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.slips import Slip
 from symcheck.terms.traverse import substitute, walk
@@ -39,20 +42,22 @@ from symcheck.terms.traverse import substitute, walk
 CONDITION = Ruling("condition", "this is no identity, so it may be a condition or a definition")
 OPEN = Ruling("open", "no counterexample was found, and no proof")
 
+MAX_CONSTRAINTS = 4
+_FEW = 3
+
 _OPERATIONS = ("diff", "primitive", "integral", "sum", "product", "limit", "limit-both", "between")
 _BY_STRUCTURE = ("transpose", "order", "inverse", "exponent", "symbol")
 _CONSTANTS = ("C", "c", "K")
-_AFTER = 120
+_LATER_ROW = re.compile(r"[^=]*?\\\\(?:[\s&]|\\q+uad)*(?:[-+]|\\times|\\cdot)")
 
 
 def is_condition(setting: Setting, link: int) -> bool:
     """Whether the words make a link a hypothesis, or an equation to be solved."""
     line, context = setting.line, setting.context
     links = len(line.chain.signs)
-    is_first = link == 0 or (link == 1 and line.head(0) is not None)
     if link == 0 and setting.is_supposed and (links == 1 or not line.has_names(1)):
         return True
-    if link + 1 < links or not (is_first or not line.has_names(link + 1)):
+    if link + 1 < links or (link > 0 and line.has_names(link + 1)):
         return False
     start, end = line.formula
     return (
@@ -74,7 +79,7 @@ class Evidence:
         suspects = [way for way in self._ways if self._is_suspect(way)]
         if not suspects or self._caveat or is_condition(self._setting, self._link):
             return CONDITION
-        if self._is_constrained() or self._may_be_complex():
+        if self._may_be_complex() or (self._constraints and self._may_be_solving):
             return CONDITION
         if wording.APPROXIMATION.occurs_in(self._setting.sentence) and not self._is_rewriting:
             return Ruling("estimate", "the text speaks of an approximation")
@@ -83,14 +88,22 @@ class Evidence:
             return OPEN
         for way in suspects:
             trial = refuted[id(way)]
-            if trial and (ruling := self._fault(way, trial)):
+            if trial and (ruling := self._fault(way, trial)) and self._fails_regardless(way):
                 if self._prose.is_denied:
                     return NOT_ASSERTED
                 is_first, is_last = self._link == 0, self._link + 1 == len(self._line.chain.signs)
-                if (is_first and self._prose.runs_in) or (is_last and self._prose.runs_on):
+                if (is_first and self._prose.runs_in) or (is_last and self._runs_on):
                     return Ruling("incomplete", "the calculation goes on outside the formula")
                 return ruling
         return CONDITION
+
+    @property
+    def _runs_on(self) -> bool:
+        """Also past a remark, in a later row that starts with an operator."""
+        line = self._line
+        end = line.chain.span(self._link, self._link + 1).end + line.base
+        rest = self._setting.context.text[end : line.formula.end]
+        return self._prose.runs_on or _LATER_ROW.match(rest) is not None
 
     @cached_property
     def _is_rewriting(self) -> bool:
@@ -109,7 +122,11 @@ class Evidence:
             self._setting.names.is_firm(u.definition, self._line, u.is_parameter) for u in way.used
         ):
             return False
-        if not free_names(left) or (_has_zero_factor(right) and not _has_zero_factor(left)):
+        if not free_names(left):
+            return self._is_calculation(way)
+        if _has_zero_factor(right) and not _has_zero_factor(left):
+            return False
+        if any(map(_varies_unseen, walk(left, right))):
             return False
         if not free_names(right):
             return (
@@ -119,22 +136,13 @@ class Evidence:
             return not isinstance(left, Use) and not isinstance(right, Use)
         if any("#" in used.definition.name.stem for used in way.used if used.definition.name):
             return False
-        if any(used.definition.head == left for used in way.used):
-            return self._is_rewriting
+        restated = (used.definition for used in way.used if used.definition.head == left)
+        if any(definition.line.formula == self._line.formula for definition in restated):
+            return False
         if self._is_calculation(way):
             return True
-        derived = {use.label for use in uses(left, right) if use.primes}
-        if derived or is_op(left, "diff"):
-            return self._link > 0
-        context = self._setting.context
-        is_defined = all(
-            used.definition.line.is_stated
-            or used.definition.line.chain.relation(0) == "defines"
-            or wording.DEFINING.occurs_in(context.lead(used.definition.line.formula.start))
-            for used in way.used
-        )
-        is_drawn = wording.CONCLUSION.occurs_in(self._setting.lead)
-        return is_defined or is_drawn or self._is_rewriting or self._link > 0
+        is_differential = any(use.primes for use in uses(left, right)) or is_op(left, "diff")
+        return self._link > 0 or not is_differential
 
     def _is_calculation(self, way: Variant) -> bool:
         """Whether the left side asks for a derivative or a value, and the right gives one."""
@@ -144,6 +152,8 @@ class Evidence:
             is_new = all(used.definition.head != left for used in way.used)
             is_value = bool(left.arguments) and is_known and is_new
             is_asked = isinstance(way.left, Ref) and (left.primes > 0 or is_value)
+        elif not free_names(left):
+            return not (free_names(right) or way.used or operators(left).isdisjoint(_OPERATIONS))
         elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
             is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
         else:
@@ -156,20 +166,40 @@ class Evidence:
         )
         return is_asked and is_closed and not any(used.definition.is_value for used in way.used)
 
-    def _is_constrained(self) -> bool:
-        """Whether an equation nearby ties the same names together, as when one is being solved."""
-        about = frozenset().union(*self._written.stems)
-        return any(
-            fact.sketch.op == "eq"
-            and not fact.is_given
-            and (
-                fact.line.start < self._line.start
-                or fact.line.formula != self._line.formula
-                or not self._is_derivation
-            )
-            and not (fact.line.start > self._line.start and self._is_calculation(self._ways[0]))
-            for fact in self._setting.facts(about)
-        )
+    @cached_property
+    def _constraints(self) -> list[Fact]:
+        """Equations nearby that tie the same names together, and that may or may not still hold."""
+        setting, sides = self._setting, {self._written.left, self._written.right}
+        return [
+            fact
+            for fact in setting.facts(frozenset().union(*self._written.stems))
+            if fact.sketch.op == "eq" and not setting.is_in_force(fact) and fact.stems
+            if set(fact.sketch.args) != sides
+            if fact.line.formula <= self._line.formula or fact.line.defines(fact.link)
+        ]
+
+    @property
+    def _may_be_solving(self) -> bool:
+        """Whether the link is a plain equation, like a row in the solution of another."""
+        is_evaluation = not operators(self._written.left).isdisjoint((*_OPERATIONS, *MOMENTS))
+        is_asked = is_evaluation or any(map(self._is_calculation, self._ways))
+        return not (is_asked or self._is_derivation or self._is_rewriting)
+
+    def _fails_regardless(self, way: Variant) -> bool:
+        """Whether no constraint nearby makes it hold."""
+        facts = self._constraints
+        if self._is_calculation(way):
+            facts = [fact for fact in facts if fact.line.start < self._line.start]
+        for fact in facts[:MAX_CONSTRAINTS]:
+            with suppress(Skip):
+                posed = self._posed(way, fact)
+                for trial in trials(posed, [*posed.hypotheses.values()]):
+                    if trial.may_hold(trial.statement) and not trial.again.is_refuted:
+                        return False
+        return True
+
+    def _posed(self, way: Variant, *more: Fact) -> Posed:
+        return self._setting.posed(way, "eq", [*self._setting.givens(way), *more], is_tame=True)
 
     def _may_be_complex(self) -> bool:
         names = free_names(self._written.left) | free_names(self._written.right)
@@ -179,7 +209,7 @@ class Evidence:
     def _refuted(self, way: Variant) -> Trial | None:
         """The smallest false equation that this way comes to, even with positive numbers."""
         try:
-            posed = self._setting.posed(way, "eq", self._setting.givens(way), is_tame=True)
+            posed = self._posed(way)
         except Skip:
             return None
         found = [*trials(posed, [*posed.hypotheses.values()])]
@@ -190,7 +220,7 @@ class Evidence:
         if has_hard_parts(posed.statement):
             whole = Trial(posed.statement, found[0].hypotheses)
             if has_slopes(posed.statement) or (
-                is_tractable(whole.statement) and whole.may_hold(whole.statement)
+                is_simple(whole.statement) and whole.may_hold(whole.statement)
             ):
                 return None
         return None if _is_rounding(found[0]) else found[0]
@@ -202,15 +232,45 @@ class Evidence:
         is_meant = is_calculation or self._is_rewriting or self._is_derivation
         if not is_meant and _is_linear_equation(trial.statement):
             return None
-        slip = repair(trial, self._excluded(trial))
+        premises = self._unread_premises(trial)
+        both = [
+            trial,
+            *([Trial(trial.statement, [*trial.hypotheses, *premises])] if premises else []),
+        ]
+        if not all(each.is_refuted for each in both):
+            return None
+        # A definition that is copied with one change is a new one, unless a rewriting is announced.
+        sees_through = not (is_calculation or self._is_led_to(way))
+        found = (repair(each, self._excluded(trial), sees_through) for each in both)
+        slip = next(filter(None, found), None)
         if slip is None and not (is_calculation or self._is_bare_rewriting(way, trial)):
             return None
-        message = (
-            f"this step is false: {trial.counterexample()}{grounds(way.used, way.conventions)}"
-        )
+        is_part = has_hard_parts(way.left) and not has_hard_parts(trial.statement)
+        where = "in the part that changes, " if is_part else ""
+        message = f"this step is false: {where}{trial.counterexample()}"
+        message += grounds(way.used, way.conventions)
         if slip is None:
             return Ruling("wrong-step", message)
         return Ruling("wrong-step", f"{message}; {_advice(slip)}", _advice(slip))
+
+    def _is_led_to(self, way: Variant) -> bool:
+        if any(used.definition.head == self._written.left for used in way.used):
+            return self._is_rewriting
+        return self._setting.is_led_to or self._is_derivation
+
+    def _unread_premises(self, trial: Trial) -> list[Term]:
+        """What words nearby may have said of the random variables."""
+        variables = sorted((s for s in trial.statement.free if s.is_random), key=str)
+        premises: list[Term] = []
+        if variables and self._setting.has_mentioned(wording.UNRELATED, FACT_REACH):
+            sequences = [apply("independent", s) for s in variables if s.lengths]
+            premises += [*sequences, *[apply("independent", *variables)] * (len(variables) > 1)]
+        if variables and self._setting.has_mentioned(wording.CENTRED, FACT_REACH):
+            is_plain = not any(s.shape or s.lengths for s in variables)
+            premises += (
+                [apply("eq", apply("E", s), ZERO) for s in variables] if is_plain else [FALSE]
+            )
+        return premises
 
     def _absorbs_constant(self, trial: Trial) -> bool:
         """Whether it holds but for an arbitrary constant, which authors rename as they go."""
@@ -229,18 +289,20 @@ class Evidence:
         is_plain = not any(s.shape or s.arity or s.lengths or s.is_random for s in free)
         left, right = trial.statement.args
         is_announced = self._is_rewriting and not wording.REASON.occurs_in(self._setting.sentence)
-        return is_plain and is_announced and left.free == right.free and not way.used
+        is_free = not (way.used or trial.hypotheses or self._constraints) and len(free) <= _FEW
+        return is_plain and is_announced and is_free and left.free == right.free
 
     def _excluded(self, trial: Trial) -> set[str]:
         """The kinds of repair that a premise in words could stand in for."""
         setting, excluded = self._setting, set[str]()
         free, ops = trial.statement.free, operators(trial.statement)
-        is_structured = any(symbol.shape or symbol.is_random for symbol in free)
-        if is_structured and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
+        if any(s.is_random for s in free) and setting.has_mentioned(
+            wording.ZERO_OR_ONE, FACT_REACH
+        ):
+            excluded.add("exponent")
+        if any(s.shape for s in free) and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
             described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))
-            is_read = all(
-                s in described for s in free if s.is_random or ONE not in (s.shape or (ONE,))
-            )
+            is_read = all(s in described for s in free if ONE not in (s.shape or (ONE,)))
             excluded.update(("symbol",) if is_read and described else _BY_STRUCTURE)
         if setting.has_mentioned(wording.ALIKE, FACT_REACH // 2):
             excluded.update(("symbol", "index"))
@@ -248,13 +310,15 @@ class Evidence:
             excluded.add("order")
         if "abs" in ops:
             excluded.update(("sign", "coefficient"))
-        if (
-            ops & MOMENTS
-            and not trial.hypotheses
-            and setting.has_mentioned(wording.UNRELATED, FACT_REACH)
-        ):
-            excluded.update(("factor", "coefficient", "sign"))
         return excluded
+
+
+def _varies_unseen(term: Term) -> bool:
+    """Whether it is the derivative of a function in which the variable does not show."""
+    if not (isinstance(term, Bind) and term.op == "diff"):
+        return False
+    names = uses(term.body)
+    return any(map(is_applied, names)) and all(u.label != term.variables[0].name for u in names)
 
 
 def _is_steady(trial: Trial, term: Term) -> bool:
@@ -275,11 +339,14 @@ def _advice(slip: Slip) -> str:
 
 
 def _is_rounding(trial: Trial) -> bool:
-    """Whether there are decimals, and the sides are close enough for those to be rounded."""
+    """Whether it has decimals, and sides that are near enough for those to be rounded."""
     decimals = [p for p in walk(trial.statement) if isinstance(p, Num) and p.digits]
-    if not decimals:
+    if not decimals or any(side in decimals for side in trial.statement.args):
+        return bool(decimals)
+    if all(len(str(p.digits).replace(".", "").strip("0")) == 1 for p in decimals):
         return False
-    return any(len(str(p.digits).replace(".", "").strip("0")) > 1 for p in decimals)
+    left, right = (number(trial, side) for side in trial.statement.args)
+    return left is None or right is None or abs(left - right) * 10 < abs(left) + abs(right)
 
 
 def _is_linear_equation(statement: App) -> bool:

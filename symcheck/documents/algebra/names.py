@@ -362,7 +362,7 @@ class Names:
             words = re.sub(rf"(?<![\d.]){re.escape(number)}(?![.,]?\d)", "", words)
         if not definition.is_value:
             is_function = definition.name is not None and not definition.name.is_plain
-            is_near = len(words) < (2500 if is_function else 500)
+            is_near = len(words) < (2500 if is_function else 1000)
             return is_near and not wording.REDEFINITION.occurs_in(words)
         if origin.end > context.sentence_start(here):
             return not wording.CHANGE.occurs_in(words)

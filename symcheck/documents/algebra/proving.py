@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from symcheck.documents.algebra import wording
-from symcheck.documents.algebra.cores import cores, has_hard_parts, is_tractable
+from symcheck.documents.algebra.cores import cores, has_hard_parts, is_simple
 from symcheck.documents.algebra.deciding import Trial, trial
 from symcheck.documents.algebra.setting import TOPIC_REACH, Posed, Setting, by_custom
 from symcheck.documents.algebra.sketch import Use, is_op, operators, shown, uses
@@ -25,7 +25,7 @@ _ON_BOUNDS = _REAL_ONLY | {"integral", "limit", "between", "sum", "max", "min", 
 """Operators with which a step may hold only within bounds on its names."""
 _LOSSY = ("E", "var", "cov", "tr", "det", "bars", "sin", "cos", "binomial", "matrix")
 """Operators whose value may not depend on their operands."""
-_MOST_CONDITIONS = 4
+_MOST_CONDITIONS, _MOST_EQUATIONS = 4, 2
 
 
 def is_comparable(variant: Variant, slips: int = 0) -> bool:
@@ -72,7 +72,7 @@ def trials(posed: Posed, hypotheses: Sequence[Term]) -> Iterator[Trial]:
     if statement.op == "eq" and has_hard_parts(statement):
         for core in cores(*statement.args):
             yield trial(core, tuple(hypotheses))
-        if not is_tractable(statement):
+        if not is_simple(statement):
             return
     yield trial(statement, tuple(hypotheses))
 
@@ -120,7 +120,9 @@ def _attempts(
     is_lone = isinstance(variant.left, Use) or isinstance(variant.right, Use)
     if (is_near or not (variant.used or is_lone)) or setting.names.assumptions:
         facts = setting.givens(variant)
-        if any(needs_bounds or fact.sketch.op == "eq" for fact in facts):
+        equations = sum(fact.sketch.op == "eq" and not fact.line.is_stated for fact in facts)
+        is_wanted = any(needs_bounds or fact.sketch.op == "eq" for fact in facts)
+        if is_wanted and equations <= _MOST_EQUATIONS:
             with suppress(Skip):
                 posed = setting.posed(variant, relation, facts)
                 yield posed, posed.hypotheses | _customs(posed, variant)

@@ -177,8 +177,6 @@ class Reader(Parser):
         following = stem_of(self.next) if self.next.text != TEXT else ""
         if following and (stem == r"\Delta" or (stem == "d" and not self.next.gap)):
             self._refuse_hidden_variable([self.take()], is_whole=False)
-            if stem == "d":
-                self.attempt.caveat = "d may mark a differential"
             return f"{stem} {following}"
         if stem == "d" and (following or self.next.text in _BRACKETS):
             self.attempt.caveat = "d may mark a differential"
@@ -226,6 +224,8 @@ class Reader(Parser):
         if self.next.gap >= THIN_SPACE and not is_list:
             return False
         known = self.notation.is_function(key)
+        if known is False and len(inner) == 1 and stem_of(inner[0]):
+            return True
         if key in usage.bare and not known:
             is_name = (
                 is_list and len(inner) < 3 and any(map(stem_of, inner)) and inner[0].text != "-"

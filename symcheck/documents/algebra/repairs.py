@@ -10,11 +10,12 @@ from itertools import chain, islice
 from flint import arb, fmpq
 
 from symcheck.documents.algebra.deciding import Trial
+from symcheck.documents.algebra.sketch import is_op
 from symcheck.terms import build
 from symcheck.terms.build import ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.slips import Slip, places, slips
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import children, walk
 
 MAX_REPAIRS = 400
 MAX_PROOFS = 3
@@ -24,8 +25,12 @@ _ON_THE_LEFT = ("sign", "factor", "coefficient")
 """Other changes to the left side are just what a rule such as P² = P would license."""
 
 
-def repair(trial: Trial, excluded: Collection[str]) -> Slip | None:
-    """The likeliest repair that is proved, of a kind not `excluded`."""
+def repair(trial: Trial, excluded: Collection[str], sees_through: bool) -> Slip | None:
+    """The likeliest repair that is proved, of a kind not `excluded`.
+
+    One that only makes the sides the same is no evidence; if `sees_through`, neither is one that
+    only makes a side the same as a definition.
+    """
     left, right = trial.statement.args
     proofs = 0
     for slip in islice(_candidates(trial, left, right), MAX_REPAIRS):
@@ -35,7 +40,7 @@ def repair(trial: Trial, excluded: Collection[str]) -> Slip | None:
             continue
         if trial.again.may_hold(repaired) is False:
             continue
-        if _is_restatement(*repaired.args):
+        if _orderless(repaired.args[0], sees_through) == _orderless(repaired.args[1], sees_through):
             return None
         if _keeps_names(slip, trial.statement):
             if Trial(repaired, trial.hypotheses).is_proved:
@@ -80,12 +85,12 @@ def _scalable(side: Term) -> Iterator[tuple[Term, Slip]]:
 
 def _rescaled(trial: Trial, side: Term, other: Term) -> Iterator[Slip]:
     """One part times the rational that would close the gap, if the side is linear in it."""
-    wanted, given = _number(trial, other), _number(trial, side)
+    wanted, given = number(trial, other), number(trial, side)
     if wanted is None or given is None:
         return
     parts = {id(part): put for part, put in islice(places(side), MAX_REPAIRS // 4)}
     for part, slip in reversed([*_scalable(side)]):
-        if (doubled := _number(trial, slip.result)) is None or doubled == given:
+        if (doubled := number(trial, slip.result)) is None or doubled == given:
             continue
         exact = 1 + (wanted - given) / (doubled - given)
         is_numeral = isinstance(part, Num)
@@ -97,7 +102,8 @@ def _rescaled(trial: Trial, side: Term, other: Term) -> Iterator[Slip]:
                 yield Slip("coefficient", part, new, parts[id(part)](new))
 
 
-def _number(trial: Trial, term: Term) -> Fraction | None:
+def number(trial: Trial, term: Term) -> Fraction | None:
+    """About what a term, or its first entry, comes to on the trial's instance."""
     value = trial.value(apply("entry", term, build.ONE, build.ONE) if term.shape else term)
     if isinstance(value, arb) and value.is_finite() and abs(value.mid()) < 1e300:
         return Fraction(float(value.mid()))
@@ -127,29 +133,20 @@ def _keeps_names(slip: Slip, statement: App) -> bool:
     return not added and before - after <= other
 
 
-def _is_restatement(left: Term, right: Term) -> bool:
-    """Whether the sides are the same but for order, as in f(-x) = f(x) once repaired."""
-    return _orderless(left) == _orderless(right)
-
-
-def _orderless(term: Term) -> object:
-    if isinstance(term, App) and term.op in ("add", "mul"):
-        parts = [
-            inner
-            for arg in term.args
-            for inner in (arg.args if isinstance(arg, App) and arg.op == term.op else (arg,))
-            if term.op == "add" or inner != build.ONE
-        ]
-        shapes = [_orderless(part) for part in parts]
-        if len(shapes) == 1:
-            return shapes[0]
-        return (term.op, *(shapes if term.shape and term.op == "mul" else sorted(shapes, key=repr)))
-    if isinstance(term, App) and term.op in ("pow", "div") and term.args[1] == build.ONE:
-        return _orderless(term.args[0])
-    if isinstance(term, App):
-        return (term.op, *map(_orderless, term.args))
-    if isinstance(term, Bind):
-        return (term.op, _orderless(term.body), *map(_orderless, term.args))
-    if isinstance(term, Ref) and isinstance(unfolded(term), Sym | Num):
-        return _orderless(term.body)
-    return str(term)
+def _orderless(term: Term, sees_through: bool) -> object:
+    """The same for terms that differ only in the order of their terms and numeric factors."""
+    if isinstance(term, Ref) and (sees_through or isinstance(unfolded(term), Sym | Num)):
+        return _orderless(term.body, sees_through)
+    if not isinstance(term, App | Bind):
+        return str(term)
+    parts = list(children(term))
+    if term.op in ("add", "mul"):
+        parts = [p for arg in parts for p in (children(arg) if is_op(arg, term.op) else (arg,))]
+    if term.op in ("mul", "pow", "div"):
+        start = 0 if term.op == "mul" else 1
+        parts[start:] = [part for part in parts[start:] if part != build.ONE]
+    forms = [_orderless(part, sees_through) for part in parts]
+    if len(forms) == 1 and term.op in ("mul", "pow", "div"):
+        return forms[0]
+    commutes = term.op == "add" or (term.op == "mul" and sum(bool(p.shape) for p in parts) < 2)
+    return (term.op, *(sorted(forms, key=repr) if commutes else forms))

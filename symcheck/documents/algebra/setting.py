@@ -71,6 +71,11 @@ class Setting:
         return self.context.is_supposed(line.formula.start)
 
     @cached_property
+    def is_led_to(self) -> bool:
+        """Whether the words draw the formula from what came before."""
+        return wording.CONCLUSION.occurs_in(self.lead) or wording.REWRITING.occurs_in(self.lead)
+
+    @cached_property
     def sentence(self) -> str:
         return self.lead + self.context.words(self.line.formula.start, self.sentence_end)
 
@@ -129,6 +134,14 @@ class Setting:
         is_reason = wording.REASON.occurs_in(clause[-30:]) or wording.HYPOTHESIS.occurs_in(clause)
         return is_reason and not wording.SOLVING.occurs_in(self.context.lead(line.formula.start))
 
+    def is_in_force(self, fact: Fact) -> bool:
+        """An equation that an "if" or a "when" supposes lasts for its own sentence."""
+        origin = fact.line.formula
+        if not fact.is_given or fact.sketch.op != "eq" or fact.line.is_stated:
+            return fact.is_given
+        is_over = self.context.sentence_end(origin.end) <= self.line.formula.start
+        return not (is_over and wording.LOCAL.occurs_in(self.context.lead(origin.start)))
+
     def givens(self, variant: Variant) -> list[Fact]:
         """Of several bounds on the same names, only those of the nearest formula."""
         found: list[Fact] = []
@@ -137,7 +150,7 @@ class Setting:
         for fact in self.facts(frozenset().union(*variant.stems)):
             is_itself = set(fact.sketch.args) == sides and not fact.line.is_stated
             is_beside = fact.sketch.op == "eq" and fact.line.formula == self.line.formula
-            if fact.is_given and fact.stems and not (is_itself or is_beside):
+            if self.is_in_force(fact) and fact.stems and not (is_itself or is_beside):
                 owner = nearest.setdefault(free_names(fact.sketch), fact.line)
                 if owner is fact.line or fact.line.is_stated:
                     found.append(fact)

@@ -27,6 +27,8 @@ Env = Mapping[str, Term]
 _COUNTS = frozenset("nmkN")
 _RANDOM = frozenset((*"UVWXYZ", r"\epsilon", r"\varepsilon", r"\xi"))
 _CONSTANT = frozenset((*"abcdijkmnpqst", "N"))
+_SYMMETRIC = (r"\Sigma", r"\Lambda")
+"""By custom, if square."""
 _RANGES = ("sum", "product", "diag", "column")
 
 
@@ -348,6 +350,8 @@ class Sorting:
             traits = self._traits.get(key, UNKNOWN)
             properties, is_single = traits.properties, not (symbol.lengths or symbol.arity)
             if symbol.shape and is_single and symbol.shape[0] == symbol.shape[1]:
+                if key.rstrip("_") in _SYMMETRIC:
+                    properties |= {"symmetric"}
                 for word in sorted(properties & _RULES.keys()):
                     yield f"{symbol} is {word}", _RULES[word](symbol)
             if "negative" in properties and is_single and not symbol.shape:

@@ -8,7 +8,7 @@ from itertools import islice
 from symcheck.documents.algebra.calculation import Calculation
 from symcheck.documents.algebra.evidence import CONDITION, Evidence
 from symcheck.documents.algebra.names import subject
-from symcheck.documents.algebra.proving import proved
+from symcheck.documents.algebra.proving import is_comparable, proved
 from symcheck.documents.algebra.setting import ORDERS, Setting
 from symcheck.documents.algebra.sketch import Use, free_names, is_applied, is_op
 from symcheck.documents.algebra.variants import Variant, variants
@@ -18,7 +18,8 @@ from symcheck.documents.tokens import descend
 from symcheck.terms.nodes import Term
 from symcheck.terms.traverse import children
 
-_LONGEST_RESTATEMENT = 60
+MAX_WAYS = 4
+_LONGEST_RESTATEMENT = 45
 
 DEFINITION = Ruling("definition", "this gives a name its meaning")
 _APPROXIMATION = Ruling("estimate", "≈ between formulas marks an estimate of no stated accuracy")
@@ -33,7 +34,7 @@ def ruling(setting: Setting, judge: Judge, link: int) -> Ruling:
     is_naming = head is not None and not is_op(head, "E", "var", "cov", "sqrt")
     if is_naming and (_is_new(setting, link, head) or (link == 0 and setting.is_supposed)):
         return DEFINITION
-    if head is not None and _is_long_restatement(setting, link, head):
+    if head is not None and _is_restatement(setting, link, head):
         return DEFINITION
     try:
         sides = [line.readings(k)[0].term for k in (link, link + 1) if line.has_names(k)]
@@ -68,14 +69,22 @@ def _is_supposed(setting: Setting, link: int) -> bool:
     return link == 0 and setting.is_supposed and len(setting.line.chain.signs) == 1
 
 
-def _is_long_restatement(setting: Setting, link: int, head: Term) -> bool:
-    """A long formula for a name mostly opens a derivation, whose own steps are checked."""
-    if not isinstance(head, Use):
-        is_plain = all(isinstance(arg, Use) for arg in children(head))
-    else:
-        is_plain = not head.primes and all(isinstance(arg, Use) for arg in head.arguments)
-    tokens = descend(setting.line.chain.members[link + 1])
-    return is_plain and next(islice(tokens, _LONGEST_RESTATEMENT, None), None) is not None
+def _is_restatement(setting: Setting, link: int, head: Term) -> bool:
+    """Whether a name is given another formula, with no sign that this follows from the last.
+
+    A long one mostly opens a derivation, whose own steps are checked.
+    """
+    line = setting.line
+    arguments = head.arguments if isinstance(head, Use) else children(head)
+    is_plain = all(isinstance(argument, Use) for argument in arguments)
+    if not is_plain or (isinstance(head, Use) and head.primes) or not line.has_names(link + 1):
+        return False
+    tokens = descend(line.chain.members[link + 1])
+    if next(islice(tokens, _LONGEST_RESTATEMENT, None), None) is not None:
+        return True
+    found = setting.names.definitions(subject(head) or head, line, is_applied(head))
+    is_known = subject(head) is not None and any(d.head == head for d in found)
+    return is_known and not setting.is_led_to
 
 
 def _is_new(setting: Setting, link: int, head: Term | None) -> bool:
@@ -93,10 +102,13 @@ def _by_algebra(
     if relation != "eq" and not _may_be_inequality(setting, link):
         return CONDITION
     ways: list[Variant] = []
-    failure = None
+    failure, tried = None, 0
     for way in variants(setting.names, line, link, link + 1, may_unfold):
-        if _is_restated(way, ways):
+        if _is_restated(way, ways) or any(way[:2] == earlier[:2] for earlier in ways):
             continue
+        tried += is_comparable(way)
+        if tried > MAX_WAYS:
+            return Ruling("limit", f"there are more than {MAX_WAYS} ways to take this")
         try:
             if proof := proved(setting, way, relation):
                 return proof

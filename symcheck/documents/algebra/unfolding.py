@@ -27,8 +27,8 @@ from symcheck.documents.readings import Reading
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Bind, Num, Ref, Term
 
-MAX_STEPS = 2_500
-"""For all the ways to unfold one relation."""
+MAX_STEPS, MAX_SYMBOLIC_STEPS = 2_500, 400
+"""For all the ways to unfold one relation: towards a number, and towards an identity."""
 MAX_LENGTH = 60
 """Of a sum that is written out, and of a recurrence."""
 MAX_DEPTH = 4
@@ -65,15 +65,15 @@ class Unfolding:
         self._names, self._line, self.attempt, self._shared = names, line, attempt, shared
         self.used: list[Used] = []
         self.used_on_left = 0
-        self.is_lone = False
-        """Whether the next term is a whole side, which its own restatement must not justify."""
-        self.steps = 0
+        self._side: Term | None = None
+        """A whole side, which must not be justified by its own earlier statement."""
+        self.steps, self.max_steps = 0, MAX_STEPS if shared is None else MAX_SYMBOLIC_STEPS
         self._squared: Term | None = None
         self._active: list[Term] = []
         self._in_moment = self._is_one_coordinate = False
 
     def side(self, term: Term) -> Term:
-        self.is_lone, self.used_on_left = True, len(self.used)
+        self._side, self.used_on_left = term, len(self.used)
         return self.term(term, {})
 
     def ways_round(self) -> list[dict[str, str]]:
@@ -85,19 +85,20 @@ class Unfolding:
         return next(key for key, answer in way.items() if self.attempt.choices[key] != answer)
 
     def term(self, term: Term, env: Env) -> Term:
-        is_lone, self.is_lone = self.is_lone, False
         self.steps += 1
-        if self.steps > MAX_STEPS:
+        if self.steps > self.max_steps:
             raise Skip("limit", "the definitions take too many steps to put in")
         if isinstance(term, Use):
-            return self._use(term, env, is_lone)
+            return self._use(term, env)
         if isinstance(term, Bind):
             return self._binder(term, env)
         if not isinstance(term, App) or not term.args or term.shape:
             return term
         if term.op in ("mul", "sqrt", *MOMENTS) and not env:
             found = self._names.definitions(term, self._line, False)
-            options = [(d, env) for d in found if d.bodies and not (is_lone and d.is_value)]
+            options = [
+                (d, env) for d in found if d.bodies and not (term is self._side and d.is_value)
+            ]
             if body := self._chosen(term, options):
                 return body
             if term.op in MOMENTS and self._shared is None:
@@ -151,7 +152,7 @@ class Unfolding:
                 del self.used[used:], self._active[active:]
                 return
 
-    def _use(self, use: Use, env: Env, is_lone: bool) -> Term:
+    def _use(self, use: Use, env: Env) -> Term:
         if use.label in env and use.is_plain:
             return env[use.label]
         is_squared = use is self._squared
@@ -160,7 +161,7 @@ class Unfolding:
         options: list[tuple[Definition, Env]] = []
         if self._names.has_stem(use.stem) and use.label not in env:
             sought = Use(use.stem, (), use.primes, use.arguments) if self._drops(use) else use
-            options = self._options(sought, env, is_lone)
+            options = self._options(sought, env)
             if not is_squared and letter_of(use.stem) not in _SCALES:
                 options = [option for option in options if option[0].name is option[0].head]
             if body := self._chosen(sought, options, env):
@@ -175,7 +176,7 @@ class Unfolding:
         """With one coordinate, λ_1 is written λ."""
         return self._is_one_coordinate and use.below == (build.ONE,)
 
-    def _options(self, use: Use, env: Env, is_lone: bool) -> list[tuple[Definition, Env]]:
+    def _options(self, use: Use, env: Env) -> list[tuple[Definition, Env]]:
         options: list[tuple[Definition, Env]] = []
         sentence = None
         is_lasting = is_applied(use) or any(map(is_applied, self._active))
@@ -183,7 +184,8 @@ class Unfolding:
             bound = _match(definition, use, env)
             if bound is None or not definition.bodies:
                 continue
-            if is_lone and definition.head == use and (definition.is_value or use.primes):
+            is_restated = not self._active and definition.head == self._side
+            if is_restated and (definition.is_value or use.primes):
                 continue
             if definition.is_value and self._in_moment and is_capital(use.stem):
                 continue
@@ -254,9 +256,9 @@ def unfoldings(
     presets: list[dict[str, str]] = [{}]
     steps = 0
     for number, preset in enumerate(presets):
-        if number == limit or steps > MAX_STEPS:
-            return
         unfolding = make(Attempt(preset, names.habits))
+        if number == limit or steps > unfolding.max_steps:
+            return
         unfolding.steps = steps
         try:
             yield unfolding, unfolding.side(sides[0]), unfolding.side(sides[1])

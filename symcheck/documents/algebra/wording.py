@@ -47,7 +47,6 @@ REWRITING = Cue(
     r"\b(?:decompos|rearrang|solving for)",
     r"\b(?:combin(?:e|es|ing)|distribut(?:e|ing)\b|for (?:all|every|any) (?:real|\W))",
 )
-DEFINING = Cue(r"\b(?:defin(?:e|ed|ing)|let|put|set|write|denote|call)\b")
 LOCAL = Cue(r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|to|between)\b")
 """Before a value that holds for one sentence only."""
 
@@ -76,13 +75,13 @@ COMPLEX = Cue(r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\math
 STRUCTURE = Cue(
     r"symmetric|orthogonal|orthonormal|unitary|idempotent|project|diagonal|commut|definite"
     r"|covariance|precision|hessian|rotation|reflect|involut|nilpotent|permutation|hat matrix"
-    r"|eigen|indicator|bernoulli|boolean|quaternion|gram\b"
+    r"|eigen|quaternion|gram\b"
 )
-"""Names may obey rules that were not read."""
+"""Matrices may obey rules that were not read."""
+ZERO_OR_ONE = Cue(r"indicator|bernoulli|boolean|binary|rademacher|dummy|coin\b")
 ALIKE = Cue(r"\b(?:equal|same|identical|common|i\.?i\.?d|symmetr|balanced|stationar|exchangeab)")
-UNRELATED = Cue(
-    r"independen|uncorrelated|\bi\.?i\.?d|orthogonal|mean zero|zero.mean|cent(?:er|r)ed"
-)
+UNRELATED = Cue(r"independen|uncorrelated|\bi\.?i\.?d|orthogonal")
+CENTRED = Cue(r"mean (?:of )?\W?(?:zero|0)|zero.mean|cent(?:er|r)ed|standard(?:i[sz]ed| normal)")
 APPROXIMATION = Cue(
     r"\b(?:approximat|neglect|ignor|negligible|lineari[sz]|(?:first|second|leading|higher).order)",
     r"\b(?:up to|asymptotic|for (?:small|large)|discard|dropp|truncat|absorb|renam|relabel)",
