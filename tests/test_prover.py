@@ -245,9 +245,8 @@ def test_a_disagreement_with_the_refuter_is_never_a_pass(monkeypatch):
     assert disputed.verdict == "error"
 
 
-def test_a_job_past_the_time_limit_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(workers, "TIME_LIMIT", 2)
-    answers = dict(workers.run_all(lambda number: time.sleep(60 * number), 2, 2))
+def test_a_job_past_the_time_limit_costs_only_itself():
+    answers = dict(workers.run_all(lambda number: time.sleep(60 * number), 2, 2, seconds=2))
     assert answers[0] is None
     assert answers[1].is_late
 

@@ -6,28 +6,29 @@ import gc
 import os
 import re
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from symcheck.cli import report
+from symcheck.cli.checking import results, size
 from symcheck.cli.claim_report import ClaimReport, explanation
+from symcheck.cli.progress import progress
 from symcheck.cli.settings import Settings, SettingsError, load_settings
-from symcheck.documents.checker import Checker, Placed
+from symcheck.documents.checker import Checker, Results
 from symcheck.documents.claims import Problem, Span
-from symcheck.documents.document import read_document
+from symcheck.documents.document import parts_of
 from symcheck.documents.library import Library
+from symcheck.documents.order import Visit, visits
 from symcheck.documents.project import Project
-from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, UnreadableFile
+from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, UnreadableFile, sources
 from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
-_COLLECTOR_THRESHOLDS = (20_000, 50, 100)
+_COLLECTOR_THRESHOLDS = (100_000, 100, 1000)
 """Terms are many and small, and the collector's default would keep rescanning them."""
-_SECONDS_BEFORE_PROGRESS = 0.7
+_FAILING, _FAILING_IF_STRICT = ("wrong", "unreadable-file"), ("doubtful", "bad-comment")
 
 
 class _CannotRun(click.ClickException):
@@ -57,6 +58,7 @@ class _CannotRun(click.ClickException):
 @click.option(
     "--syntax", type=click.Choice(SYNTAXES), help="Read every document as this, whatever its name."
 )
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]")
 @click.option(
     "--explain",
     metavar="FILE:LINE",
@@ -68,34 +70,51 @@ def check(
     strict: bool | None,
     show_skipped: bool | None,
     syntax: Syntax | None,
+    jobs: int | None,
     explain: str | None,
 ) -> None:
     """Check the numbers and algebra in LaTeX, Markdown, notebooks and plain text.
 
     Each PATH is a file, a folder to search, or - for standard input. The exit status is 1 if a
     relation is wrong or a file cannot be read.
+
+    \b
+    Examples:
+      symcheck check notes/                    # every document in a folder
+      symcheck check paper.tex --strict        # fail on doubtful rounding too
+      symcheck check --explain paper.tex:212   # how one line was read
+      symcheck check . --format github         # annotate a pull request
     """
     if explain is not None:
         sys.exit(_explain(explain, syntax))
     if not paths:
         raise click.UsageError("Missing argument 'PATH...'.")
+    gc.freeze()
     gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     libraries = _libraries(paths, syntax)
     output, has_failed = ClaimReport(format), False
-    with _progress(libraries, format) as advance:
+    total = sum(size(path) for library, _ in libraries for path in library.targets)
+    is_streaming = format == "json" and sys.stdout.isatty()
+    with progress("Checking", total, is_wanted=not is_streaming) as advance:
         for library, settings in libraries:
-            checker = Checker(library, settings.ignore, advance)
             is_strict = settings.strict if strict is None else strict
             shows_skipped = settings.show_skipped if show_skipped is None else show_skipped
-            failing = ("wrong", "doubtful") if is_strict else ("wrong",)
-            reads_stdin = "-" in paths and library.project.root == project_root(Path.cwd())
-            for source, claim in _claims(checker, library.project, reads_stdin, syntax):
-                output.add(source, claim, shows_skipped)
-                has_failed |= claim.ruling.verdict in failing
-            codes = [problem.code for problem in library.project.problems]
-            has_failed |= "unreadable-file" in codes or (is_strict and "bad-comment" in codes)
-            output.files += checker.files_read
-            output.add_problems(library.project.problems)
+            failing = _FAILING + _FAILING_IF_STRICT * is_strict
+            found = results(library, settings.ignore, jobs, advance)
+            output.files += len(library.targets)
+            if "-" in paths and library.project.root == project_root(Path.cwd()):
+                found = chain(found, _of_stdin(Checker(library, settings.ignore), syntax))
+                output.files += 1
+            problems = library.project.problems
+            for result in found:
+                if isinstance(result, Problem):
+                    problems.append(result)
+                    output.files -= result.code == "unreadable-file"
+                else:
+                    output.add(*result, shows_skipped)
+                    has_failed |= result[1].ruling.verdict in failing
+            has_failed |= any(problem.code in failing for problem in problems)
+            output.add_problems(problems)
     output.finish()
     sys.exit(2 if not output.files else int(has_failed))
 
@@ -108,11 +127,12 @@ def _explain(place: str, syntax: Syntax | None) -> int:
 
     def is_there(source: Source, span: Span) -> bool:
         first, last = (source.position(offset)[0] for offset in span)
-        is_in_file = os.path.realpath(source.path) == os.path.realpath(parts[1])
-        return first <= line <= last and source.cell == cell and is_in_file
+        return first <= line <= last and source.cell == cell
 
     ((library, settings),) = _libraries((parts[1],), syntax)
-    claims = Checker(library, settings.ignore, explained=is_there).claims()
+    checker, path = Checker(library, settings.ignore, explained=is_there), Path(parts[1]).resolve()
+    own = (visit for visit in visits(library) if visit.path == path)
+    claims = (r for visit in own for r in checker.results(visit) if not isinstance(r, Problem))
     found = [(source, claim) for source, claim in claims if is_there(source, claim.span)]
     if not found:
         raise _CannotRun(f"no relation was found at {report.inert(place)}")
@@ -151,49 +171,12 @@ def _libraries(paths: tuple[str, ...], syntax: Syntax | None) -> list[tuple[Libr
     return libraries
 
 
-def _claims(
-    checker: Checker, project: Project, reads_stdin: bool, syntax: Syntax | None
-) -> Iterator[Placed]:
-    yield from checker.claims()
-    if reads_stdin:
-        data = sys.stdin.buffer.read()
-        is_latex = b"\\documentclass" in data or b"\\begin{document}" in data
-        try:
-            parts = read_document(_STDIN, data, syntax or ("latex" if is_latex else "markdown"))
-        except UnreadableFile as error:
-            project.problems.append(Problem("unreadable-file", _STDIN, str(error), error.line))
-        else:
-            yield from checker.claims_in(parts, Path.cwd() / _STDIN)
-
-
-@contextmanager
-def _progress(
-    libraries: list[tuple[Library, Settings]], format: str
-) -> Iterator[Callable[[int], None]]:
-    """A bar on the terminal, which appears only once the run has proved long."""
-    if not sys.stderr.isatty() or (format == "json" and sys.stdout.isatty()):
-        yield lambda characters: None
-        return
-    paths = (path for library, _ in libraries for path in library.targets)
-    total = sum(os.path.getsize(path) for path in paths if os.path.isfile(path))
-    due, done = time.monotonic() + _SECONDS_BEFORE_PROGRESS, 0
-    update: Callable[[], None] | None = None
-    with ExitStack() as stack:
-
-        def start() -> Callable[[], None]:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            task = stack.enter_context(bar).add_task("Checking", total=total)
-            return lambda: bar.update(task, completed=done)
-
-        def advance(characters: int) -> None:
-            nonlocal done, update
-            done += characters
-            if update:
-                update()
-            elif time.monotonic() > due:
-                update = start()
-
-        yield advance
+def _of_stdin(checker: Checker, syntax: Syntax | None) -> Results:
+    data = sys.stdin.buffer.read()
+    is_latex = b"\\documentclass" in data or b"\\begin{document}" in data
+    try:
+        parts = parts_of(sources(_STDIN, data, syntax or ("latex" if is_latex else "markdown")))
+    except UnreadableFile as error:
+        yield Problem("unreadable-file", _STDIN, str(error), error.line)
+    else:
+        yield from checker.results_in(parts, Visit(Path.cwd() / _STDIN))

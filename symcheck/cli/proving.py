@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 from symcheck.authoring.implementations import Implementation
 from symcheck.authoring.loading import Chapter, authors_code, load
 from symcheck.authoring.theorems import Theorem, shared_prover
+from symcheck.cli.progress import progress
 from symcheck.cli.workers import Crash, cores, run_all
 from symcheck.terms.derivation import Derivation, Fault
 from symcheck.trials.outcome import Trial
 from symcheck.verdicts import Outcome, StepResult, TheoremResult, Verdict
 
 DEFAULT_PATHS = ("derivations",)
-_QUIET_SECONDS = 1.0
+_TIME_LIMIT = 300
+"""Seconds for one theorem. Budgets count steps, so this is only a backstop."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +95,10 @@ def _internal(error: Exception) -> str:
 def _run(work: Sequence[Callable[[], object]], jobs: int) -> list[object]:
     shared_prover()  # imported once, before the fork
     answers: dict[int, object] = {}
-    with authors_code(), _progress(len(work)) as advance:
-        for number, answer in run_all(lambda number: work[number](), len(work), jobs):
+    with authors_code(), progress("Proving", len(work)) as advance:
+        for number, answer in run_all(lambda number: work[number](), len(work), jobs, _TIME_LIMIT):
             answers[number] = answer
-            advance(len(answers))
+            advance(1)
     return [answers[number] for number in range(len(work))]
 
 
@@ -140,35 +139,3 @@ def _tested(function: Implementation, answers: Mapping[object, Any]) -> Trial:
     return trial.given(
         function.theorem.name, "error" if isinstance(proof, Crash) else proof.verdict
     )
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, once a run has proved to be long."""
-    began = time.monotonic()
-    with ExitStack() as stack:
-
-        @cache
-        def bar() -> Callable[..., None]:
-            from rich.console import Console
-            from rich.progress import MofNCompleteColumn, Progress
-
-            # No refresh thread, since workers may yet be forked.
-            progress = Progress(
-                *Progress.get_default_columns(),
-                MofNCompleteColumn(),
-                console=Console(stderr=True),
-                auto_refresh=False,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            task = stack.enter_context(progress).add_task("Proving", total=total)
-            return partial(progress.update, task, refresh=True)
-
-        def advance(done: int) -> None:
-            is_due = done % (total // 200 + 1) == 0
-            if is_due and time.monotonic() - began > _QUIET_SECONDS and sys.stderr.isatty():
-                bar()(completed=done)
-
-        yield advance

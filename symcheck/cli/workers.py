@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import multiprocessing
 import os
 import signal
@@ -16,10 +17,6 @@ Result = TypeVar("Result")
 
 _PATIENCE = 0.25
 """Seconds of work on one core before the others join. Each must warm up, which short runs lose."""
-
-
-TIME_LIMIT = 300
-"""Seconds for one job. Budgets count steps, so this is only a backstop."""
 
 
 class Crash(NamedTuple):
@@ -76,9 +73,12 @@ def _serve(job: Callable[[int], object], pipe: Connection, inherited: list[Conne
 
 
 def run_all(
-    job: Callable[[int], Result], count: int, limit: int
+    job: Callable[[int], Result], count: int, limit: int, seconds: float = math.inf
 ) -> Iterator[tuple[int, Result | Crash]]:
-    """Each number below `count` with its job's result, as they finish, on up to `limit` cores."""
+    """Each number below `count` with its job's result, as they finish, on up to `limit` cores.
+
+    A job that runs for longer than `seconds` is stopped.
+    """
     if "fork" not in multiprocessing.get_all_start_methods():
         yield from ((number, job(number)) for number in range(count))
         return
@@ -92,7 +92,7 @@ def run_all(
                 busy[worker.pipe] = worker
                 worker.start(waiting.popleft())
             ready = wait(list(busy), _PATIENCE)
-            late = [p for p, w in busy.items() if time.monotonic() - w.began > TIME_LIMIT]
+            late = [p for p, w in busy.items() if time.monotonic() - w.began > seconds]
             for worker in [
                 worker for pipe, worker in busy.items() if pipe in ready or pipe in late
             ]:
@@ -100,7 +100,7 @@ def run_all(
                 answer = (
                     worker.answer()
                     if worker.pipe in ready
-                    else Crash(f"it took more than {TIME_LIMIT} s", is_late=True)
+                    else Crash(f"it took more than {seconds} s", is_late=True)
                 )
                 if waiting and not isinstance(answer, Crash):
                     worker.start(waiting.popleft())

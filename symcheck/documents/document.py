@@ -9,7 +9,7 @@ from symcheck.documents import latex, markdown
 from symcheck.documents.claims import Span
 from symcheck.documents.directives import ON_NAMES, Directive, Ignores, directives
 from symcheck.documents.hiding import hidden
-from symcheck.documents.source import Source, Syntax, sources
+from symcheck.documents.source import Source
 
 _PLAIN_COMMENT = re.compile(r"%[ \t]*symcheck:.*|<!--\s*symcheck:[^\n]*?(?=-->)")
 
@@ -24,9 +24,8 @@ class Part(NamedTuple):
     """Its `let`, `assume`, `forget` and `prove` comments."""
 
 
-def read_document(path: str, data: bytes, syntax: Syntax) -> list[Part]:
-    """Raises `UnreadableFile`."""
-    parts = [_part(source) for source in sources(path, data, syntax)]
+def parts_of(sources: list[Source]) -> list[Part]:
+    parts = [_part(source) for source in sources]
     everywhere = set[str]().union(*(part.ignores.whole_file for part in parts))
     for part in parts:
         part.ignores.whole_file = everywhere

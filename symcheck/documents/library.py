@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from symcheck.documents.claims import Problem
-from symcheck.documents.document import Part, read_document
+from symcheck.documents.document import Part, parts_of
 from symcheck.documents.project import Project, shown
 from symcheck.documents.scanner import Include, includes
-from symcheck.documents.source import SUFFIXES, Source, Syntax, UnreadableFile
+from symcheck.documents.source import SUFFIXES, Source, Syntax, UnreadableFile, sources
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -39,20 +39,26 @@ class Library:
     def open(self, path: Path) -> list[Part]:
         """A file's parts; none if it cannot be read, and then `faults` says why."""
         if path not in self._opened:
-            self._opened[path] = self._read(path)
+            self._opened[path] = parts_of(self._read(path))
         return self._opened[path]
 
     def close(self, path: Path) -> None:
         if self._opened.get(path):
             del self._opened[path]
 
-    def _read(self, path: Path) -> list[Part]:
+    def may_include(self, path: Path) -> bool:
+        """Told without setting comments and code aside, which costs far more."""
+        opened = self._opened.get(path)
+        found = self._read(path) if opened is None else [part.source for part in opened]
+        return any(any(includes(source.text)) for source in found)
+
+    def _read(self, path: Path) -> list[Source]:
         try:
             if not path.is_file():
                 raise UnreadableFile("this is not an ordinary file")
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise UnreadableFile(f"this file is over {MAX_FILE_BYTES // 10**6} MB")
-            return read_document(shown(path), path.read_bytes(), self.syntax(path))
+            return sources(shown(path), path.read_bytes(), self.syntax(path))
         except (OSError, UnreadableFile) as error:
             reason = error.strerror if isinstance(error, OSError) else None
             line = error.line if isinstance(error, UnreadableFile) else 1

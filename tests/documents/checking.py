@@ -5,10 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from symcheck.documents.checker import Checker, Placed
-from symcheck.documents.document import read_document
+from symcheck.documents.claims import Problem
+from symcheck.documents.document import parts_of
 from symcheck.documents.library import Library
+from symcheck.documents.order import Visit
 from symcheck.documents.project import Project
-from symcheck.documents.source import Syntax
+from symcheck.documents.source import Syntax, sources
 
 HERE = Path(__file__).parent
 
@@ -16,7 +18,8 @@ HERE = Path(__file__).parent
 def check(text: str | bytes, syntax: Syntax = "latex") -> list[Placed]:
     data = text.encode() if isinstance(text, str) else text
     checker = Checker(Library(Project(HERE), [], None))
-    return list(checker.claims_in(read_document("notes", data, syntax), HERE / "notes"))
+    results = checker.results_in(parts_of(sources("notes", data, syntax)), Visit(HERE / "notes"))
+    return [result for result in results if not isinstance(result, Problem)]
 
 
 def codes(text: str | bytes, syntax: Syntax = "latex") -> list[str]:

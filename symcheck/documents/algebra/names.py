@@ -87,7 +87,7 @@ class Line:
         """The links that were found to be `ok`."""
         self.facts: list[Fact] | None = None
         self._names = names
-        self._read: dict[tuple[int, bool], list[Reading] | Skip] = {}
+        self._read: dict[tuple[int, bool], list[Reading] | Ruling] = {}
 
     @cached_property
     def _notation(self) -> Notation:
@@ -101,10 +101,10 @@ class Line:
                 found = readings(tokens, self._names.habits, self._notation.reader, settled)
                 self._read[index, is_usual] = found
             except Skip as skip:
-                self._read[index, is_usual] = skip
+                self._read[index, is_usual] = skip.ruling
         result = self._read[index, is_usual]
-        if isinstance(result, Skip):
-            raise result.with_traceback(None)
+        if isinstance(result, Ruling):
+            raise Skip(result.code, result.message)
         return result
 
     def values(self, index: int) -> list[Reading]:
