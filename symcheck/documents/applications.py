@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from symcheck.documents.claims import Skip
 from symcheck.documents.cursor import Attempt, argument
 from symcheck.documents.layout import split
-from symcheck.documents.notation import FUNCTIONS, SIGNS
+from symcheck.documents.notation import FUNCTIONS, LETTERS, SIGNS
 from symcheck.documents.structure import TEXT
 from symcheck.documents.tokens import GROUP, Token, spelling
 from symcheck.documents.units import DEGREE, DEGREES
@@ -156,7 +156,8 @@ def operand_of(parser: Parser) -> Term:
         return operand
     factors = [parser.signed(parser.factor)]
     goes_on = not (parser.ends_run() or parser.next.text in ("|", *FUNCTIONS))
-    if goes_on and attempt.choose("sin 2π", "all", "first") == "all":
+    is_coefficient = isinstance(factors[0], Num) and _is_close_variable(parser.next)
+    if goes_on and (is_coefficient or attempt.choose("sin 2π", "all", "first") == "all"):
         factors += parser.run(stop_at_function=True)
     operand = build.mul(*factors)
     while (
@@ -167,6 +168,11 @@ def operand_of(parser: Parser) -> Term:
         combine = build.div if parser.take().text == "/" else build.mul
         operand = combine(operand, parser.signed(parser.factor))
     return operand
+
+
+def _is_close_variable(token: Token) -> bool:
+    is_letter = token.text.isalpha() or token.text in LETTERS
+    return is_letter and not token.gap and token.text not in ("e", r"\pi")
 
 
 def _in_degrees(attempt: Attempt) -> bool:

@@ -236,7 +236,7 @@ class Parser(Cursor):
             raise Skip("symbolic", "words stand for a quantity")
         if token.text == UNKNOWN_VALUE:
             raise Skip("symbolic", "only running TeX would give this macro's value")
-        if token.text[-1].isalpha():
+        if token.text[-1].isalpha() or token.text == "‖":
             raise Skip("symbolic", f"{token.text} has no known value")
         if token.text in OPERATORS or token.text in ("^", "_"):
             raise Skip("incomplete", f"{token.text} lacks an operand")

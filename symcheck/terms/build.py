@@ -191,6 +191,8 @@ def _sort(term: Term) -> str:
 
 
 def _value(term: Term) -> Term:
+    if isinstance(term, App) and term.op not in STATEMENTS:
+        return term
     if isinstance(term, Sym):
         if term.lengths:
             raise ShapeError(f"{term} is a sequence: write one of its elements, such as {term}[1]")

@@ -37,7 +37,9 @@ def text(term: Term) -> str:
 
 def plain_name(name: str) -> str:
     r"""A LaTeX name without its markup: \hat\beta gives hat_beta."""
-    name = name.partition("\0")[0]  # the kernel's fresh symbols print as their originals
+    # The kernel's fresh symbols print as their originals.
+    name = name.partition("\0")[0].replace(r"\overline", r"\bar")
+    name = re.sub(r"\\(?:mathrm|text|operatorname)\{([^{}]*)\}", r"\1", name)
     name = re.sub(r"(?<=[A-Za-z])(?=\\[A-Za-z])|(?<=[A-Za-z])(?: +|\{)(?=[\\\w])", "_", name)
     return re.sub(r"[\\{} ]", "", name)
 

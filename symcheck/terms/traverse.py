@@ -45,13 +45,13 @@ def children(term: Term) -> tuple[Term, ...]:
 def walk(*terms: Term) -> Iterator[Term]:
     """Each distinct subterm once, parents first, left to right, seeing through names."""
     seen: set[Term] = set()
-    stack = list(reversed(terms))
+    stack = [*terms[::-1]]
     while stack:
-        term = stack.pop()
-        if term not in seen:
-            seen.add(term)
+        term, count = stack.pop(), len(seen)
+        seen.add(term)
+        if len(seen) > count:
             yield term
-            stack.extend(reversed(children(term)))
+            stack += (term.args if isinstance(term, App) else children(term))[::-1]
 
 
 def symbols(*terms: Term) -> list[Sym]:

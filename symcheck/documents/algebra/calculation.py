@@ -17,6 +17,7 @@ from symcheck.documents.algebra.proving import grounds
 from symcheck.documents.algebra.setting import Setting
 from symcheck.documents.algebra.sketch import Use, is_op, uses
 from symcheck.documents.algebra.sorting import Sorting
+from symcheck.documents.algebra.spelling import written
 from symcheck.documents.algebra.unfolding import Unfolding, Used, unfoldings
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.comparison import distance, rank
@@ -76,6 +77,8 @@ class Calculation:
             return CONDITION
         if nearest.ruling.code == "running-total":
             return CONDITION
+        if self._is_said_again(nearest):
+            return _CHANGED
         if not (any(map(self._is_firm, outcomes)) or self._is_misprint(nearest)):
             return _CHANGED
         if nearest.ruling.verdict == "doubtful" and not self._is_firm(nearest):
@@ -108,16 +111,18 @@ class Calculation:
         used = unfolding.used
         if not all(map(self._applies, used)):
             raise Skip("symbolic", "the argument lies outside the range that was defined")
-        sorting = Sorting(sides, {}, lambda: False)
+        sorting = Sorting(sides, {}, lambda: False, has_dots=self._line.has_dots)
         ours, theirs = (sorting.term(side) for side in sides)
         if not is_tractable(ours) or not is_tractable(theirs):
             raise Skip("limit", "an integral within an integral is not evaluated")
         is_decimal = not sorting.needs and (_is_numeral(left) or _is_numeral(right))
-        if not is_decimal and any(map(_needs_series, walk(ours, theirs))):
-            raise Skip("open", "an integral, a limit or a derivative is rounded only to a decimal")
+        if not is_decimal and any(
+            _needs_series(p) and not is_op(p, "diff") for p in walk(ours, theirs)
+        ):
+            raise Skip("open", "an integral or a limit is rounded only to a decimal")
         count = unfolding.used_on_left
-        one = _with_definitions(left, _evaluable(ours), used[:count])
-        other = _with_definitions(right, _evaluable(theirs), used[count:])
+        one = _with_definitions(left, _evaluable(ours, is_decimal), used[:count])
+        other = _with_definitions(right, _evaluable(theirs, is_decimal), used[count:])
         return _Outcome(self._judge.between(one, other, self._link), one, other, used)
 
     def _applies(self, used: Used) -> bool:
@@ -145,6 +150,20 @@ class Calculation:
             for used in outcome.used
         )
 
+    def _is_said_again(self, outcome: _Outcome) -> bool:
+        """Nobody works out one formula twice for the same values, so these are not the same."""
+        line, link = self._line, self._link
+        formula = written(line.chain.members[link])
+        if not outcome.used or any(used.arguments for used in outcome.used):
+            return False
+        since = max(used.definition.line.start for used in outcome.used)
+        return any(
+            written(earlier.chain.members[index]) == formula and earlier.head(index) is None
+            for earlier in self._names.recent(since, 0)
+            for index in earlier.holding
+            if earlier.formula != line.formula
+        )
+
     def _is_misprint(self, outcome: _Outcome) -> bool:
         """A function's value that is right to all but its last digits was found as defined."""
         stated = Quantity(outcome.right.term, outcome.right).printed
@@ -158,11 +177,17 @@ class Calculation:
         line, link, setting = self._line, self._link, self._setting
         if not outcome.used:
             return False
+        # With no values of parameters, a function at a number leaves nothing to solve for.
+        is_fixed = not any(used.definition.is_value for used in outcome.used)
+        is_cited = is_fixed and wording.CAUSE.occurs_in(setting.context.clause(line.formula.start))
+        if is_cited and line.chain.relation(link) in ("eq", "approx"):
+            return False
         if is_condition(setting, link) or not _heads(outcome.used).isdisjoint(setting.set_next):
             return True
         left = line.values(link)[0].term
         is_applied = any(used.arguments for used in outcome.used)
         is_drawn = link > 0 or wording.CONSEQUENCE.occurs_in(setting.lead[-60:])
+        is_drawn |= wording.CONCLUSION.occurs_in(setting.lead)
         if line.chain.relation(link) not in ("eq", "approx"):
             return not (is_applied and wording.CONCLUSION.occurs_in(setting.lead))
         if isinstance(left, Use) and not left.arguments and left.label in _heads(outcome.used):
@@ -209,7 +234,7 @@ def _needs_series(term: Term) -> bool:
     return is_endless or is_op(term, "diff", "limit", "integral")
 
 
-def _evaluable(term: Term) -> Term:
+def _evaluable(term: Term, may_round: bool) -> Term:
     """With each integral, derivative, limit and series as its value, to 14 places."""
     if not any(map(_needs_series, walk(term))):
         return term
@@ -218,7 +243,7 @@ def _evaluable(term: Term) -> Term:
             low, high = endpoints(Interpreter({}, Budget(STEPS)).value(term))
     except (Undecided, Undefined, TypeError, AttributeError):
         raise Skip("open", "no value was found for an integral, a limit or a derivative") from None
-    if (high - low) * _PLACES > 1:
+    if (high - low) * _PLACES > 1 or (high != low and not may_round):
         raise Skip("open", "no value was found for an integral, a limit or a derivative")
     value = Fraction(int(low.p), int(low.q))
     return build.number(value if low == high else Fraction(round(value * _PLACES), _PLACES))

@@ -203,6 +203,21 @@ def _derivative(reader: Reader, fraction: Token) -> Term:
     return body
 
 
+def _gradient(reader: Reader, token: Token) -> Term:
+    """By the name below, or else by the only argument of the function."""
+    scripts = scripts_of(reader)
+    if "^" in scripts or reader.next.text in "·×":
+        raise Skip("unread", "of the uses of ∇, only gradients are read")
+    if "_" in scripts:
+        variable = _variable(reader, scripts["_"])
+        with _binding(reader, variable.label):
+            return binder("diff", variable.label, _differentiated(reader), variable)
+    match function := reader.primary():
+        case Use(arguments=(Use(is_plain=True, below=()) as variable,)) if "^" not in variable.stem:
+            return binder("diff", variable.label, function, variable)
+    raise Skip("unread", "it is not said by what this gradient is taken")
+
+
 def _order(script: Token) -> int:
     order = written(argument(script))
     if order not in map(str, range(1, _HIGHEST_ORDER + 1)):
@@ -270,4 +285,6 @@ _OPERATORS: dict[str, Callable[[Reader, Token], Term]] = {
     r"\int": _integral,
     r"\lim": _limit,
     r"\frac": _derivative,
+    r"\nabla": _gradient,
+    "∇": _gradient,
 }

@@ -19,7 +19,7 @@ _FORMULA = re.compile(
     rf"|\\\[{_INSIDE}\\\]|\\begin\{{({'|'.join(DISPLAYS)})\*?\}}{_INSIDE}\\end\{{\1\*?\}}"
 )
 _SIZE = re.compile(r"\W{1,2}\s*\(?\w+\s*(?:\\times|×)\s*\w+\)?\s*\W{1,2}")
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][)\"'”*}]*\s|\n[ \t]*\n(?=\s*[^\sa-z\x04])")
+_SENTENCE_END = re.compile(r"[.!?](?<!e\.g.)(?<!i\.e.)[)\"'”*}]*\s|\n[ \t]*\n(?=\s*[^\sa-z\x04])")
 _FULL_STOP = re.compile(r"\.(?:\s|\\[,;]|\\end\{\w+\*?\})*(?:\$+|\\[\])])?$")
 _PASSAGE = re.compile(
     r"\\(?:chapter|(?:sub)?section|begin\{(?:example|exercise|problem|question))|\n#{1,2} "
@@ -60,14 +60,17 @@ class Context:
     def mentions(self, cue: Cue, start: int, end: int) -> bool:
         return cue.occurs_in(self.words(start, end))
 
+    @cached_property
+    def _sentences(self) -> list[int]:
+        ends = (match.end() for match in _SENTENCE_END.finditer(self.masked))
+        return [0, *ends, len(self.text) + _REACH]
+
     def sentence_start(self, offset: int) -> int:
-        start = max(offset - _REACH, 0)
-        ends = [match.end() for match in _SENTENCE_END.finditer(self.masked, start, offset + 1)]
-        return min(max(ends, default=start), offset)
+        start = self._sentences[bisect_right(self._sentences, offset + 1) - 1]
+        return min(max(start, offset - _REACH), offset)
 
     def sentence_end(self, offset: int) -> int:
-        match = _SENTENCE_END.search(self.masked, max(offset - 1, 0), offset + _REACH)
-        return match.end() if match else offset + _REACH
+        return min(self._sentences[bisect_right(self._sentences, offset)], offset + _REACH)
 
     def lead(self, offset: int) -> str:
         """The words of a sentence up to a formula."""

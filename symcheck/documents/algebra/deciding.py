@@ -42,12 +42,21 @@ _LONGEST_SEARCHED, _LONGEST_LINE = 25, 200
 _NEED_SEARCH = frozenset(("integral", "limit", "sum", "product", "grid"))
 
 
+def _unrelated(seed: int) -> Iterator[fmpq]:
+    return islice(cycle(_UNRELATED), 3 * seed, None)
+
+
+def _is_plain_number(symbol: Sym) -> bool:
+    is_compound = symbol.shape or symbol.lengths or symbol.arity or symbol.is_random
+    return not (is_compound or is_discrete(symbol))
+
+
 class _Distinct(Draws):
     """Small positive numbers that do not repeat, so that nothing holds by coincidence."""
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed, "generic")
-        self._pool = islice(cycle(_UNRELATED), 3 * seed, None)
+        self._pool = _unrelated(seed)
 
     def numbers(self, symbol: Sym, turn: int = 0) -> Iterator[fmpq]:
         is_plain = not (turn or is_discrete(symbol) or symbol.shape or symbol.is_random)
@@ -73,12 +82,16 @@ class Trial:
         wanted = dict.fromkeys(condition for condition in found if condition is not None)
         return [condition for condition in wanted if condition not in self.hypotheses]
 
-    def _models(self) -> Iterator[Model | None]:
-        """Most formulas are defined at the first point tried, and need no conditions met."""
+    def _first_model(self) -> Model | None:
+        if not self.hypotheses and all(map(_is_plain_number, self.statement.free)):
+            return Model(dict(zip(symbols(self.statement), _unrelated(self._seed), strict=False)))
         search = ModelSearch(self.hypotheses, [self.statement])
         sizes = {size: n + self._seed for size, n in generic_sizes(search.sizes, 0).items()}
-        first = search.attempt(_Distinct(self._seed), sizes, Budget(SAMPLE_STEPS))
-        yield first
+        return search.attempt(_Distinct(self._seed), sizes, Budget(SAMPLE_STEPS))
+
+    def _models(self) -> Iterator[Model | None]:
+        """Most formulas are defined at the first point tried, and need no conditions met."""
+        yield (first := self._first_model())
         if first is None or self.conditions:
             search = ModelSearch([*self.hypotheses, *self.conditions], [self.statement])
             for number, style in enumerate(_STYLES if first else _STYLES[:1]):

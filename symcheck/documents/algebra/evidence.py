@@ -227,7 +227,7 @@ class Evidence:
 
     def _fault(self, way: Variant, trial: Trial) -> Ruling | None:
         is_calculation = self._is_calculation(way)
-        if not is_calculation and self._absorbs_constant(trial):
+        if not is_calculation and (self._absorbs_constant(trial) or self._may_vanish(way, trial)):
             return None
         is_meant = is_calculation or self._is_rewriting or self._is_derivation
         if not is_meant and _is_linear_equation(trial.statement):
@@ -283,6 +283,21 @@ class Evidence:
             and symbol == Sym(symbol.name, "positive")
         )
 
+    def _may_vanish(self, way: Variant, trial: Trial) -> bool:
+        """Whether it holds if something that drops out is zero, as words may have said."""
+        left, right = trial.statement.args
+        if is_op(left, "add") and set(_summands(right)) < set(_summands(left)):
+            return True
+        lost = (s for s in left.free - right.free if not (s.shape or s.arity or s.lengths))
+        if any(trial.may_hold(substitute(trial.statement, {s: ZERO})) for s in lost):
+            return True
+        means = {part for part in walk(left) if isinstance(part, Ref)} - {*walk(right)}
+        return bool(way.conventions) and any(
+            not Trial(trial.statement, [*trial.hypotheses, apply("eq", mean, ZERO)]).is_refuted
+            for mean in means
+            if not mean.shape
+        )
+
     def _is_bare_rewriting(self, way: Variant, trial: Trial) -> bool:
         """Whether the text announces a rewriting of plain algebra, which can hide no premise."""
         free = trial.statement.free
@@ -327,6 +342,10 @@ def _is_steady(trial: Trial, term: Term) -> bool:
     if term.shape or one is None or other is None:
         return False
     return not (one < other or one > other)
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, App) and term.op == "add" else (term,)
 
 
 def _has_zero_factor(term: Term) -> bool:

@@ -43,6 +43,7 @@ _USUAL = {"log": "e", "angles": "radians"}
 _LONGEST_HEAD, _LONGEST_FACT = 6, 30
 _NUMBER = re.compile(r"\d[\d.]+")
 """One in the words that the formula itself uses is no new value of a name."""
+_LEVEL = re.compile(r"\d[\d.]*\\?%(?=\s+(?:level|confidence|credible|significance|interval|CI))")
 _REMEMBERED = 40
 """How many lines are kept, and how many definitions of one stem."""
 _BOUNDS = ("lt", "le", "gt", "ge")
@@ -81,12 +82,14 @@ class Line:
         self.numeric = [read_member(tokens, names.habits) for tokens in chain.members]
         self.formula = Span(formula.start + base, formula.end + base)
         self.start = chain.signs[0].start + base
+        self.length = sum(map(len, chain.members))
         self.is_stated = is_stated
         """Whether it is a `symcheck:` comment."""
         self.holding: set[int] = set()
         """The links that were found to be `ok`."""
         self.facts: list[Fact] | None = None
         self._names = names
+        self._heads: dict[int, Term | None] = {}
         self._read: dict[tuple[int, bool], list[Reading] | Ruling] = {}
 
     @cached_property
@@ -124,9 +127,15 @@ class Line:
     @cached_property
     def _letters(self) -> frozenset[str]:
         members = self.chain.members
-        if sum(map(len, members)) > _LONGEST_FACT:
+        if self.length > _LONGEST_FACT:
             return frozenset()
         return frozenset(filter(None, map(stem_of, descend(t for m in members for t in m))))
+
+    @cached_property
+    def has_dots(self) -> bool:
+        """Whether a product of two vectors can only be their inner product."""
+        signs = {token.text for member in self.chain.members for token in descend(member)}
+        return "·" in signs and "×" not in signs
 
     def may_concern(self, stems: frozenset[str]) -> bool:
         """Whether it is short and has one of these stems, which is quick to tell."""
@@ -137,6 +146,11 @@ class Line:
 
     def head(self, index: int) -> Term | None:
         """The member, if it is something that an equation can define."""
+        if index not in self._heads:
+            self._heads[index] = self._head(index)
+        return self._heads[index]
+
+    def _head(self, index: int) -> Term | None:
         if self.has_names(index) and len(tokens := self.chain.members[index]) <= _LONGEST_HEAD:
             with suppress(Skip):
                 term = self.readings(index)[0].term
@@ -358,6 +372,7 @@ class Names:
         if wording.SOLVING.occurs_in(context.clause(origin.start)):
             return False
         words = context.words(definition.confirmed, here)
+        words = _LEVEL.sub("", words)
         for number in _NUMBER.findall(written(line.chain.members[0])):
             words = re.sub(rf"(?<![\d.]){re.escape(number)}(?![.,]?\d)", "", words)
         if not definition.is_value:

@@ -175,10 +175,11 @@ class Reader(Parser):
     def _joined(self, stem: str, token: Token) -> str:
         r"""With the letter that follows, if it is a change such as `\Delta x` or `dx`."""
         following = stem_of(self.next) if self.next.text != TEXT else ""
-        if following and (stem == r"\Delta" or (stem == "d" and not self.next.gap)):
+        is_differential = stem == "d" and self.notation.is_function("d") is not False
+        if following and (stem == r"\Delta" or (is_differential and not self.next.gap)):
             self._refuse_hidden_variable([self.take()], is_whole=False)
             return f"{stem} {following}"
-        if stem == "d" and (following or self.next.text in _BRACKETS):
+        if is_differential and (following or self.next.text in _BRACKETS):
             self.attempt.caveat = "d may mark a differential"
         ahead = [self.ahead(distance) for distance in range(_LONGEST_PRODUCT)]
         if token.text.isalpha() and all(t.text.isalpha() and not t.gap for t in ahead):

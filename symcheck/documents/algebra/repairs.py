@@ -71,11 +71,13 @@ def _of_whole(side: Term) -> Iterator[Slip]:
         yield Slip("sign", side, build.neg(side), build.neg(side))
 
 
+def _summands(side: Term) -> set[Term]:
+    return {summand for part in walk(side) if is_op(part, "add") for summand in children(part)}
+
+
 def _scalable(side: Term) -> Iterator[tuple[Term, Slip]]:
     """The whole, each number and each summand, with the side in which it is doubled."""
-    summands = {
-        a for part in walk(side) if isinstance(part, App) and part.op == "add" for a in part.args
-    }
+    summands = _summands(side)
     for part, put in islice(places(side), MAX_REPAIRS // 4):
         if part is side or part in summands or isinstance(part, Num):
             with suppress(ShapeError):
@@ -113,9 +115,9 @@ def number(trial: Trial, term: Term) -> Fraction | None:
 def _with_factor(side: Term, other: Term) -> Iterator[Slip]:
     """A letter that was lost as a factor or a divisor of one term."""
     letters = [s for s in other.free if not (s.shape or s.lengths or s.arity or s.is_random)]
-    for part, put in islice(places(side), MAX_REPAIRS // 4):
-        is_summand = isinstance(side, App) and side.op == "add" and part in side.args
-        if part is side or is_summand:
+    summands = _summands(side)
+    for part, put in islice(places(side), MAX_REPAIRS // 16):
+        if part is side or part in summands:
             for letter in sorted(letters, key=str)[:4]:
                 for new in (build.mul(letter, part), build.div(part, letter)):
                     yield Slip("lost factor", part, new, put(new))

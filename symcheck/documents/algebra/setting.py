@@ -66,7 +66,7 @@ class Setting:
         """ "With slope f′(x) = …" draws a result, but "with f′(x) = …" does not."""
         line, head = self.line, self.line.head(0)
         is_slope = isinstance(head, Use) and head.primes > 0 and line.has_names(1)
-        if is_slope and wording.ATTRIBUTE.occurs_in(self.lead):
+        if (is_slope or head is None) and wording.ATTRIBUTE.occurs_in(self.lead):
             return False
         return self.context.is_supposed(line.formula.start)
 
@@ -100,10 +100,11 @@ class Setting:
         heads = (line.head(0) for line in self._later if line.start < self.sentence_end)
         return {head.label for head in heads if isinstance(head, Use) and not head.arguments}
 
-    def facts(self, about: frozenset[str]) -> Iterator[Fact]:
+    def facts(self, about: frozenset[str], *, may_be_given: bool = False) -> Iterator[Fact]:
         """Those on no other stems than these, or, if in a comment, on any of them."""
         for line in self._neighbours:
-            if line.is_stated or line.may_concern(about):
+            is_short_enough = not may_be_given or line.length <= _LONGEST_FACT
+            if line.is_stated or (is_short_enough and line.may_concern(about)):
                 if line.facts is None:
                     line.facts = [*self._facts_of(line)]
                 for fact in line.facts:
@@ -122,7 +123,7 @@ class Setting:
                         yield Fact(sketch, line, link, stems(sketch), is_given)
 
     def _is_given(self, sketch: App, line: Line) -> bool:
-        if sum(map(len, line.chain.members)) > _LONGEST_FACT:
+        if line.length > _LONGEST_FACT:
             return False
         if sketch.op != "eq":
             is_lone = any(isinstance(side, Use) and side.is_plain for side in sketch.args)
@@ -147,7 +148,7 @@ class Setting:
         found: list[Fact] = []
         nearest: dict[frozenset[str], Line] = {}
         sides = {variant.left, variant.right}
-        for fact in self.facts(frozenset().union(*variant.stems)):
+        for fact in self.facts(frozenset().union(*variant.stems), may_be_given=True):
             is_itself = set(fact.sketch.args) == sides and not fact.line.is_stated
             is_beside = fact.sketch.op == "eq" and fact.line.formula == self.line.formula
             if self.is_in_force(fact) and fact.stems and not (is_itself or is_beside):
@@ -161,7 +162,13 @@ class Setting:
     ) -> Posed:
         sketch = node(relation, *_without_primitive(variant.left, variant.right))
         sketches = [sketch, *(fact.sketch for fact in facts)]
-        sorting = Sorting(sketches, self.traits, lambda: self.speaks_of_matrices, is_tame=is_tame)
+        sorting = Sorting(
+            sketches,
+            self.traits,
+            lambda: self.speaks_of_matrices,
+            is_tame=is_tame,
+            has_dots=self.line.has_dots,
+        )
         statement = sorting.term(sketch)
         assert isinstance(statement, App)
         hypotheses = {fact.cited: sorting.hypothesis(fact.sketch) for fact in facts}

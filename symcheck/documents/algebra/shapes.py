@@ -34,8 +34,11 @@ def is_identity(use: Use) -> bool:
     return letter_of(use.stem) == "I" and use.is_plain and len(use.below) <= 1
 
 
-def _clash(reason: str = "the shapes of the terms do not fit together") -> Skip:
-    return Skip("unread", reason)
+class Misfit(Skip):
+    """Sizes or kinds that the text gives are at odds with a product or a sum."""
+
+    def __init__(self, reason: str = "the shapes of the terms do not fit together") -> None:
+        super().__init__("unread", reason)
 
 
 class _Reconsider(Exception):
@@ -62,8 +65,11 @@ def has_matrices(
 
 
 class Shapes:
-    def __init__(self, statements: Sequence[Term], traits: Mapping[str, Traits]) -> None:
-        self._traits = traits
+    def __init__(
+        self, statements: Sequence[Term], traits: Mapping[str, Traits], has_dots: bool
+    ) -> None:
+        """If `has_dots`, a product of two vectors is their inner product."""
+        self._traits, self._has_dots = traits, has_dots
         self._kinds: dict[str, str] = {}
         self._settled: set[str] = set()
         self._is_transposing = not operators(*statements).isdisjoint(OF_MATRICES)
@@ -92,7 +98,7 @@ class Shapes:
         one, other = sorted((self._root(one), self._root(other)), key=lambda size: size[0] != "?")
         if one != other:
             if one[0] != "?":
-                raise _clash(f"the sizes {one} and {other} would have to be equal")
+                raise Misfit(f"the sizes {one} and {other} would have to be equal")
             self._parent[one] = other
 
     def _fresh(self) -> str:
@@ -143,13 +149,13 @@ class Shapes:
     def _scalar(self, term: Term) -> Size:
         if not self._is_number(self._shape(term)):
             self._reconsider(term, "scalar")
-            raise _clash()
+            raise Misfit()
         return ()
 
     def _array(self, term: Term) -> Size:
         if not (shape := self._shape(term)):
             self._reconsider(term, "vector")
-            raise _clash()
+            raise Misfit()
         return shape
 
     def _square(self, term: Term, shape: Size) -> Size:
@@ -205,7 +211,7 @@ class Shapes:
     def _size(self, term: Term) -> str:
         if isinstance(term, Use | Num):
             return term.label if isinstance(term, Use) else str(term.value)
-        raise _clash("a size is not one name or number")
+        raise Skip("unread", "a size is not one name or number")
 
     def _application(self, term: App) -> Size:
         match term.op, term.args:
@@ -238,9 +244,9 @@ class Shapes:
                 for one, other in zip(shapes[0], shapes[-1], strict=True):
                     self._unify(one, other)
                 columns = shapes[0][1]
-                if term.op == "norm" and not self._is_one(columns):
+                if term.op == "norm" and not any(map(self._is_one, shapes[0])):
                     if self._root(columns)[0] != "?":
-                        raise _clash("it is not said which norm of a matrix this is")
+                        raise Skip("unread", "it is not said which norm of a matrix this is")
                     self._unify(columns, "1")
                 return ()
             case (("var" | "cov"), parts):
@@ -257,11 +263,11 @@ class Shapes:
             case (("matrix" | "grid"), rows):
                 cells = [row.args for row in rows if isinstance(row, App)]
                 if any(not self._is_number(self._shape(cell)) for row in cells for cell in row):
-                    raise _clash("matrices of blocks are not read")
+                    raise Skip("unread", "matrices of blocks are not read")
                 return str(len(cells)), str(len(cells[0]) if cells else 0)
             case (("exp" | "log" | "sin" | "cos"), (inner,)) if self._is_transposing is False:
                 if not self._is_number(self._shape(inner)):
-                    raise _clash("functions of a matrix are not read")
+                    raise Skip("unread", "functions of a matrix are not read")
                 return ()
         for part in term.args:
             self._scalar(part)
@@ -281,7 +287,7 @@ class Shapes:
                 self._reconsider(part, "vector")
                 for array, _ in arrays:
                     self._reconsider(array, "scalar")
-                raise _clash()
+                raise Misfit()
             self._unify(shape[0], common[0])
             self._unify(shape[1], common[1])
         self._of_term.update({id(part): common for part in parts if part == ZERO})
@@ -299,9 +305,14 @@ class Shapes:
             if self._is_number(shape):
                 shape = own
                 continue
+            if self._has_dots and any(self._is_number((shape[k], own[k])) for k in (0, 1)):
+                self._unify(shape[0], own[0])
+                self._unify(shape[1], own[1])
+                shape = ()
+                continue
             if self._is_one(shape[1]) and not self._is_one(own[0]):
                 self._reconsider(factors[0], "scalar")
-                raise _clash()
+                raise Misfit()
             self._unify(shape[1], own[0])
             shape = (shape[0], own[1])
         return shape

@@ -20,7 +20,7 @@ from symcheck.documents.claims import Skip
 from symcheck.terms import build
 from symcheck.terms.build import ONE, OO, TWO, ZERO, ShapeError, apply, bind
 from symcheck.terms.nodes import App, Bind, Domain, Num, Ref, Sym, Term, TooDeep
-from symcheck.terms.traverse import children, substitute
+from symcheck.terms.traverse import children, substitute, walk
 
 Env = Mapping[str, Term]
 
@@ -46,10 +46,11 @@ class Sorting:
         speaks_of_matrices: Callable[[], bool],
         *,
         is_tame: bool = False,
+        has_dots: bool = False,
     ) -> None:
-        self._traits, self._is_tame = traits, is_tame
+        self._traits, self._is_tame, self._has_dots = traits, is_tame, has_dots
         is_linear = has_matrices(statements, traits, speaks_of_matrices)
-        self._shapes = Shapes(statements, traits) if is_linear else None
+        self._shapes = Shapes(statements, traits, has_dots) if is_linear else None
         self._domains: dict[str, Domain] = {}
         self._ranges: defaultdict[str, set[Term | None]] = defaultdict(set)
         """For each stem with a varying subscript, the upper bounds of the sums from 1 over it."""
@@ -207,6 +208,14 @@ class Sorting:
             case "pow" if isinstance(first, App) and first.op == "sqrt" and args[1] == TWO:
                 if is_op(first.args[0], "norm2", "var"):
                     return first.args[0]
+            case "mul" if self._has_dots:
+                arrays = [arg for arg in args if arg.shape]
+                if (
+                    len(arrays) == 2
+                    and all(map(_is_vector, arrays))
+                    and arrays[0].shape == arrays[1].shape
+                ):
+                    return build.mul(*(arg for arg in args if not arg.shape), apply("dot", *arrays))
             case "approx":
                 op = "eq"
         return apply(op, *args)
@@ -326,6 +335,8 @@ class Sorting:
         label = term.variables[0].name
         if is_op(point, "item", "entry") or (is_op(point, "call") and "_" in label):
             raise Skip("unread", "a derivative by one element of a sequence is not read")
+        if any(is_op(p, *MOMENTS) and children(p) == (Use(label),) for p in walk(term.body)):
+            raise Skip("unread", "a moment is written as a function of its parameter")
         variable = Sym(label, "real", point.shape)
         body = self._term(term.body, {**env, label: variable})
         if point.shape:
@@ -374,6 +385,10 @@ class Sorting:
                 elif not (symbol.shape or other.shape):
                     zero = apply("eq", apply("cov", symbol, other), ZERO)
                     yield f"{symbol} and {other} are uncorrelated", zero
+
+
+def _is_vector(term: Term) -> bool:
+    return term.shape.count(ONE) == 1
 
 
 _RULES = {

@@ -15,8 +15,9 @@ _BOLD = frozenset((BOLD, r"\boldsymbol", r"\bm", r"\pmb"))
 _WORDS = re.compile(r"[^\W\d][\w' -]*")
 _JOINING_WORDS = re.compile(
     r"\b(?:and|or|if|for|where|with|when|is|are|as|so|then|otherwise|else|at|on|by|to|since|not"
-    r"|const|constant|terms|times|plus|minus|in|all|a\.s)\b"
+    r"|const|constant|terms|times|plus|minus|in|all|a\.s|some\w*|any\w*|stuff|of$)\b"
 )
+_WITH_BOUNDS = (r"\sum", r"\prod", r"\int")
 _FUNCTION_LETTERS = frozenset((*"fgh", r"\phi", r"\varphi", r"\psi", r"\ell"))
 
 
@@ -79,8 +80,10 @@ class Usage(NamedTuple):
         for index, token in enumerate(tokens):
             if stem := stem_of(token):
                 self._note(stem, tokens[index + 1 : index + 5])
-            elif token.inner and token.text != "_" and not _is_transpose(token):
-                self._scan(token.inner)
+            elif token.inner and token.text != "_":
+                is_bound = any(t.text in _WITH_BOUNDS for t in tokens[max(index - 2, 0) : index])
+                if is_bound or not _is_transpose(token):
+                    self._scan(token.inner)
 
     def _note(self, stem: str, following: list[Token]) -> None:
         while following and following[0].text in ("_", "'"):

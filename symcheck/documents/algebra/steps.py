@@ -7,18 +7,19 @@ from itertools import islice
 
 from symcheck.documents.algebra.calculation import Calculation
 from symcheck.documents.algebra.evidence import CONDITION, Evidence
+from symcheck.documents.algebra.misfits import dropped_transpose
 from symcheck.documents.algebra.names import subject
 from symcheck.documents.algebra.proving import is_comparable, proved
 from symcheck.documents.algebra.setting import ORDERS, Setting
 from symcheck.documents.algebra.sketch import Use, free_names, is_applied, is_op
-from symcheck.documents.algebra.variants import Variant, variants
+from symcheck.documents.algebra.variants import MAX_UNFOLDINGS, Variant, variants
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.judge import Judge
 from symcheck.documents.tokens import descend
 from symcheck.terms.nodes import Term
 from symcheck.terms.traverse import children
 
-MAX_WAYS = 4
+MAX_WAYS = 8
 _LONGEST_RESTATEMENT = 45
 
 DEFINITION = Ruling("definition", "this gives a name its meaning")
@@ -103,7 +104,7 @@ def _by_algebra(
         return CONDITION
     ways: list[Variant] = []
     failure, tried = None, 0
-    for way in variants(setting.names, line, link, link + 1, may_unfold):
+    for way in variants(setting.names, line, link, link + 1, MAX_UNFOLDINGS * may_unfold):
         if _is_restated(way, ways) or any(way[:2] == earlier[:2] for earlier in ways):
             continue
         tried += is_comparable(way)
@@ -117,12 +118,25 @@ def _by_algebra(
             failure = failure or skip.ruling
         if relation != "eq":
             break
+    if not ways and relation == "eq" and (misfit := dropped_transpose(setting, judge.prose, link)):
+        return misfit
     if not ways or relation != "eq":
         return failure or CONDITION
     found = Evidence(setting, judge.prose, link, ways).ruling()
-    if found.verdict == "wrong" and _follows_from_earlier(setting, link):
+    if found.verdict != "wrong":
+        return found
+    if _follows_from_earlier(setting, link):
         return Ruling("proved", "follows from an earlier member of the chain")
-    return found
+    return _by_rarer_way(setting, link) or found
+
+
+def _by_rarer_way(setting: Setting, link: int) -> Ruling | None:
+    """An alarm is worth more choices among the definitions than a pass is."""
+    for way in variants(setting.names, setting.line, link, link + 1, 8 * MAX_UNFOLDINGS):
+        with suppress(Skip):
+            if way.used and (proof := proved(setting, way, "eq")):
+                return proof
+    return None
 
 
 def _may_be_inequality(setting: Setting, link: int) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
+from operator import is_
 from typing import NamedTuple
 
 from symcheck.documents.algebra.names import MAX_DEFINITIONS, Definition, Line, Names
@@ -37,6 +38,8 @@ MAX_DEPTH = 4
 Env = Mapping[str, Term]
 Shared = tuple[frozenset[Term], frozenset[str]]
 """The names that stand on both sides, and the labels of all on either."""
+Option = tuple[Definition, Env]
+"""A definition, with what its parameters stand for."""
 _KEEP, _COORDINATES = "keep", "coordinates"
 _SCALES = ("s", r"\sigma")
 """Those that are surely the positive root of their square."""
@@ -71,6 +74,8 @@ class Unfolding:
         self._squared: Term | None = None
         self._active: list[Term] = []
         self._in_moment = self._is_one_coordinate = False
+        self.known_options: dict[object, list[Option]] = {}
+        """Shared by all the ways to unfold one relation."""
 
     def side(self, term: Term) -> Term:
         self._side, self.used_on_left = term, len(self.used)
@@ -109,7 +114,7 @@ class Unfolding:
         self._in_moment = outer
         if term.op == "pow" and args[1] == build.TWO and (square := _square_under(args[0])):
             return square
-        return App(term.op, args)
+        return term if all(map(is_, args, term.args)) else App(term.op, args)
 
     def _binder(self, term: Bind, env: Env) -> Term:
         label = term.variables[0].name
@@ -158,7 +163,7 @@ class Unfolding:
         is_squared = use is self._squared
         if env and use.below:
             use = Use(use.stem, [_index(i, env) for i in use.below], use.primes, use.arguments)
-        options: list[tuple[Definition, Env]] = []
+        options: list[Option] = []
         if self._names.has_stem(use.stem) and use.label not in env:
             sought = Use(use.stem, (), use.primes, use.arguments) if self._drops(use) else use
             options = self._options(sought, env)
@@ -170,16 +175,24 @@ class Unfolding:
             raise NoValue(use)
         is_event = "#" in use.stem
         arguments = [_index(a, env) if is_event else self.term(a, env) for a in use.arguments]
+        if all(map(is_, arguments, use.arguments)):
+            return use
         return Use(use.stem, use.below, use.primes, arguments)
 
     def _drops(self, use: Use) -> bool:
         """With one coordinate, λ_1 is written λ."""
         return self._is_one_coordinate and use.below == (build.ONE,)
 
-    def _options(self, use: Use, env: Env) -> list[tuple[Definition, Env]]:
-        options: list[tuple[Definition, Env]] = []
-        sentence = None
+    def _options(self, use: Use, env: Env) -> list[Option]:
         is_lasting = is_applied(use) or any(map(is_applied, self._active))
+        key = (use, is_lasting, not self._active and self._side, self._in_moment, *env.items())
+        if (options := self.known_options.get(key)) is None:
+            options = self.known_options[key] = self._find_options(use, env, is_lasting)
+        return options
+
+    def _find_options(self, use: Use, env: Env, is_lasting: bool) -> list[Option]:
+        options: list[Option] = []
+        sentence = None
         for definition in self._names.definitions(use, self._line, is_lasting):
             bound = _match(definition, use, env)
             if bound is None or not definition.bodies:
@@ -200,9 +213,7 @@ class Unfolding:
                 break
         return options
 
-    def _chosen(
-        self, term: Term, options: list[tuple[Definition, Env]], env: Env | None = None
-    ) -> Term | None:
+    def _chosen(self, term: Term, options: list[Option], env: Env | None = None) -> Term | None:
         is_recurrence = isinstance(term, Use) and any(map(is_number, term.below))
         is_too_deep = len(self._active) >= (MAX_LENGTH if is_recurrence else MAX_DEPTH)
         if not options or is_too_deep or term in self._active:
@@ -254,12 +265,12 @@ def unfoldings(
 ) -> Iterator[tuple[Unfolding, Term, Term] | Skip]:
     """The likeliest first, or why one failed."""
     presets: list[dict[str, str]] = [{}]
-    steps = 0
+    steps, known_options = 0, dict[object, list[Option]]()
     for number, preset in enumerate(presets):
         unfolding = make(Attempt(preset, names.habits))
         if number == limit or steps > unfolding.max_steps:
             return
-        unfolding.steps = steps
+        unfolding.steps, unfolding.known_options = steps, known_options
         try:
             yield unfolding, unfolding.side(sides[0]), unfolding.side(sides[1])
             presets += unfolding.attempt.untried

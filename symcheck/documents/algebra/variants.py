@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -41,13 +42,14 @@ class Variant(NamedTuple):
         return stems(self.left), stems(self.right)
 
 
+@lru_cache(maxsize=512)
 def stems(term: Term) -> frozenset[str]:
     found = (name.partition("_")[0] for name in free_names(term))
     return frozenset(stem for stem in found if letter_of(stem) != "I")
 
 
 def variants(
-    names: Names, line: Line, first: int, second: int, may_unfold: bool = True
+    names: Names, line: Line, first: int, second: int, most_unfoldings: int = MAX_UNFOLDINGS
 ) -> Iterator[Variant]:
     """As written first."""
     pairs = islice(product(line.readings(first), line.readings(second)), MAX_READINGS)
@@ -56,9 +58,9 @@ def variants(
     for variant in plain[:2]:
         if with_means := _with_means(variant):
             yield with_means
-    for variant in plain[:2] if may_unfold else ():
+    for variant in plain[:2] if most_unfoldings else ():
         if names.may_define(line, *_one_sided(variant)):
-            yield from _unfolded(names, line, variant)
+            yield from _unfolded(names, line, variant, most_unfoldings)
 
 
 def _one_sided(variant: Variant) -> list[Term]:
@@ -70,7 +72,7 @@ def _one_sided(variant: Variant) -> list[Term]:
     return [*ours ^ theirs] or [*ours]
 
 
-def _unfolded(names: Names, line: Line, variant: Variant) -> Iterator[Variant]:
+def _unfolded(names: Names, line: Line, variant: Variant, limit: int) -> Iterator[Variant]:
     sides = variant.left, variant.right
     ours, theirs = ({*uses(side)} for side in sides)
     shared = frozenset(ours & theirs), free_names(variant.left) | free_names(variant.right)
@@ -78,7 +80,7 @@ def _unfolded(names: Names, line: Line, variant: Variant) -> Iterator[Variant]:
         lambda attempt: Unfolding(names, line, attempt, shared),
         names,
         sides,
-        3 if isinstance(variant.left, Use) else MAX_UNFOLDINGS,
+        limit // 2 if isinstance(variant.left, Use) else limit,
     )
     for result in found:
         if not isinstance(result, Skip) and result[0].used:

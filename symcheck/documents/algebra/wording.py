@@ -11,11 +11,13 @@ HYPOTHESIS = Cue(
     r"|consider|whether|at|for(?! (?:example|instance|comp)))\b"
 )
 """In the formula's own clause."""
-ATTRIBUTE = Cue(r"\bwith (?:\w+ ){1,3}$")
+ATTRIBUTE = Cue(r"\bwith (?!\w+ (?:constraint|condition|property|equation))(?:\w+ ){1,3}$")
 REASON = Cue(r"\b(?:since|because|as|using|recall\w*|know|fact|property|assumption|by)\b")
+CAUSE = Cue(r"\b(?:since|because)\b")
 CONSEQUENCE = Cue(
     r"\b(?:then|so|thus|hence|therefore|giv(?:es|ing)|yield\w*|gets?|obtain\w*|finds?|found|have"
-    r"|has|becomes?|is|are|equals?|follows|implies|leaves|shows?|see|consequently|comes?|reads)\b"
+    r"|has|becomes?|is|are|equals?|follows|implies|leaves|shows?|see|consequently|comes?|reads"
+    r"|arriv\w+ at|(?:left|up) with)\b"
 )
 """What ends a hypothesis and leads to a result."""
 CONCLUSION = Cue(
@@ -26,7 +28,11 @@ SOLVING = Cue(
     r"\b(?:solv(?:es?|(?:ed|ing)(?! for))|equat(?:e|ing)|(?<!square.)roots?\b)",
     r"\b(?:intersect|fixed.point)",
     r"\b(?:equilibri|steady.state|break.?even|crosses|meets?\b|coincide|balanc(?:e|ing))",
-    r"\b(?:requir|demand|needs?\b|must\b|want|constraint|condition\b|conditions\b|iff\b)",
+    r"\bmust\b(?! (?:keep|remember|take care|be careful|not forget|use|apply))",
+    r"\b(?:constraints?|conditions?|iff)\b",
+    r"\b(?:requir\w+|demand\w*|needs?|want\w*)\b(?! (?:its|their|a formula|an expression"
+    r"|the (?:\w+ )?(?:deriv|grad|slope|formula|identit|expansion|integral|fact|rule)"
+    r"|to (?:comput|calculat|evaluat|know|different|integrat|expand|simplif)))",
     r"\b(?:only (?:if|when|for|at)|exactly when|(?:which|what) values?|for which)",
     r"\bholds? (?:when|if)",
     r"\b(?:solutions? (?:of|to)|(?:the|an|this|these|following|\w+al|\w+ic) equations?\b)",
@@ -53,6 +59,7 @@ LOCAL = Cue(r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|
 REDEFINITION = Cue(
     r"\b(?:instead|another|different\b|modif|chang(?:e|ed|ing)\b|replac|redefin|new\b|other\b|revis)",
     r"\b(?:shift|rescal|normali[sz]|perturb|add(?:s|ed|ing)? an?\b|drop|swap|switch|convert)",
+    r"\b(?:otherwise|alternatively)\b",
     r"\\(?:begin|end)\{(?:ex|prob|question)|\\item\b|\\(?:chapter|section)\b|(?m:^#{1,2} )",
 )
 CHANGE = Cue(

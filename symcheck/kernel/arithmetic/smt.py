@@ -259,24 +259,31 @@ def _number(value: fmpq) -> str:
     return size if value >= 0 else f"(- {size})"
 
 
-@cache
-def _tactics() -> tuple[Any, Any, Any]:
+def _tactic(is_linear: bool) -> Any:
+    """In a context of its own."""
     import z3
 
-    context = z3.Context()
-    return (
-        z3,
-        z3.Then("simplify", "smt", ctx=context),
-        z3.Then("simplify", "tseitin-cnf", "nlsat", ctx=context),
-    )
+    steps = ("smt",) if is_linear else ("tseitin-cnf", "nlsat")
+    return z3.Then("simplify", *steps, ctx=z3.Context())
+
+
+_shared_tactic = cache(_tactic)
+
+
+def _answer(tactic: Any, script: str, resources: int) -> str:
+    solver = tactic.solver()
+    solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
+    solver.from_string(script)
+    return str(solver.check())
 
 
 @lru_cache(maxsize=4096)
 def _solve(script: str, is_linear: bool, resources: int) -> tuple[bool, int]:
-    """Whether the script is unsatisfiable, and how much of the resources to charge for asking."""
-    z3, linear, nonlinear = _tactics()
-    solver = (linear if is_linear else nonlinear).solver()
-    solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
-    solver.from_string(script)
-    answer = solver.check()
-    return answer == z3.unsat, resources if answer == z3.unknown else 0
+    """Whether the script is unsatisfiable, and how much of the resources to charge for asking.
+
+    Earlier questions sway Z3's heuristics, so all but easy ones get a new context, which is dear.
+    """
+    answer = _answer(_shared_tactic(is_linear), script, resources // 8)
+    if answer == "unknown":
+        answer = _answer(_tactic(is_linear), script, resources)
+    return answer == "unsat", resources if answer == "unknown" else 0
