@@ -20,8 +20,8 @@ import sympy
 
 from symcheck import I, Theorem, inv, lambdify, matrix, positive, size, tr
 from symcheck.authoring.loading import load
-from symcheck.numeric.conclusions import closed_form, right_side
-from symcheck.terms.build import bind
+from symcheck.authoring.results import right_side
+from symcheck.numeric.conclusions import closed_form, tabulated
 
 Function = Callable[..., Any]
 RANDOM = np.random.default_rng(0)
@@ -62,7 +62,7 @@ def conclusion(name: str, which: str | int, arguments: str, checked: bool = True
     step = steps[which] if isinstance(which, int) else next(s for s in steps if s.name == which)
     result = closed_form(theorem, right_side(step))
     for span in step.spans:
-        result = bind("column", span.index, result, span.low, span.high)
+        result = tabulated(result, span)
     return lambdify(arguments.split(), result, given=theorem.hypotheses if checked else ())
 
 

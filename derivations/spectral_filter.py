@@ -416,8 +416,8 @@ def three_scales():
 def smooth_optimum():
     """The best scale for the smooth target.
 
-    The slope at 0.184 is only just negative. The global minimiser is certified by isolating every
-    stationary point exactly, and comparing the risk there with its two limits.
+    The slope at 0.184 is only just negative. To be sure of the global minimiser, all roots of the
+    slope are enclosed, and the risk at each is set against its limits at both ends.
     """
     B, V, R = two_coordinates()
     instance({theta: [1, 0.25]})

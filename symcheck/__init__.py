@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from symcheck.authoring.appeals import use
+    from symcheck.authoring.balancing import balance
     from symcheck.authoring.declarations import (
         element,
         function,
@@ -23,20 +25,18 @@ if TYPE_CHECKING:
     )
     from symcheck.authoring.figures import plot
     from symcheck.authoring.implementations import implements
+    from symcheck.authoring.instances import example, instance
     from symcheck.authoring.names import let
     from symcheck.authoring.steps import (
         admit,
         assume,
-        balance,
         cases,
         conclude,
-        example,
         induction,
-        instance,
         lemma,
         show,
     )
-    from symcheck.authoring.theorems import NotProved, Theorem, definition, model, theorem, use
+    from symcheck.authoring.theorems import NotProved, Theorem, definition, model, theorem
     from symcheck.authoring.vocabulary import (
         Cov,
         E,
@@ -159,7 +159,10 @@ _AUTHORING = (
     "vocabulary",
     "names",
     "steps",
+    "instances",
     "theorems",
+    "appeals",
+    "balancing",
     "figures",
     "implementations",
 )

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from symcheck.authoring.convert import rational, to_term, variable
+from symcheck.authoring.instances import value_equations
 from symcheck.authoring.names import is_function, to_lambda
 from symcheck.authoring.recorder import recorder
 from symcheck.authoring.scope import AuthoringError, here
-from symcheck.authoring.steps import value_equations
 from symcheck.terms.build import ONE, apply, bind, is_statement
 from symcheck.terms.derivation import Plot
 from symcheck.terms.nodes import Num, Sym, Term

@@ -44,8 +44,8 @@ class Implementation:
 
 
 def implements(formula: Any, step: str | None = None) -> Callable[[_Function], _Function]:
-    """Have a function tested against a result: a theorem, with the name of a step or else its last
-    conclusion, or what a theorem gave back. The function itself is left as it is."""
+    """Have a function tested against a result: a theorem, with the name of a step or a definition
+    or else its last conclusion, or what a theorem gave back. The function is left as it is."""
     origin = (formula, step) if isinstance(formula, Theorem) else origin_of(formula)
     if origin is None or (step is not None and not isinstance(formula, Theorem)):
         raise AuthoringError(

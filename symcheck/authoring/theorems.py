@@ -1,27 +1,25 @@
-"""The decorators `@theorem`, `@model` and `@definition`, and `use`."""
+"""The decorators `@theorem`, `@model` and `@definition`."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache, cached_property, partial, wraps
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from sympy.core.cache import clear_cache
 
-from symcheck.authoring.convert import to_sympy, to_term, variable
+from symcheck.authoring.convert import to_sympy
 from symcheck.authoring.faults import fault
 from symcheck.authoring.formula import Formula
-from symcheck.authoring.names import is_function, to_lambda
-from symcheck.authoring.recorder import Recorder, free_symbols, recorder
+from symcheck.authoring.recorder import Recorder, recorder
+from symcheck.authoring.results import right_side, step_named
 from symcheck.authoring.rewrite import Body
-from symcheck.authoring.scope import AuthoringError, Scope, aside, here, within
-from symcheck.terms.derivation import Derivation, Fault, Item, Place, Show, Use
-from symcheck.terms.nodes import App, Sym, Term
-from symcheck.terms.operators import RELATIONS
+from symcheck.authoring.scope import AuthoringError, Scope, within
+from symcheck.terms.derivation import Derivation, Fault, Item, Place, Show
+from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.text import plain_name
-from symcheck.terms.traverse import Lambda
 
 if TYPE_CHECKING:
     from symcheck.prover import Prover
@@ -153,7 +151,7 @@ class Theorem:
         return self._in_sympy(None)
 
     def __getitem__(self, name: str) -> Any:
-        """What the step of that name ends in, as a SymPy expression."""
+        """What the step of that name ends in, or what `let` gave that name, in SymPy."""
         return self._in_sympy(name)
 
     def formula(self, name: str | None = None) -> Formula:
@@ -186,18 +184,11 @@ class Theorem:
                 f"{self.name} is {self.verdict}, so it has no result to give: "
                 f"{worst.place.path}:{worst.place.line}: {worst.outcome.message}"
             )
-        last = step.links[-1].statement
-        return last.args[1] if isinstance(last, App) and last.op in RELATIONS else last
+        return right_side(step) or step.links[-1].statement
 
     def step(self, name: str | None) -> Show:
-        """The step of that name, or else the last conclusion, whether it is proved or not."""
-        steps = self.derivation.steps
-        if name is None:
-            return [step for step in steps if step.is_conclusion][-1]
-        named = {step.name: step for step in steps if step.name}
-        if name not in named:
-            raise KeyError(f"{self.name} has no step named {name!r}; it has {sorted(named)}")
-        return named[name]
+        """A step or a definition by name, or else the last conclusion; proved or not."""
+        return step_named(self.derivation, name)
 
 
 @overload
@@ -249,42 +240,3 @@ def model(function: Callable[..., Any]) -> Callable[..., Any]:
         return names
 
     return replay
-
-
-def use(earlier: Theorem, mapping: Mapping[Any, Any] | None = None, *, note: str = "") -> None:
-    """Appeal to a theorem, whose hypotheses must then be proved here.
-
-    `mapping` gives a term, or for a sequence or function a lambda, for any of its symbols. The
-    others stand for the symbols here that have their names.
-    """
-    current = recorder("use")
-    if not isinstance(earlier, Theorem):
-        raise AuthoringError(f"use takes a function marked @theorem, not {earlier!r}")
-    if not isinstance(mapping, Mapping | None):
-        raise AuthoringError("use takes a dictionary from the theorem's symbols to their values")
-    derivation = earlier.derivation
-    if problem := derivation.fault:
-        raise AuthoringError(f"{earlier.name} cannot be used: {problem.message}")
-    theirs = {plain_name(symbol.name): symbol for symbol in free_symbols(derivation.items)}
-    pairs = []
-    for key, value in (mapping or {}).items():
-        with aside():
-            name = plain_name(key if isinstance(key, str) else variable(key).name)
-        if name not in theirs:
-            raise AuthoringError(f"{earlier.name} has no symbol {name}; it has {', '.join(theirs)}")
-        pairs.append((theirs[name], _replacement(theirs[name], value)))
-    spans = current.spans(*(s for _, value in pairs for s in sorted(value.free, key=repr)))
-    current.items.append(Use(derivation, tuple(pairs), here(), note, spans))
-
-
-def _replacement(symbol: Sym, value: Any) -> Term | Lambda:
-    wanted = len(symbol.lengths) or symbol.arity
-    replacement = to_lambda(value) if is_function(value) else to_term(value)
-    if isinstance(replacement, Lambda):
-        given = len(replacement.parameters)
-    else:
-        given = len(replacement.lengths) or replacement.arity if isinstance(replacement, Sym) else 0
-    if given != wanted:
-        needs = f"a lambda of {wanted} argument(s), or a symbol like it" if wanted else "a value"
-        raise AuthoringError(f"{symbol} must be replaced by {needs}")
-    return replacement

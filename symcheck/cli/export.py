@@ -54,7 +54,7 @@ def export(
     """Prove the derivations (default: derivations/), then write LaTeX, figures and NumPy code.
 
     A web page or Markdown that an earlier export wrote is kept up to date as well.
-    Exit status: 0 all is well, 1 findings or stale files, 2 could not run.
+    Exits with 1 after findings or stale files, and with 2 if it could not run.
 
     \b
     Examples:

@@ -20,7 +20,7 @@ _NEXT = ("symcheck prove", "symcheck export", "symcheck check notes.tex")
 def init(folder: Path) -> None:
     """Write derivations/first.py and notes.tex into FOLDER (default: the working folder).
 
-    A file that is already there is kept as it is. Exit status: 0 all is well, 2 could not write.
+    A file that is already there is kept as it is. Exits with 2 if one cannot be written.
 
     \b
     Examples:

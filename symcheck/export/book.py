@@ -13,6 +13,7 @@ from symcheck.export.notation import Notation
 from symcheck.export.outline import Checked, Outliner, Tested
 from symcheck.export.proof import terms_of
 from symcheck.export.prose import inlines, paragraphs
+from symcheck.export.statements import loewner_sides
 from symcheck.terms.derivation import Derivation, Place, Use
 from symcheck.terms.nodes import App, Bind
 from symcheck.terms.traverse import walk
@@ -31,6 +32,8 @@ _CONVENTIONS = {
     r"the named variables are large enough, and $f \asymp g$ that this holds both ways.",
     "column": "The column with entries $a_1, \\ldots, a_n$ is written $(a_j)_{j=1}^{n}$.",
     "indicator": r"The indicator $\mathbf{1}\{\cdot\}$ is 1 if its statement holds, and else 0.",
+    "loewner": r"The relation $A \succeq B$ means that $A - B$ is symmetric positive semidefinite, "
+    r"and $A \succ B$ that it is also definite.",
     "argmin": r"The notation $\operatorname{arg\,min}$ asserts that the minimiser is unique.",
 }
 
@@ -113,6 +116,7 @@ def _doubles(chapters: Sequence[Chapter]) -> Iterator[ExportError]:
 def _conventions(theorems: Sequence[Derivation]) -> tuple[Block, ...]:
     terms = [term for theorem in theorems for item in theorem.items for term, _ in terms_of(item)]
     terms += [hypothesis for theorem in theorems for hypothesis in theorem.hypotheses]
-    used = {term.op for term in walk(*terms) if isinstance(term, App | Bind)}
+    parts = (part for part in walk(*terms) if isinstance(part, App | Bind))
+    used = {"loewner" if loewner_sides(part) else part.op for part in parts}
     notes = [_ALWAYS, *(note for op, note in _CONVENTIONS.items() if op in used)]
     return (Paragraph(inlines(" ".join(notes))),)

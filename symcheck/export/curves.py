@@ -63,7 +63,9 @@ def _check_proved(theorem: Derivation, plot: Plot) -> None:
     named = {curve for curve in plot.curves if isinstance(curve, Ref) and curve.name in names}
     for term in (*plot.curves, *plot.marks):
         if term not in parts | named:
-            raise ExportError(f"no step of {theorem.name} speaks of {term}, so it is not drawn")
+            raise ExportError(
+                f"no step of {theorem.name} speaks of {term}; to draw it, show its value"
+            )
 
 
 def _argument(mark: Term, plot: Plot) -> Term:
@@ -104,6 +106,12 @@ class _Scene:
         self._moving = [h for h in self._hypotheses if plot.variable in symbols(h)]
         own = (item for item in theorem.items if isinstance(item, Assume) and item.is_value)
         self._values = (*plot.values, *(item.statement for item in own))
+        for value in self._values:
+            if isinstance(value, App) and value.args[0] == plot.variable:
+                raise ExportError(
+                    f"{plot.variable} cannot be the axis, since it is given the value "
+                    f"{value.args[1]}; declare another symbol, and draw the function at that one"
+                )
         start = next(_abscissae(plot))
         if not is_admissible(plot.variable, start):
             raise ExportError(f"{plot.variable} is {plot.variable.domain}, so it is never {start}")

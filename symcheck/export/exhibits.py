@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from symcheck.authoring.results import gist
 from symcheck.export.blocks import (
     Block,
     Caveat,
@@ -70,22 +71,23 @@ def tested(function: Implementation, trial: Trial, printer: Printer) -> Iterator
     if trial.verdict != "tested":
         yield Paragraph((Caveat(f"Not passed ({trial.verdict}):"), f" {trial.message}."))
     else:
-        step = function.theorem.step(function.step)
-        subject = step.ends() or step.links[-1].statement
+        subject = gist(function.theorem.step(function.step))
         assert isinstance(subject, App)
         target = printer.text(subject.args[0 if subject.op == "eq" else 1])
         inputs = f"{trial.inputs} seeded input{'s' * (trial.inputs != 1)}"
         how = f" to within rounding, on {inputs}, all within the hypotheses."
-        if _has(function, ast.Subscript):
+        if any(map(_is_element, _nodes(function))):
             how += " Its indices start at 0."
         yield Paragraph((Caveat("Tested code.", False), " This function agrees with ", target, how))
     yield _typeset(function, printer.notation.line_width) or _listing(function)
 
 
-def _has(function: Implementation, kind: type[ast.AST]) -> bool:
-    return any(
-        isinstance(node, kind) for part in function.definition.body for node in ast.walk(part)
-    )
+def _nodes(function: Implementation) -> Iterator[ast.AST]:
+    return (node for part in function.definition.body for node in ast.walk(part))
+
+
+def _is_element(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) and getattr(node.value, "attr", None) != "shape"
 
 
 def _listing(function: Implementation) -> Listing:
@@ -94,7 +96,7 @@ def _listing(function: Implementation) -> Listing:
 
 def _typeset(function: Implementation, line_width: float) -> Display | None:
     """By latexify, unless it is missing, or would drop something, or has no notation for it."""
-    if _has(function, ast.keyword):
+    if any(isinstance(node, ast.keyword) for node in _nodes(function)):
         return None
     try:
         import latexify

@@ -71,6 +71,7 @@ class Folder:
 
     def obstacles(self, changes: Changes) -> Iterator[str]:
         """Why the changes cannot be made, a sentence for each file that is in the way."""
+        own = {_identity(self.root / path) for path in self.own}
         for path in changes.write:
             target = self.root / path
             parents = [self.root / parent for parent in PurePosixPath(path).parents[:-1]]
@@ -78,7 +79,7 @@ class Folder:
                 yield f"{link} is a symbolic link, and export does not write through one"
             elif file := next((each for each in parents if each.is_file()), None):
                 yield f"{file} is a file, where export needs a folder"
-            elif target.exists() and not self._is_own(target):
+            elif target.exists() and _identity(target) not in own:
                 yield f"{target} was not written by export, or was edited since; move it away"
 
     def apply(self, changes: Changes) -> None:
@@ -107,10 +108,6 @@ class Folder:
             if not any(folder.iterdir()):
                 folder.rmdir()
 
-    def _is_own(self, target: Path) -> bool:
-        """Asked of the file system, which may ignore case."""
-        return any(target.samefile(self.root / path) for path in self.own)
-
     def _sealed_files(self) -> Iterator[tuple[str, bytes]]:
         for file in sorted((*self.root.glob("*"), *self.root.glob("*/*"))):
             is_linked = file.is_symlink() or file.parent.is_symlink()
@@ -121,6 +118,12 @@ class Folder:
                 data = data.replace(b"\r\n", b"\n")
             if path.isascii() and data == sealed(path, _unsealed(path, data)):
                 yield path, data
+
+
+def _identity(file: Path) -> tuple[int, int]:
+    """The same for two spellings of a name, on a file system that ignores case."""
+    status = file.stat()
+    return status.st_dev, status.st_ino
 
 
 def _put(source: Path, target: Path) -> None:

@@ -74,6 +74,10 @@ class Formula:
         groups = groupby(self.pieces, key=lambda piece: piece.is_words)
         return [(words, "".join(piece.text for piece in group)) for words, group in groups]
 
+    def maths(self) -> Formula:
+        """Without its words."""
+        return replace(self, pieces=tuple(piece for piece in self.pieces if not piece.is_words))
+
     def at(self, level: Level) -> Formula:
         return replace(self, level=level)
 

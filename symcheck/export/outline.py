@@ -152,9 +152,13 @@ def _terms(items: Sequence[Item]) -> Iterator[Term]:
 
 
 def _citations(theorem: Derivation) -> Iterator[str]:
-    for item in theorem.items:
-        if isinstance(item, Use):
-            yield from _citations(item.theorem)
+    """Each theorem is visited once, though the routes to it may double at every level."""
+    seen, pending = {theorem}, list(reversed(theorem.items))
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Use) and item.theorem not in seen:
+            seen.add(item.theorem)
+            pending += reversed(item.theorem.items)
         elif isinstance(item, Show | Example) and item.admitted is not None:
             yield item.admitted
 

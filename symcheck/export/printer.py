@@ -1,4 +1,4 @@
-"""The one LaTeX printer: a term as it was written, in the author's order and notation.
+"""The one LaTeX printer: a term as it was written, with nothing reordered or renamed.
 
 Brackets come from the tree. A term binds as `terms/precedence.py` says, or more loosely where its
 printed form has a looser edge: a leading minus, a superscript, a sum's open body.

@@ -110,13 +110,12 @@ class Setting:
         inline = [self._formula(entry, replace(self.printer, style="text")) for entry in entries]
         displayed = [self._formula(entry, self.printer) for entry in entries]
         is_plain = len(entries) == 1 or all(each.level >= Level.RELATION for each in inline)
-        is_short = all(each.width <= WIDEST_INLINE for each in inline)
+        # Words wrap with the paragraph, so a lone statement may have any number of them.
+        widths = (each.width if inline[1:] else each.maths().width for each in inline)
+        is_short = max(widths) <= WIDEST_INLINE
         is_flat = all(each.height < Height.TALL for each in displayed)
         if is_plain and is_short and (is_flat or verb == "Take"):
-            is_wordy = any(piece.is_words for each in inline for piece in each.pieces)
-            last = ", and that " if is_wordy and verb == "Assume that" else " and "
-            parts: list[Inline] = [verb + " ", *series([[each] for each in inline], last), "."]
-            return [Paragraph(tuple(parts), True)]
+            return [Paragraph((verb + " ", *_run_in(verb, inline), "."), True)]
         return [Paragraph((verb,), True), display([[Row(each)] for each in displayed])]
 
     def _formula(self, entry: Assume | Let, printer: Printer) -> Formula:
@@ -131,6 +130,13 @@ class Setting:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
+
+
+def _run_in(verb: str, formulas: Sequence[Formula]) -> list[Inline]:
+    if verb != "Assume that" or all(each == each.maths() for each in formulas):
+        return series([[each] for each in formulas])
+    others: list[list[Inline]] = [["that ", each] for each in formulas[1:]]
+    return series([formulas[:1], *others], ", and ")
 
 
 def display(chains: Sequence[Sequence[Row]]) -> Display:

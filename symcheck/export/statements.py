@@ -22,7 +22,7 @@ from symcheck.export.formula import (
     within,
     words,
 )
-from symcheck.terms.build import OO, neg
+from symcheck.terms.build import OO, add, neg
 from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.precedence import Level, level
@@ -43,6 +43,7 @@ SIGNS = {
     "asymp": r"\asymp",
     "member": r"\in",
 }
+_LOEWNER = {"psd": r"\succeq", "pd": r"\succ"}
 _PROPERTIES = {
     "invertible": " is invertible",
     "psd": " is symmetric positive semidefinite",
@@ -54,6 +55,9 @@ _PROPERTIES = {
 def statement(printer: Printer, term: App | Bind) -> Formula:
     if isinstance(term, Bind):
         return _quantified(printer, term).at(level(term))
+    if sides := loewner_sides(term):
+        greater, lesser = map(printer.print, sides)
+        return row(greater, relation(_LOEWNER[term.op]), lesser, level=Level.RELATION)
     match term.op, term.args:
         case op, (left, right) if op in SIGNS:
             sign = relation(SIGNS[op])
@@ -68,6 +72,15 @@ def statement(printer: Printer, term: App | Bind) -> Formula:
         case "implies", (condition, conclusion):
             return provided(printer, printer.print(conclusion), condition)
     return _predicate(printer, term).at(Level.RELATION)
+
+
+def loewner_sides(term: Term) -> tuple[Term, Term] | None:
+    """A and B, if the statement is that A - B is semidefinite or definite."""
+    match term:
+        case App(op, (App("add", (*others, App("neg", (last,)))),)) if op in _LOEWNER:
+            if not any(isinstance(part, App) and part.op == "neg" for part in others):
+                return add(*others), last
+    return None
 
 
 def enumerated(parts: Sequence[Formula]) -> Formula:

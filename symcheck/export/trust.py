@@ -7,9 +7,9 @@ from symcheck.export.prose import inlines
 
 TITLE = "What each result trusts"
 _INTRODUCTION = (
-    "Every step shown as proved was checked by symcheck, for all sizes and values that meet the "
-    "hypotheses. Each proof trusts symcheck’s kernel, and also what is listed here, which includes "
-    "all that is trusted by the results that it uses. The prose around the results is not checked."
+    "A step shown as proved holds in every dimension, whenever its theorem’s hypotheses do. Each "
+    "proof trusts symcheck’s kernel, and also what is listed here, which includes all that is "
+    "trusted by the results that it uses. The prose around the results is not checked."
 )
 
 

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterable
+
 from symcheck.numeric.finite import is_finite
-from symcheck.terms.build import ONE, OO, apply, neg, unfolded
+from symcheck.terms.build import ONE, OO, apply, bind, neg, unfolded
 from symcheck.terms.derivation import Derivation, Show, Span
-from symcheck.terms.nodes import App, Term
-from symcheck.terms.operators import RELATIONS
-
-
-def right_side(step: Show) -> Term | None:
-    last = step.links[-1].statement
-    return last.args[1] if isinstance(last, App) and last.op in RELATIONS else None
+from symcheck.terms.nodes import App, Sym, Term
 
 
 def closed_form(theorem: Derivation, term: Term) -> Term:
@@ -55,3 +51,13 @@ def hypotheses_of(theorem: Derivation, step: Show) -> tuple[Term, ...]:
         if unfolded(bound) not in (OO, neg(OO))
     ]
     return (*theorem.hypotheses, *ranges, *step.conditions)
+
+
+def running_span(result: Term, spans: Iterable[Span], arguments: Container[Sym]) -> Span | None:
+    """The free index at all of whose values a scalar result is given, since it is no argument."""
+    free = (span for span in spans if span.index in result.free and span.index not in arguments)
+    return None if result.shape else next(free, None)
+
+
+def tabulated(result: Term, span: Span | None) -> Term:
+    return bind("column", span.index, result, span.low, span.high) if span else result

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from symcheck.numeric import loop_rules, matrix_rules, scalar_rules
 from symcheck.numeric.canonical import canonical
 from symcheck.numeric.compiler import Compiler
+from symcheck.numeric.conclusions import running_span, tabulated
 from symcheck.numeric.finite import UnsupportedFormula, finite
 from symcheck.numeric.hypotheses import tolerant
 from symcheck.numeric.layout import WIDTH, docstring, tidied
 from symcheck.numeric.names import identifier, unused
 from symcheck.numeric.screening import hiding_places, hiding_places_in_test
 from symcheck.numeric.signature import Signature, axes
-from symcheck.terms.build import ONE, bind, unfolded
+from symcheck.terms.build import ONE, unfolded
 from symcheck.terms.derivation import Span
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import symbols
@@ -36,15 +37,6 @@ class Function:
     """A scalar result in one of these indices, if that is no argument, is given at all of them."""
     container: type | None = None
     """What the results come back in, unless there is just one."""
-
-
-def running_span(result: Term, spans: Iterable[Span], arguments: Container[Sym]) -> Span | None:
-    free = (span for span in spans if span.index in result.free and span.index not in arguments)
-    return None if result.shape else next(free, None)
-
-
-def _tabulated(result: Term, span: Span | None) -> Term:
-    return bind("column", span.index, result, span.low, span.high) if span else result
 
 
 def _conjuncts(statements: Iterable[Term]) -> Iterator[Term]:
@@ -113,7 +105,7 @@ def function_source(function: Function) -> str:
 
 def _function_source(function: Function) -> str:
     spans = [running_span(term, function.spans, function.arguments) for term in function.results]
-    results = list(map(finite, map(_tabulated, function.results, spans)))
+    results = list(map(finite, map(tabulated, function.results, spans)))
     signature = Signature(function.arguments, results)
     compiler = Compiler(_SCALAR_RULES, _MATRIX_RULES)
     names = {s: unused(identifier(s.name), compiler.taken) for s in signature.parameters}

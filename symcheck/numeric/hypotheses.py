@@ -10,6 +10,8 @@ from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, pow
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import renamed, walk
 
+_SLACK = Num(Fraction(SLACK))
+
 
 def tolerant(statement: Term) -> Term:
     """Equations and weak inequalities may miss by a tiny part of the size of their terms."""
@@ -25,8 +27,8 @@ def tolerant(statement: Term) -> Term:
         case App("eq", (App("mul", (A, B)), App("identity", (size,)))) if _are_transposes(A, B):
             # B.T B - I is symmetric, so its quadratic form will do, in one pass over B and not two.
             probe = _probe(size)
-            image = apply("norm2", mul(B, probe))
-            return tolerant(apply("eq", image, apply("dot", probe, probe)))
+            image, length = apply("norm2", mul(B, probe)), apply("dot", probe, probe)
+            return apply("le", _norm(sub(image, length)), mul(_SLACK, add(image, length)))
         case App("eq", (left, right)) if left.shape[1:] not in ((), (ONE,)) and _has_product(
             statement
         ):
@@ -59,7 +61,7 @@ def _probe(size: Term) -> Term:
 
 
 def _within_slack(excess: Term, left: Term, right: Term) -> Term:
-    return apply("le", excess, mul(Num(Fraction(SLACK)), add(_magnitude(left), _magnitude(right))))
+    return apply("le", excess, mul(_SLACK, add(_magnitude(left), _magnitude(right))))
 
 
 def _norm(term: Term) -> Term:

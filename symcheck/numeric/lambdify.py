@@ -38,12 +38,13 @@ def lambdify(
     """A NumPy function of `args` (symbols, or their names) that computes `expr`.
 
     `expr` is a formula, a SymPy expression, a list or tuple of them, or a proved theorem. A
-    theorem stands for its last conclusion, or for the `step` of that name, and brings its
-    hypotheses, which are checked on each call. So does a result that a theorem gave back. `given`
-    is a theorem, a statement or a list of them to check instead, and `given=()` checks none.
+    theorem stands for its last conclusion, or for the step or `let` that `step` names, and brings
+    its hypotheses, which are checked on each call. So does a result that a theorem gave back.
+    `given` is a theorem, a statement or a list of them to check instead; `given=()` checks none.
 
-    Sizes come from the arrays' shapes; one that no array gives is passed by keyword. `x[1]` is an
-    array's first element. A scalar argument may be a grid, which becomes the result's first axis.
+    Dimensions are read off the arrays, and any other size is passed by keyword. Formulas count
+    from 1, so their `x[1]` is Python's `x[0]`. Pass many values for a scalar to get a result for
+    each, stacked along a leading axis.
     """
     from symcheck.numeric.function import Function, function_source
 

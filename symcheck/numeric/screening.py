@@ -27,8 +27,11 @@ def hiding_places(*terms: Term) -> set[Sym]:
     found: set[Sym] = set()
     for part in walk(*terms):
         match part:
-            case App("div" | "item" | "entry", (_, *exposed)):
-                pass
+            case App("div", (top, bottom)) if not top.shape:
+                # x/(x + 1) hides nothing: what is infinite below the line is infinite above it too.
+                exposed = list(_operands(bottom) - _operands(top))
+            case App("div" | "item" | "entry", (_, *others)):
+                exposed = others
             case App("pow", (_, Num(exponent))) if exponent > 0:
                 continue
             case Bind(op, _, _, bounds) if op in _CARRIERS:
@@ -39,3 +42,13 @@ def hiding_places(*terms: Term) -> set[Sym]:
                 exposed = list(children(part))
         found.update(*(each.free for each in exposed))
     return found
+
+
+def _operands(scalar: Term) -> set[Term]:
+    """What a scalar is a polynomial in. It is finite if and only if they all are."""
+    match scalar:
+        case App("add" | "neg" | "mul", parts):
+            return set().union(*map(_operands, parts))
+        case App("pow", (base, Num(exponent))) if exponent > 0:
+            return _operands(base)
+    return {scalar}

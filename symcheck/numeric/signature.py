@@ -128,7 +128,8 @@ def _wanted(compiler: Compiler, dimension: Term) -> str:
 
 
 def _describe_missing(missing: Sequence[Sym], arguments: Sequence[Sym]) -> str:
-    message = f"the formula depends on {', '.join(map(str, missing))}: add to the arguments"
+    names, them = ", ".join(map(str, missing)), "them" if missing[1:] else "it"
+    message = f"the formula depends on {names}: add {them} to the arguments"
     for symbol in missing:
         if any(symbol.name == argument.name for argument in arguments):
             return f"{message}. The argument {symbol} has that name, but is declared differently"

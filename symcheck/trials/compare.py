@@ -15,12 +15,18 @@ from flint import ctx
 from symcheck.authoring.convert import variable
 from symcheck.authoring.faults import fault
 from symcheck.authoring.implementations import Implementation
+from symcheck.authoring.results import right_side
 from symcheck.authoring.scope import AuthoringError, aside
-from symcheck.numeric.conclusions import closed_form, hypotheses_of, right_side, whole_ranges
+from symcheck.numeric.conclusions import (
+    closed_form,
+    hypotheses_of,
+    running_span,
+    tabulated,
+    whole_ranges,
+)
 from symcheck.refute.models.model import Model
 from symcheck.refute.models.search import Search
 from symcheck.refute.semantics.interpreter import Interpreter
-from symcheck.terms.build import bind
 from symcheck.terms.derivation import Example
 from symcheck.terms.nodes import Sym
 from symcheck.terms.text import plain_name
@@ -73,10 +79,8 @@ class _Comparison:
         self.signature = inspect.signature(implementation.function)
         known = symbols(*hypotheses, *(link.statement for link in step.links))
         self.parameters = dict(self._parameters(known))
-        for span in whole_ranges(step):
-            is_left_out = span.index in self.formula.free - set(self.parameters.values())
-            if is_left_out and not self.formula.shape:
-                self.formula = bind("column", span.index, self.formula, span.low, span.high)
+        span = running_span(self.formula, whole_ranges(step), self.parameters.values())
+        self.formula = tabulated(self.formula, span)
         wanted = (self.formula, *self.parameters.values())
         helps = [item.values for item in theorem.items if isinstance(item, Example)]
         self.searches = [Search([*values, *hypotheses], wanted) for values in ((), *helps)]

@@ -1,4 +1,4 @@
-"""Crossing to and from SymPy keeps the value."""
+"""A term has the same value in SymPy's form as in ours, in both directions."""
 
 import random
 from fractions import Fraction

@@ -77,6 +77,7 @@ def test_a_mean_is_drawn_by_its_closed_form_and_a_series_by_its_sum():
         ("unproved mark", "no step of sample speaks of f(2)"),
         ("no value", "give its value in at="),
         ("bad value", "nothing was found that meets the hypotheses"),
+        ("fixed axis", "t cannot be the axis, since it is given the value 3"),
         ("leaves hypothesis", "t < 5 is not known to hold at t = 5"),
         ("pole", "cannot be drawn at t = 1"),
         ("negative", "no logarithmic axis"),
@@ -92,6 +93,7 @@ def test_a_figure_that_the_theorem_does_not_support_is_refused_at_its_line(case,
             "unproved mark": {"mark": f(2)},
             "no value": {"at": {}},
             "bad value": {"at": {c: 0.5}},
+            "fixed axis": {"at": {c: 2, t: 3}},
             "leaves hypothesis": {"over": (t, 2, 6)},
             "pole": {"over": (t, 0, 2)},
             "negative": {"over": (t, -2, 0), "log": "y"},
@@ -143,6 +145,18 @@ def test_a_function_is_typeset_or_else_listed(monkeypatch):
     assert typeset.rows[0].formula.latex == r"\mathrm{plain}(a) = a + \frac{4}{a}"
     monkeypatch.setitem(sys.modules, "latexify", None)
     assert isinstance(beside_dip(plain).theorems[0].exhibits[-1], Listing)
+
+
+def test_indices_are_said_to_start_at_0_only_where_code_has_some():
+    def by_shape(a):
+        return a.sum() / a.shape[0]
+
+    def by_element(a):
+        return a[0]
+
+    for function in (by_shape, by_element):
+        words = beside_dip(function).theorems[0].exhibits[-2].parts[-1]
+        assert ("start at 0" in words) == (function is by_element)
 
 
 @needs_tex

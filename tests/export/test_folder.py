@@ -88,3 +88,12 @@ def test_a_failure_part_way_leaves_the_old_files(root, monkeypatch, failure, aft
     with pytest.raises(failure):
         write(root, NEW)
     assert contents(root) == before
+
+
+def test_rewriting_many_files_asks_the_file_system_a_few_times_for_each(tmp_path, monkeypatch):
+    names = [f"f{number}.tex" for number in range(200)]
+    write(tmp_path, dict.fromkeys(names, b"old\n"))
+    asked, stat = [], os.stat
+    monkeypatch.setattr(os, "stat", lambda *args, **more: asked.append(1) or stat(*args, **more))
+    write(tmp_path, dict.fromkeys(names, b"new\n"))
+    assert len(asked) < 30 * len(names)

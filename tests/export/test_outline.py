@@ -10,9 +10,11 @@ from symcheck import (
     I,
     assume,
     conclude,
+    invertible,
     let,
     matrix,
     positive,
+    psd,
     random,
     real,
     show,
@@ -23,7 +25,7 @@ from symcheck.export.book import Chapter, book
 from symcheck.export.notation import Notation
 from symcheck.export.notebook import theorem_html
 from symcheck.terms.build import apply
-from symcheck.terms.derivation import Derivation, Link, Place, Show
+from symcheck.terms.derivation import Derivation, Link, Place, Show, Use
 from symcheck.terms.nodes import MAX_DEPTH, Num, Ref, Sym
 from tests.export import samples
 from tests.export.support import built, chapter, exported, judged
@@ -290,3 +292,45 @@ def test_a_notebook_shows_the_proof_or_the_failing_step():
     assert "x &lt; 1" in refuted
     assert "<summary>Proof" not in refuted
     assert "print alike" in theorem_html(*judged(two_spellings.derivation))
+
+
+def test_the_loewner_order_is_explained_where_it_is_used():
+    @theorem
+    def sample():
+        A = matrix("A", size("n"), size("n"))
+        assume(psd(A))
+        conclude(psd(2 * A - A))
+
+    files = exported(sample)
+    assert r"2 A &\succeq A" in files["notes.tex"]
+    assert r"$A \succeq B$" in files["main.tex"]
+    assert r"\succeq" not in exported(*samples.ALL)["main.tex"]
+
+
+def test_hypotheses_in_words_run_into_the_sentence():
+    A = matrix("A", size("n"), size("n"))
+
+    @theorem
+    def one():
+        assume(psd(A))
+        conclude(A.T == A)
+
+    @theorem
+    def several():
+        assume(a > 0, invertible(A), b < 1)
+        conclude(A == A)
+
+    assert "Assume that $A$ is symmetric positive semidefinite." in chapter(one)
+    assert "that $a > 0$, that $A$ is invertible, and that $b < 1$." in chapter(several)
+
+
+def test_a_citation_is_found_once_however_many_routes_lead_to_it():
+    place = Place("notes.py", 1)
+    step = Show((Link(apply("eq", Num(1), Num(1)), place),), is_conclusion=True)
+    last = Derivation("base", place, (replace(step, admitted="Euclid"),))
+    for number in range(1500):
+        last = Derivation(f"t{number}", place, (*[Use(last, (), place)] * 2, step))
+    chapters = [Chapter("notes.py", "Notes", "", [judged(last, "conditional")])]
+    whole, faults = book(chapters, Notation(), "Title")
+    assert not faults
+    assert whole.theorems[0].statement[-1].parts.count("Euclid") == 1

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from symcheck import lambdify
-from symcheck.numeric.conclusions import right_side
+from symcheck.authoring.results import right_side
 from symcheck.numeric.lambdify import HypothesisError
 
 EIGENVALUES, NOISE, SMOOTH, ROUGH = [1, 0.25], [0.2, 0.2], [1, 0.25], [1, 0.5]

@@ -106,3 +106,12 @@ def test_no_two_runtime_files_define_the_same_name():
     names = [node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     names += [ast.unparse(node.targets[0]) for node in nodes if isinstance(node, ast.Assign)]
     assert len(names) == len(set(names))
+
+
+def test_a_step_named_like_its_theorem_does_not_double_the_name():
+    @theorem
+    def score():
+        a = positive("a")
+        conclude(a + a == 2 * a, name="score")
+
+    assert "def score(" in module_source([score.derivation])
