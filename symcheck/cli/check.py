@@ -26,7 +26,7 @@ from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, Unread
 from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
-_COLLECTOR_THRESHOLDS = (100_000, 100, 1000)
+_COLLECTOR_THRESHOLDS = (5_000, 200, 10)
 """Terms are many and small, and the collector's default would keep rescanning them."""
 _FAILING, _FAILING_IF_STRICT = ("wrong", "unreadable-file"), ("doubtful", "bad-comment")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from decimal import Decimal
 
@@ -17,6 +18,8 @@ from symcheck.values.scalars import Scalar
 
 _LONGEST_FORMULA = 60
 _DIGITS = 6
+_ONE_TIMES_NUMBER = re.compile(r"1 × -?[\d.]+")
+"""How the value of a name is kept from counting as a printed number."""
 _EXCUSES = {
     "wrong-number": "",
     "rounded-inputs": "; it holds only if the inputs were rounded",
@@ -34,6 +37,7 @@ def formula(quantity: Quantity) -> str:
     """The formula as it was read, or nothing if that is long."""
     with suppress(ValueError):  # Python refuses to print an integer of very many digits.
         read = readable(quantity.term).replace("*", " × ")
+        read = read[4:] if _ONE_TIMES_NUMBER.fullmatch(read) else read
         if len(read) <= _LONGEST_FORMULA:
             return read
     return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from symcheck.documents.claims import Skip
+from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.cursor import Attempt, Habits, Printed
 from symcheck.documents.parser import Parser
 from symcheck.documents.tokens import Token
@@ -45,7 +45,7 @@ def readings(
     if not tokens:
         raise Skip("incomplete", "one side of the relation is missing")
     found: list[Reading] = []
-    failures: list[Skip] = []
+    failures: list[Ruling] = []
     presets: list[dict[str, str]] = [dict(settled or {})]
     for preset in presets:
         if len(presets) > MAX_READINGS:
@@ -56,10 +56,10 @@ def readings(
         except Skip as failure:
             if failure.ruling.code in ("symbolic", "limit") and not found:
                 raise
-            failures.append(failure)
+            failures.append(failure.ruling)
         presets += (choices for choices in attempt.untried if choices.get("±") != "upper")
     if not found:
-        raise failures[0]
+        raise Skip(failures[0].code, failures[0].message)
     return found
 
 

@@ -61,7 +61,7 @@ def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:
         return
     for name, args in attempt.look(partial(_standard_forms, integral=integral)) or ():
         yield partial(attempt.lemma, name, integral, *args, depth=1)
-    own = attempt.look(partial(_own_antiderivative, integral=integral))
+    own = attempt.look(partial(own_antiderivative, integral=integral))
     if primitive := own or _from_sympy(integral):
         yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
 
@@ -142,7 +142,7 @@ def _standard_forms(cx: Context, integral: Bind) -> list[tuple[str, list[Term]]]
     return [("gamma_integral" if is_gamma else "beta_integral", args)] if number else []
 
 
-def _own_antiderivative(cx: Context, integral: Bind) -> Lambda:
+def own_antiderivative(cx: Context, integral: Bind) -> Lambda:
     body, x = _integrand(cx, integral)
     groups = scalars.apart(cx, body, lambda a: x in a.indices).collect(lambda a: x in a.indices)
     primitive = total(c * _of_monomial(cx, factors, x) for factors, c in groups.items())

@@ -145,6 +145,10 @@ def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
             yield from (("sign", add(*_with(args, k, _opposite(a)))) for k, a in enumerate(args))
             yield from (("factor", add(*_with(args, k, mul(TWO, a)))) for k, a in enumerate(args))
             yield from () if node.shape else [("exponent", power(node, TWO))]
+        case App("row", args):
+            yield from (
+                ("sign", apply("row", *_with(args, k, _opposite(a)))) for k, a in enumerate(args)
+            )
         case App("neg", (inner,)):
             yield "sign", inner
         case App("mul", args):

@@ -15,7 +15,7 @@ from symcheck.documents.algebra.cores import is_tractable
 from symcheck.documents.algebra.evidence import CONDITION, is_condition
 from symcheck.documents.algebra.proving import grounds
 from symcheck.documents.algebra.setting import Setting
-from symcheck.documents.algebra.sketch import Use, is_op, uses
+from symcheck.documents.algebra.sketch import Use, is_op, operators, uses
 from symcheck.documents.algebra.sorting import Sorting
 from symcheck.documents.algebra.spelling import written
 from symcheck.documents.algebra.unfolding import Unfolding, Used, unfoldings
@@ -39,6 +39,7 @@ MAX_UNFOLDINGS = 40
 STEPS = 20_000
 
 _PLACES, _MOST_DECIMALS = 10**14, 11
+_EVALUATIONS = ("norm", "det", "tr", "dot")
 _NEAR = fmpq(1, 200)
 _CHANGED = Ruling("may-have-changed", "this fails, but a name may have changed since it was set")
 
@@ -54,8 +55,6 @@ class Calculation:
     def __init__(self, setting: Setting, judge: Judge, link: int) -> None:
         self._setting, self._judge, self._link = setting, judge, link
         self._line, self._names = setting.line, setting.names
-        self.skip: Ruling | None = None
-        """Why the first way to take the link gave no numbers."""
 
     def ruling(self) -> Ruling | None:
         """None if some name has no value."""
@@ -77,6 +76,8 @@ class Calculation:
             return CONDITION
         if nearest.ruling.code == "running-total":
             return CONDITION
+        if self._is_estimated_slope:
+            return Ruling("estimate", "the text speaks of an estimate")
         if self._is_said_again(nearest):
             return _CHANGED
         if not (any(map(self._is_firm, outcomes)) or self._is_misprint(nearest)):
@@ -94,11 +95,8 @@ class Calculation:
                 lambda attempt: Unfolding(names, line, attempt, None), names, sides, MAX_UNFOLDINGS
             ):
                 try:
-                    if isinstance(result, Skip):
-                        raise result
                     outcome = self._outcome(left, right, *result)
-                except Skip as skip:
-                    self.skip = self.skip or skip.ruling
+                except Skip:
                     continue
                 is_closed = True
                 yield outcome
@@ -150,6 +148,13 @@ class Calculation:
             for used in outcome.used
         )
 
+    @property
+    def _is_estimated_slope(self) -> bool:
+        left = self._line.values(self._link)[0].term
+        is_slope = "diff" in operators(left) or any(use.primes for use in uses(left))
+        is_rough = self._line.chain.relation(self._link) == "approx"
+        return is_slope and is_rough and self._setting.has_mentioned(wording.DIFFERENCING, 400)
+
     def _is_said_again(self, outcome: _Outcome) -> bool:
         """Nobody works out one formula twice for the same values, so these are not the same."""
         line, link = self._line, self._link
@@ -187,7 +192,8 @@ class Calculation:
         left = line.values(link)[0].term
         is_applied = any(used.arguments for used in outcome.used)
         is_drawn = link > 0 or wording.CONSEQUENCE.occurs_in(setting.lead[-60:])
-        is_drawn |= wording.CONCLUSION.occurs_in(setting.lead)
+        is_drawn |= setting.is_known_value or not operators(left).isdisjoint(_EVALUATIONS)
+        is_drawn |= bool(outcome.right.term.shape) or wording.CONCLUSION.occurs_in(setting.lead)
         if line.chain.relation(link) not in ("eq", "approx"):
             return not (is_applied and wording.CONCLUSION.occurs_in(setting.lead))
         if isinstance(left, Use) and not left.arguments and left.label in _heads(outcome.used):

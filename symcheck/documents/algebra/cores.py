@@ -32,20 +32,22 @@ def is_tractable(statement: Term) -> bool:
 
 
 def is_simple(statement: Term) -> bool:
-    """Whether it is short and its integrands are entire, so that evaluating it costs little."""
+    """Whether it is short and its integrands are tame, so that evaluating it costs little."""
     parts = [part for part in walk(statement) if isinstance(part, App | Bind)]
     integrals = [part for part in parts if isinstance(part, Bind) and part.op == "integral"]
     is_short = len(parts) <= _LONGEST_SIMPLE and len(integrals) <= 1
-    return is_short and is_tractable(statement) and all(map(_is_entire, integrals))
+    return is_short and is_tractable(statement) and all(map(_is_tame, integrals))
 
 
-def _is_entire(integral: Bind) -> bool:
+def _is_tame(integral: Bind) -> bool:
+    if not any(build.infinite_side(end) or end == build.ZERO for end in integral.args):
+        return True
     variable = integral.variables[0]
     varying = (p for p in walk(integral.body) if isinstance(p, App) and variable in p.free)
     return all(
         part.op in ("add", "neg", "mul", "exp", "sin", "cos")
         or (part.op == "div" and variable not in part.args[1].free)
-        or (part.op == "pow" and isinstance(part.args[1], Num))
+        or (part.op == "pow" and variable not in part.args[1].free)
         for part in varying
     )
 

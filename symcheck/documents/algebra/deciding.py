@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import cycle, islice
 from textwrap import shorten
+from typing import TypeVar
 
 from flint import ctx, fmpq
 
@@ -23,12 +24,14 @@ from symcheck.refute.models.supply import generic_sizes
 from symcheck.refute.semantics.domains import is_discrete
 from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.search.completion import overlaps
-from symcheck.terms.build import ONE, OO, ZERO, apply, bind, unfolded
+from symcheck.terms.build import ONE, OO, ZERO, apply, bind, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import symbols, walk
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluator import Budget
 from symcheck.values.matrices import Value
+
+Result = TypeVar("Result")
 
 PROOF_STEPS = 700
 SEARCH_STEPS = 2_500
@@ -66,6 +69,7 @@ class _Distinct(Draws):
 class Trial:
     def __init__(self, statement: App, hypotheses: Sequence[Term] = (), seed: int = 0) -> None:
         self.statement, self.hypotheses, self._seed = statement, hypotheses, seed
+        self.steps_spent = 0
 
     @cached_property
     def again(self) -> Trial:
@@ -80,6 +84,7 @@ class Trial:
         """
         found = map(_plainly, conditions(Table(overlaps), self.statement))
         wanted = dict.fromkeys(condition for condition in found if condition is not None)
+        wanted |= dict.fromkeys(_rising_bounds(self.statement))
         return [condition for condition in wanted if condition not in self.hypotheses]
 
     def _first_model(self) -> Model | None:
@@ -112,21 +117,25 @@ class Trial:
                     return at
         return None
 
+    def _sampled(self, evaluate: Callable[[Interpreter], Result]) -> Result | None:
+        if (at := self._at) is None:
+            return None
+        at.budget.left = SAMPLE_STEPS
+        try:
+            with ctx.workprec(PRECISION):
+                return evaluate(at)
+        except (Undecided, Undefined):
+            return None
+        finally:
+            self.steps_spent += SAMPLE_STEPS - at.budget.left
+
     def value(self, term: Term) -> Value | None:
         """On one instance that meets the hypotheses and the conditions."""
-        if self._at is not None:
-            self._at.budget.left = SAMPLE_STEPS
-            with suppress(Undecided, Undefined), ctx.workprec(PRECISION):
-                return self._at.value(term)
-        return None
+        return self._sampled(lambda at: at.value(term))
 
     def may_hold(self, statement: Term) -> bool | None:
         """On that instance: False if it fails, None if it cannot be evaluated."""
-        if self._at is not None:
-            self._at.budget.left = SAMPLE_STEPS
-            with suppress(Undecided, Undefined), ctx.workprec(PRECISION):
-                return self._at.truth(statement) is not False
-        return None
+        return self._sampled(lambda at: at.truth(statement) is not False)
 
     @cached_property
     def is_refuted(self) -> bool:
@@ -182,15 +191,28 @@ def trial(statement: App, hypotheses: tuple[Term, ...] = ()) -> Trial:
 
 def _is_found(scope: Scope, statement: Term) -> bool:
     """May raise `Stuck`. For other integrals the search would ask SymPy, which has no budget."""
-    from symcheck.search.integrals import _own_antiderivative
+    from symcheck.search.integrals import own_antiderivative
     from symcheck.search.strategy import Search
 
     for part in walk(statement):
         if isinstance(part, Bind) and part.op == "integral":
             with scope.working(statement, PROOF_STEPS) as context:
-                if not (part.free <= statement.free and _own_antiderivative(context, part)):
+                if not (part.free <= statement.free and own_antiderivative(context, part)):
                     return False
     return bool(Search(scope.table, SEARCH_STEPS).prove(scope, statement, depth=1))
+
+
+def _rising_bounds(statement: Term) -> Iterator[Term]:
+    """Authors mean the lower bound of an integral to be the lower, which spares the other cases."""
+    for part in walk(statement):
+        if isinstance(part, Bind) and part.op == "integral":
+            rising = apply("lt", *part.args)
+            if (
+                rising.free
+                and rising.free <= statement.free
+                and not any(map(infinite_side, part.args))
+            ):
+                yield rising
 
 
 def _plainly(condition: Term) -> Term | None:

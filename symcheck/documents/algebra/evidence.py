@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from symcheck.documents.algebra import wording
-from symcheck.documents.algebra.cores import has_hard_parts, is_simple
+from symcheck.documents.algebra import premises, wording
+from symcheck.documents.algebra.cores import has_hard_parts, is_simple, is_tractable
 from symcheck.documents.algebra.deciding import Trial
 from symcheck.documents.algebra.names import Fact
 from symcheck.documents.algebra.proving import grounds, is_comparable, trials
@@ -34,20 +34,18 @@ from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.excuses import NOT_ASSERTED
 from symcheck.documents.messages import readable
 from symcheck.documents.prose import Prose
-from symcheck.terms.build import FALSE, ONE, ZERO, apply, sub
-from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
+from symcheck.terms.build import ZERO
+from symcheck.terms.nodes import App, Bind, Num, Ref, Term
 from symcheck.terms.slips import Slip
-from symcheck.terms.traverse import substitute, walk
+from symcheck.terms.traverse import walk
 
 CONDITION = Ruling("condition", "this is no identity, so it may be a condition or a definition")
 OPEN = Ruling("open", "no counterexample was found, and no proof")
 
 MAX_CONSTRAINTS = 4
-_FEW = 3
+_FEW, _FRESH = 3, 300
 
 _OPERATIONS = ("diff", "primitive", "integral", "sum", "product", "limit", "limit-both", "between")
-_BY_STRUCTURE = ("transpose", "order", "inverse", "exponent", "symbol")
-_CONSTANTS = ("C", "c", "K")
 _LATER_ROW = re.compile(r"[^=]*?\\\\(?:[\s&]|\\q+uad)*(?:[-+]|\\times|\\cdot)")
 
 
@@ -77,7 +75,10 @@ class Evidence:
 
     def ruling(self) -> Ruling:
         suspects = [way for way in self._ways if self._is_suspect(way)]
-        if not suspects or self._caveat or is_condition(self._setting, self._link):
+        if not suspects or self._caveat:
+            return CONDITION
+        is_sought = is_condition(self._setting, self._link)
+        if is_sought and not self._is_asked_on_the_way:
             return CONDITION
         if self._may_be_complex() or (self._constraints and self._may_be_solving):
             return CONDITION
@@ -89,6 +90,8 @@ class Evidence:
         for way in suspects:
             trial = refuted[id(way)]
             if trial and (ruling := self._fault(way, trial)) and self._fails_regardless(way):
+                if is_sought and not ruling.advice:
+                    continue
                 if self._prose.is_denied:
                     return NOT_ASSERTED
                 is_first, is_last = self._link == 0, self._link + 1 == len(self._line.chain.signs)
@@ -96,6 +99,13 @@ class Evidence:
                     return Ruling("incomplete", "the calculation goes on outside the formula")
                 return ruling
         return CONDITION
+
+    @property
+    def _is_asked_on_the_way(self) -> bool:
+        """A text that seeks something still works out its derivatives."""
+        is_equation = self._setting.is_supposed or wording.EQUATING.occurs_in(self._setting.lead)
+        has_variable = bool(free_names(self._written.right))
+        return has_variable and not is_equation and any(map(self._is_calculation, self._ways))
 
     @property
     def _runs_on(self) -> bool:
@@ -161,7 +171,7 @@ class Evidence:
         unfolded = {used.definition.name.label for used in way.used if used.definition.name}
         on_right = {use.label for use in uses(right)}
         is_closed = (
-            free_names(way.right) <= free_names(way.left) | set(_CONSTANTS)
+            free_names(way.right) <= free_names(way.left) | set(premises.CONSTANTS)
             and not unfolded & on_right
         )
         return is_asked and is_closed and not any(used.definition.is_value for used in way.used)
@@ -204,7 +214,8 @@ class Evidence:
     def _may_be_complex(self) -> bool:
         names = free_names(self._written.left) | free_names(self._written.right)
         is_indexed = any(use.below for use in uses(self._written.left, self._written.right))
-        return "i" in names or ("j" in names and not is_indexed)
+        has_unit = "i" in names or ("j" in names and not is_indexed)
+        return has_unit and not self._setting.has_mentioned(wording.REAL_I, FACT_REACH // 4)
 
     def _refuted(self, way: Variant) -> Trial | None:
         """The smallest false equation that this way comes to, even with positive numbers."""
@@ -227,25 +238,28 @@ class Evidence:
 
     def _fault(self, way: Variant, trial: Trial) -> Ruling | None:
         is_calculation = self._is_calculation(way)
-        if not is_calculation and (self._absorbs_constant(trial) or self._may_vanish(way, trial)):
+        if not is_calculation and premises.may_explain(self._setting, way, trial):
             return None
         is_meant = is_calculation or self._is_rewriting or self._is_derivation
         if not is_meant and _is_linear_equation(trial.statement):
             return None
-        premises = self._unread_premises(trial)
-        both = [
-            trial,
-            *([Trial(trial.statement, [*trial.hypotheses, *premises])] if premises else []),
-        ]
+        unread = premises.unread_premises(self._setting, trial)
+        both = [trial, *([Trial(trial.statement, [*trial.hypotheses, *unread])] if unread else [])]
         if not all(each.is_refuted for each in both):
             return None
         # A definition that is copied with one change is a new one, unless a rewriting is announced.
         sees_through = not (is_calculation or self._is_led_to(way))
-        found = (repair(each, self._excluded(trial), sees_through) for each in both)
+        excluded = premises.excluded_repairs(self._setting, trial)
+        found = (repair(each, excluded, sees_through) for each in both)
         slip = next(filter(None, found), None)
-        if slip is None and not (is_calculation or self._is_bare_rewriting(way, trial)):
-            return None
         is_part = has_hard_parts(way.left) and not has_hard_parts(trial.statement)
+        is_plain_to_see = (is_calculation and self._is_fresh(way)) or self._is_bare_rewriting(
+            way, trial
+        )
+        if slip is None and (is_part or not is_plain_to_see):
+            return None
+        if is_part and self._may_hold_whole(way, trial):
+            return None
         where = "in the part that changes, " if is_part else ""
         message = f"this step is false: {where}{trial.counterexample()}"
         message += grounds(way.used, way.conventions)
@@ -253,50 +267,23 @@ class Evidence:
             return Ruling("wrong-step", message)
         return Ruling("wrong-step", f"{message}; {_advice(slip)}", _advice(slip))
 
+    def _is_fresh(self, way: Variant) -> bool:
+        """Whether the definitions are too near for a gross error to be another function."""
+        starts = (used.definition.line.formula.end for used in way.used)
+        words = self._setting.context.words(
+            min(starts, default=self._line.start), self._line.formula.start
+        )
+        return len(words) < _FRESH
+
+    def _may_hold_whole(self, way: Variant, part: Trial) -> bool:
+        """Different integrands may well have the same integral."""
+        whole = self._posed(way).statement
+        return is_tractable(whole) and bool(Trial(whole, part.hypotheses).may_hold(whole))
+
     def _is_led_to(self, way: Variant) -> bool:
         if any(used.definition.head == self._written.left for used in way.used):
             return self._is_rewriting
         return self._setting.is_led_to or self._is_derivation
-
-    def _unread_premises(self, trial: Trial) -> list[Term]:
-        """What words nearby may have said of the random variables."""
-        variables = sorted((s for s in trial.statement.free if s.is_random), key=str)
-        premises: list[Term] = []
-        if variables and self._setting.has_mentioned(wording.UNRELATED, FACT_REACH):
-            sequences = [apply("independent", s) for s in variables if s.lengths]
-            premises += [*sequences, *[apply("independent", *variables)] * (len(variables) > 1)]
-        if variables and self._setting.has_mentioned(wording.CENTRED, FACT_REACH):
-            is_plain = not any(s.shape or s.lengths for s in variables)
-            premises += (
-                [apply("eq", apply("E", s), ZERO) for s in variables] if is_plain else [FALSE]
-            )
-        return premises
-
-    def _absorbs_constant(self, trial: Trial) -> bool:
-        """Whether it holds but for an arbitrary constant, which authors rename as they go."""
-        is_mentioned = self._setting.has_mentioned(wording.CONSTANTS, FACT_REACH // 2)
-        gap = sub(*trial.statement.args)
-        return any(
-            trial.may_hold(substitute(trial.statement, {symbol: ZERO})) or _is_steady(trial, gap)
-            for symbol in trial.statement.free
-            if symbol.name.partition("_")[0] in (_CONSTANTS if is_mentioned else "C")
-            and symbol == Sym(symbol.name, "positive")
-        )
-
-    def _may_vanish(self, way: Variant, trial: Trial) -> bool:
-        """Whether it holds if something that drops out is zero, as words may have said."""
-        left, right = trial.statement.args
-        if is_op(left, "add") and set(_summands(right)) < set(_summands(left)):
-            return True
-        lost = (s for s in left.free - right.free if not (s.shape or s.arity or s.lengths))
-        if any(trial.may_hold(substitute(trial.statement, {s: ZERO})) for s in lost):
-            return True
-        means = {part for part in walk(left) if isinstance(part, Ref)} - {*walk(right)}
-        return bool(way.conventions) and any(
-            not Trial(trial.statement, [*trial.hypotheses, apply("eq", mean, ZERO)]).is_refuted
-            for mean in means
-            if not mean.shape
-        )
 
     def _is_bare_rewriting(self, way: Variant, trial: Trial) -> bool:
         """Whether the text announces a rewriting of plain algebra, which can hide no premise."""
@@ -307,26 +294,6 @@ class Evidence:
         is_free = not (way.used or trial.hypotheses or self._constraints) and len(free) <= _FEW
         return is_plain and is_announced and is_free and left.free == right.free
 
-    def _excluded(self, trial: Trial) -> set[str]:
-        """The kinds of repair that a premise in words could stand in for."""
-        setting, excluded = self._setting, set[str]()
-        free, ops = trial.statement.free, operators(trial.statement)
-        if any(s.is_random for s in free) and setting.has_mentioned(
-            wording.ZERO_OR_ONE, FACT_REACH
-        ):
-            excluded.add("exponent")
-        if any(s.shape for s in free) and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
-            described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))
-            is_read = all(s in described for s in free if ONE not in (s.shape or (ONE,)))
-            excluded.update(("symbol",) if is_read and described else _BY_STRUCTURE)
-        if setting.has_mentioned(wording.ALIKE, FACT_REACH // 2):
-            excluded.update(("symbol", "index"))
-        if any(symbol.shape and symbol.name not in setting.traits for symbol in free):
-            excluded.add("order")
-        if "abs" in ops:
-            excluded.update(("sign", "coefficient"))
-        return excluded
-
 
 def _varies_unseen(term: Term) -> bool:
     """Whether it is the derivative of a function in which the variable does not show."""
@@ -334,18 +301,6 @@ def _varies_unseen(term: Term) -> bool:
         return False
     names = uses(term.body)
     return any(map(is_applied, names)) and all(u.label != term.variables[0].name for u in names)
-
-
-def _is_steady(trial: Trial, term: Term) -> bool:
-    """Whether it has the same value on two instances."""
-    one, other = trial.value(term), trial.again.value(term)
-    if term.shape or one is None or other is None:
-        return False
-    return not (one < other or one > other)
-
-
-def _summands(term: Term) -> tuple[Term, ...]:
-    return term.args if isinstance(term, App) and term.op == "add" else (term,)
 
 
 def _has_zero_factor(term: Term) -> bool:

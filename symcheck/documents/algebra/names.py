@@ -44,6 +44,8 @@ _LONGEST_HEAD, _LONGEST_FACT = 6, 30
 _NUMBER = re.compile(r"\d[\d.]+")
 """One in the words that the formula itself uses is no new value of a name."""
 _LEVEL = re.compile(r"\d[\d.]*\\?%(?=\s+(?:level|confidence|credible|significance|interval|CI))")
+_ROOTS_OF = re.compile(r".*\b(?:roots?|zeros?|fixed.points?)\s+of\s+$", re.DOTALL)
+"""What follows is a function, and no equation."""
 _REMEMBERED = 40
 """How many lines are kept, and how many definitions of one stem."""
 _BOUNDS = ("lt", "le", "gt", "ge")
@@ -262,6 +264,8 @@ class Names:
             table.clear()
 
     def record(self, line: Line) -> None:
+        if len(self.lines) == _REMEMBERED:
+            self.lines[0].facts = None  # They refer to their line, which only a collection frees.
         self.lines.append(line)
         if line.start > self._next_sweep:
             self._sweep(line.start)
@@ -369,7 +373,8 @@ class Names:
         context, origin, here = self.context, definition.line.formula, line.formula.start
         if definition.line.is_stated:
             return True
-        if wording.SOLVING.occurs_in(context.clause(origin.start)):
+        clause = _ROOTS_OF.sub("", context.clause(origin.start))
+        if definition.confirmed == origin.end and wording.SOLVING.occurs_in(clause):
             return False
         words = context.words(definition.confirmed, here)
         words = _LEVEL.sub("", words)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symcheck.documents import applications
 from symcheck.documents.algebra import calculus, enclosures
-from symcheck.documents.algebra.sketch import INDEX_LETTERS, Use, is_capital, node
+from symcheck.documents.algebra.sketch import INDEX_LETTERS, Use, is_capital, is_op, node
 from symcheck.documents.algebra.spelling import (
     Usage,
     is_argument_list,
@@ -24,6 +24,7 @@ from symcheck.documents.structure import DOUBT, TEXT
 from symcheck.documents.tokens import GROUP, THIN_SPACE, Token, descend
 from symcheck.terms import build
 from symcheck.terms.nodes import Term
+from symcheck.terms.traverse import children
 
 _MARKS = frozenset(("×", r"\star", r"\dagger", "+", "-", r"\perp", r"\circ", "c"))
 _TRANSPOSES = frozenset(("T", r"\top", r"\prime"))
@@ -77,7 +78,9 @@ class Reader(Parser):
         mark = written(script)
         if mark == r"\prime":
             return node("primed", base)
-        if mark.lstrip("-") in _TRANSPOSES and mark.lstrip("-") not in self.notation.usage.bare:
+        is_number = is_op(base, "add") and build.ONE in children(base) and mark.lstrip("-") == "T"
+        is_name = mark.lstrip("-") in self.notation.usage.bare
+        if mark.lstrip("-") in _TRANSPOSES and not (is_name or is_number):
             base = base if mark[0] != "-" else build.power(base, build.neg(build.ONE))
             return node("transpose", base)
         return super().power(base, written_as, script)
@@ -179,7 +182,8 @@ class Reader(Parser):
         if following and (stem == r"\Delta" or (is_differential and not self.next.gap)):
             self._refuse_hidden_variable([self.take()], is_whole=False)
             return f"{stem} {following}"
-        if is_differential and (following or self.next.text in _BRACKETS):
+        is_operator = self.next.text == "/" and self.ahead(1).text == "d"
+        if is_differential and (following or is_operator or self.next.text in _BRACKETS):
             self.attempt.caveat = "d may mark a differential"
         ahead = [self.ahead(distance) for distance in range(_LONGEST_PRODUCT)]
         if token.text.isalpha() and all(t.text.isalpha() and not t.gap for t in ahead):

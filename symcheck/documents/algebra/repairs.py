@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, combinations, islice
 
 from flint import arb, fmpq
 
@@ -15,9 +16,11 @@ from symcheck.terms import build
 from symcheck.terms.build import ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.slips import Slip, places, slips
-from symcheck.terms.traverse import children, walk
+from symcheck.terms.traverse import children, substitute, walk
 
 MAX_REPAIRS = 400
+MAX_STEPS = 12_000
+"""Of evaluation, for all the candidates."""
 MAX_PROOFS = 3
 
 _LARGEST_DENOMINATOR, _LARGEST_FACTOR = 64, 1000
@@ -32,10 +35,12 @@ def repair(trial: Trial, excluded: Collection[str], sees_through: bool) -> Slip 
     only makes a side the same as a definition.
     """
     left, right = trial.statement.args
-    proofs = 0
+    proofs, trial.steps_spent = 0, 0
     for slip in islice(_candidates(trial, left, right), MAX_REPAIRS):
         repaired = slip.result
         assert isinstance(repaired, App)
+        if trial.steps_spent > MAX_STEPS:
+            break
         if slip.kind in excluded or not trial.may_hold(repaired):
             continue
         if trial.again.may_hold(repaired) is False:
@@ -57,7 +62,8 @@ def _candidates(trial: Trial, left: Term, right: Term) -> Iterator[Slip]:
             _of_whole(side), islice(slips(side, within=trial.statement), MAX_REPAIRS // 2)
         )
         exponents = {id(p.args[1]) for p in walk(side) if isinstance(p, App) and p.op == "pow"}
-        for slip in chain(found, _rescaled(trial, side, other), _with_factor(side, other)):
+        rarer = (_rescaled(trial, side, other), _rebracketed(side), _relettered(side, other))
+        for slip in chain(found, *rarer, _with_factor(side, other)):
             if id(slip.old) in exponents and slip.kind != "sign":
                 slip = slip._replace(kind="exponent")
             if is_right or slip.kind in _ON_THE_LEFT:
@@ -112,13 +118,64 @@ def number(trial: Trial, term: Term) -> Fraction | None:
     return Fraction(int(value.p), int(value.q)) if isinstance(value, fmpq) else None
 
 
+def _rebracketed(side: Term) -> Iterator[Slip]:
+    """A power of a sum, taken for the sum of the powers or the other way round."""
+    for part, put in islice(places(side), MAX_REPAIRS // 4):
+        match part:
+            case App("pow", (App("add", (_, _) as summands), Num() as power)) if not part.shape:
+                new = build.add(
+                    *(_signed(s, partial(build.power, exponent=power)) for s in summands)
+                )
+            case App("add", (_, _) as summands) if all(_root(_unsigned(s)) for s in summands):
+                roots = (_signed(s, lambda t: _root(t) or t) for s in summands)
+                new = build.power(build.add(*roots), build.TWO)
+            case _:
+                continue
+        yield Slip("bracket", part, new, put(new))
+
+
+def _unsigned(term: Term) -> Term:
+    return children(term)[0] if is_op(term, "neg") else term
+
+
+def _signed(term: Term, change: Callable[[Term], Term]) -> Term:
+    if _unsigned(term) == build.ONE:
+        return term
+    return build.neg(change(_unsigned(term))) if is_op(term, "neg") else change(term)
+
+
+def _root(term: Term) -> Term | None:
+    is_square = is_op(term, "pow") and children(term)[1] == build.TWO and not term.shape
+    return children(term)[0] if is_square else term if term == build.ONE else None
+
+
+def _relettered(side: Term, other: Term) -> Iterator[Slip]:
+    """A letter of the other side that this one lacks, or two letters of a sum exchanged."""
+    lacking = letters(other.free - side.free)
+    for part, put in islice(places(side), MAX_REPAIRS // 8):
+        if part in letters(side.free):
+            yield from (Slip("symbol", part, new, put(new)) for new in lacking[:2])
+        elif (root := _root(part)) in letters(side.free) and root is not None:
+            products = (build.mul(root, new) for new in letters(other.free - {root})[:2])
+            yield from (Slip("symbol", part, new, put(new)) for new in products)
+        elif is_op(part, "add") and part is not side and len(part.free) <= 3:
+            for one, two in combinations(letters(part.free), 2):
+                with suppress(ShapeError):
+                    new = substitute(part, {one: two, two: one})
+                    yield Slip("symbol", part, new, put(new))
+
+
+def letters(symbols: Iterable[Sym]) -> list[Sym]:
+    plain = (s for s in symbols if not (s.shape or s.lengths or s.arity or s.is_random))
+    return sorted(plain, key=str)
+
+
 def _with_factor(side: Term, other: Term) -> Iterator[Slip]:
     """A letter that was lost as a factor or a divisor of one term."""
-    letters = [s for s in other.free if not (s.shape or s.lengths or s.arity or s.is_random)]
     summands = _summands(side)
     for part, put in islice(places(side), MAX_REPAIRS // 16):
         if part is side or part in summands:
-            for letter in sorted(letters, key=str)[:4]:
+            for letter in letters(other.free)[:4]:
                 for new in (build.mul(letter, part), build.div(part, letter)):
                     yield Slip("lost factor", part, new, put(new))
 

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symcheck.documents.algebra import wording
+from symcheck.documents.algebra.adjectives import adjectives
 from symcheck.documents.algebra.declarations import Declarations, Traits
 from symcheck.documents.algebra.names import Fact, Line, Names
 from symcheck.documents.algebra.sketch import (
     Use,
     binder,
     free_names,
-    is_op,
     node,
     operators,
     uses,
@@ -25,6 +25,7 @@ from symcheck.documents.claims import Skip
 from symcheck.documents.cues import Cue
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import walk
 
 FACT_REACH = 1200
 TOPIC_REACH = 2000
@@ -68,7 +69,21 @@ class Setting:
         is_slope = isinstance(head, Use) and head.primes > 0 and line.has_names(1)
         if (is_slope or head is None) and wording.ATTRIBUTE.occurs_in(self.lead):
             return False
+        if self.is_known_value and not wording.POSITING.occurs_in(self.lead):
+            return False
         return self.context.is_supposed(line.formula.start)
+
+    @cached_property
+    def is_known_value(self) -> bool:
+        """Whether the line starts with a function at numbers, which its formula alone settles."""
+        head = self.line.head(0)
+        if not (isinstance(head, Use) and head.arguments) or uses(*head.arguments):
+            return False
+        formulas = (d for d in self.names.definitions(head, self.line, True) if d.has_parameters)
+        latest = next(formulas, None)
+        if latest is None or latest.confirmed < self.line.start - FACT_REACH // 2:
+            return False
+        return latest.mentions <= {u.label for u in uses(latest.head)}
 
     @cached_property
     def is_led_to(self) -> bool:
@@ -172,7 +187,9 @@ class Setting:
         statement = sorting.term(sketch)
         assert isinstance(statement, App)
         hypotheses = {fact.cited: sorting.hypothesis(fact.sketch) for fact in facts}
-        return Posed(statement, dict(sorting.hypotheses()) | hypotheses, sorting.needs)
+        return Posed(
+            statement, dict(adjectives(sorting.symbols, self.traits)) | hypotheses, sorting.needs
+        )
 
 
 def _is_spent(fact: Fact) -> bool:
@@ -183,13 +200,28 @@ def _is_spent(fact: Fact) -> bool:
 
 
 def _without_primitive(left: Term, right: Term) -> tuple[Term, Term]:
-    """∫ f dx = F + C says that f is the derivative of F."""
-    if not (isinstance(left, Bind) and left.op == "primitive") or is_op(right, "primitive"):
+    """An equation with indefinite integrals says that its sides have the same derivative."""
+    if "primitive" not in operators(left, right):
         return left, right
-    label = left.variables[0].name
-    if Use(label) not in uses(right):
+    integral = next(p for p in walk(left, right) if isinstance(p, Bind) and p.op == "primitive")
+    variable = Use(integral.variables[0].name)
+    if variable not in uses(right) or variable not in uses(left):
         raise Skip("definition", "this names an integral")
-    return left.body, binder("diff", label, right, Use(label))
+    return _slope(left, variable), _slope(right, variable)
+
+
+def _slope(term: Term, variable: Use) -> Term:
+    if "primitive" not in operators(term):
+        return binder("diff", variable.label, term, variable)
+    if isinstance(term, Bind) and term.op == "primitive" and term.args == (variable,):
+        return term.body
+    if isinstance(term, App) and term.op in ("add", "neg"):
+        return node(term.op, *(_slope(part, variable) for part in term.args))
+    if isinstance(term, App) and term.op == "mul":
+        *factors, last = term.args
+        if variable not in uses(*factors) and "primitive" not in operators(*factors):
+            return node("mul", *factors, _slope(last, variable))
+    raise Skip("unread", "indefinite integrals are read only in a sum, and by one variable")
 
 
 def by_custom(posed: Posed) -> dict[str, Term]:

@@ -7,6 +7,7 @@ the text does not give are as general as the products and sums allow.
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 
 from symcheck.documents.algebra.declarations import UNKNOWN, Traits
@@ -28,6 +29,10 @@ _SAME_SHAPE = frozenset(("neg", "E", "sum", "diff", "limit", "at", "between"))
 
 def key_of(use: Use) -> str:
     return use.stem + "_" * bool(use.below)
+
+
+def key_of_label(label: str) -> str:
+    return label.partition("_")[0] + "_" * ("_" in label)
 
 
 def is_identity(use: Use) -> bool:
@@ -70,20 +75,29 @@ class Shapes:
     ) -> None:
         """If `has_dots`, a product of two vectors is their inner product."""
         self._traits, self._has_dots = traits, has_dots
-        self._kinds: dict[str, str] = {}
-        self._settled: set[str] = set()
         self._is_transposing = not operators(*statements).isdisjoint(OF_MATRICES)
+        try:
+            self._infer(statements, ())
+        except Misfit:
+            # A capital that fits nowhere as a matrix is a number, such as a Lipschitz constant.
+            for key in dict.fromkeys(map(key_of, uses(*statements))):
+                if is_capital(key) and BOLD not in key and not traits.get(key, UNKNOWN).kind:
+                    with suppress(Misfit):
+                        return self._infer(statements, (key,))
+            raise
+
+    def _infer(self, statements: Sequence[Term], scalars: Sequence[str]) -> None:
+        self._kinds = dict.fromkeys(scalars, "scalar")
+        self._settled = set(scalars)
         while True:
             self._parent: dict[str, str] = {}
             self._of_name: dict[str, Size] = {}
             self._of_term: dict[int, Size] = {}
             self._serial = count()
-            try:
+            with suppress(_Reconsider):
                 for statement in statements:
                     self._shape(statement)
                 return
-            except _Reconsider:
-                continue
 
     def of(self, term: Term) -> Size:
         """Of this very occurrence of a name or a zero."""

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from symcheck.documents.algebra.declarations import UNKNOWN, Traits
-from symcheck.documents.algebra.shapes import Shapes, has_matrices, is_identity, key_of
+from symcheck.documents.algebra.shapes import (
+    Shapes,
+    has_matrices,
+    is_identity,
+    key_of,
+)
 from symcheck.documents.algebra.sketch import (
     INDEX_LETTERS,
     MOMENTS,
@@ -27,8 +32,6 @@ Env = Mapping[str, Term]
 _COUNTS = frozenset("nmkN")
 _RANDOM = frozenset((*"UVWXYZ", r"\epsilon", r"\varepsilon", r"\xi"))
 _CONSTANT = frozenset((*"abcdijkmnpqst", "N"))
-_SYMMETRIC = (r"\Sigma", r"\Lambda")
-"""By custom, if square."""
 _RANGES = ("sum", "product", "diag", "column")
 
 
@@ -313,7 +316,7 @@ class Sorting:
         if term.op in ("at", "between"):
             return self._evaluated(term, args, env)
         if term.op == "primitive":
-            raise Skip("unread", "an indefinite integral is read only as a whole side")
+            raise Skip("unread", "an indefinite integral is not read here")
         if term.op == "diff":
             return self._derivative(term, args[0], env)
         is_whole = term.op in _RANGES or (args[0] == OO and label in ("n", "k", "N", "m"))
@@ -354,48 +357,6 @@ class Sorting:
 
         return value(ends[0]) if term.op == "at" else build.sub(value(ends[1]), value(ends[0]))
 
-    def hypotheses(self) -> Iterator[tuple[str, Term]]:
-        """What the text's adjectives say of the symbols made so far, each with its wording."""
-        for label, symbol in self.symbols.items():
-            key = label.partition("_")[0] + "_" * ("_" in label)
-            traits = self._traits.get(key, UNKNOWN)
-            properties, is_single = traits.properties, not (symbol.lengths or symbol.arity)
-            if symbol.shape and is_single and symbol.shape[0] == symbol.shape[1]:
-                if key.rstrip("_") in _SYMMETRIC:
-                    properties |= {"symmetric"}
-                for word in sorted(properties & _RULES.keys()):
-                    yield f"{symbol} is {word}", _RULES[word](symbol)
-            if "negative" in properties and is_single and not symbol.shape:
-                yield f"{symbol} < 0", apply("lt", symbol, ZERO)
-            if symbol.is_random and properties & {"independent", "uncorrelated"}:
-                yield from self._unrelated(symbol, key, traits)
-
-    def _unrelated(self, symbol: Sym, key: str, traits: Traits) -> Iterator[tuple[str, Term]]:
-        if symbol.lengths and "independent" in traits.properties:
-            yield f"the {symbol} are independent", apply("independent", symbol)
-        for label, other in self.symbols.items():
-            is_peer = label.partition("_")[0] + "_" * ("_" in label) in (*traits.peers, key)
-            is_single = not (symbol.lengths or other.lengths)
-            if is_peer and is_single and other.is_random and symbol.name < other.name:
-                if "independent" in traits.properties:
-                    yield (
-                        f"{symbol} and {other} are independent",
-                        apply("independent", symbol, other),
-                    )
-                elif not (symbol.shape or other.shape):
-                    zero = apply("eq", apply("cov", symbol, other), ZERO)
-                    yield f"{symbol} and {other} are uncorrelated", zero
-
 
 def _is_vector(term: Term) -> bool:
     return term.shape.count(ONE) == 1
-
-
-_RULES = {
-    "symmetric": lambda a: apply("eq", build.transpose(a), a),
-    "idempotent": lambda a: apply("eq", build.mul(a, a), a),
-    "invertible": lambda a: apply("invertible", a),
-    "orthogonal": lambda a: apply(
-        "eq", build.mul(build.transpose(a), a), apply("identity", a.shape[0])
-    ),
-}

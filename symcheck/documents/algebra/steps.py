@@ -92,6 +92,10 @@ def _is_new(setting: Setting, link: int, head: Term | None) -> bool:
     """Whether a name is given a number, and all that is known of it is its earlier numbers."""
     if head is None or setting.line.has_names(link + 1):
         return False
+    if is_op(head, "mul") and all(
+        setting.names.may_define(setting.line, f) for f in children(head)
+    ):
+        return False
     found = setting.names.definitions(subject(head) or head, setting.line, is_applied(head))
     return all(definition.is_value and definition.head == head for definition in found)
 

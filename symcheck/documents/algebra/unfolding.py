@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import count
 from operator import is_
 from typing import NamedTuple
 
+from symcheck.documents.algebra.matching import (
+    Env,
+    element,
+    instantiated,
+    matched,
+    partials,
+    variable_of,
+    whole,
+)
 from symcheck.documents.algebra.names import MAX_DEFINITIONS, Definition, Line, Names
 from symcheck.documents.algebra.sketch import (
     MOMENTS,
@@ -16,7 +25,6 @@ from symcheck.documents.algebra.sketch import (
     is_applied,
     is_capital,
     is_number,
-    is_op,
     letter_of,
     node,
     spelled,
@@ -35,7 +43,6 @@ MAX_LENGTH = 60
 MAX_DEPTH = 4
 """Of definitions within definitions."""
 
-Env = Mapping[str, Term]
 Shared = tuple[frozenset[Term], frozenset[str]]
 """The names that stand on both sides, and the labels of all on either."""
 Option = tuple[Definition, Env]
@@ -54,8 +61,8 @@ class Used(NamedTuple):
 
 
 class NoValue(Skip):
-    def __init__(self, name: Term) -> None:
-        super().__init__("symbolic", f"{spelled(name)} has no known value")
+    def __init__(self) -> None:
+        super().__init__("symbolic", "a name has no known value")
 
 
 class Unfolding:
@@ -107,7 +114,7 @@ class Unfolding:
             if body := self._chosen(term, options):
                 return body
             if term.op in MOMENTS and self._shared is None:
-                raise NoValue(term)
+                raise NoValue
         self._squared = term.args[0] if term.op == "pow" and term.args[1] == build.TWO else None
         outer, self._in_moment = self._in_moment, self._in_moment or term.op in MOMENTS
         args = tuple([self.term(arg, env) for arg in term.args])
@@ -129,9 +136,9 @@ class Unfolding:
 
     def _written_out(self, term: Bind, env: Env) -> Term | None:
         """A short sum, term by term. Values given for indices 1 to k fix an unknown length."""
-        label, low = term.variables[0].name, _whole(self.term(term.args[0], env))
+        label, low = term.variables[0].name, whole(self.term(term.args[0], env))
         try:
-            high = _whole(self.term(term.args[1], env))
+            high = whole(self.term(term.args[1], env))
         except NoValue:
             if low != 1:
                 raise
@@ -162,7 +169,9 @@ class Unfolding:
             return env[use.label]
         is_squared = use is self._squared
         if env and use.below:
-            use = Use(use.stem, [_index(i, env) for i in use.below], use.primes, use.arguments)
+            use = Use(
+                use.stem, [instantiated(i, env) for i in use.below], use.primes, use.arguments
+            )
         options: list[Option] = []
         if self._names.has_stem(use.stem) and use.label not in env:
             sought = Use(use.stem, (), use.primes, use.arguments) if self._drops(use) else use
@@ -172,9 +181,9 @@ class Unfolding:
             if body := self._chosen(sought, options, env):
                 return body
         if self._shared is None:
-            raise NoValue(use)
+            raise NoValue
         is_event = "#" in use.stem
-        arguments = [_index(a, env) if is_event else self.term(a, env) for a in use.arguments]
+        arguments = [instantiated(a, env) if is_event else self.term(a, env) for a in use.arguments]
         if all(map(is_, arguments, use.arguments)):
             return use
         return Use(use.stem, use.below, use.primes, arguments)
@@ -194,7 +203,7 @@ class Unfolding:
         options: list[Option] = []
         sentence = None
         for definition in self._names.definitions(use, self._line, is_lasting):
-            bound = _match(definition, use, env)
+            bound = matched(definition, use, env)
             if bound is None or not definition.bodies:
                 continue
             is_restated = not self._active and definition.head == self._side
@@ -247,9 +256,9 @@ class Unfolding:
         values = {k: v if k in below else self.term(v, env) for k, v in bound.items()}
         body = reading.term
         if isinstance(term, Use) and name:
-            body = _element(body, term, name)
-            for _ in range(term.primes - name.primes):
-                variable = _variable(definition) or ""
+            body = body if name.arguments else element(body, term, name)
+            primed = [variable_of(definition) or ""] * (term.primes - name.primes)
+            for variable in (*partials(name, term), *primed):
                 body = binder("diff", variable, body, Use(variable))
         self.used.append(Used(definition, reading, is_parameter, values))
         self._active.append(term)
@@ -262,8 +271,8 @@ class Unfolding:
 
 def unfoldings(
     make: Callable[[Attempt], Unfolding], names: Names, sides: tuple[Term, Term], limit: int
-) -> Iterator[tuple[Unfolding, Term, Term] | Skip]:
-    """The likeliest first, or why one failed."""
+) -> Iterator[tuple[Unfolding, Term, Term]]:
+    """Those that succeed, the likeliest first."""
     presets: list[dict[str, str]] = [{}]
     steps, known_options = 0, dict[object, list[Option]]()
     for number, preset in enumerate(presets):
@@ -274,8 +283,7 @@ def unfoldings(
         try:
             yield unfolding, unfolding.side(sides[0]), unfolding.side(sides[1])
             presets += unfolding.attempt.untried
-        except Skip as skip:
-            yield skip
+        except Skip:
             presets += unfolding.ways_round()
         steps = unfolding.steps
 
@@ -292,95 +300,3 @@ def _square_under(term: Term) -> Term | None:
     if isinstance(term, Ref):
         return Ref(f"{term.name}^2", (), root.args[0])
     return root.args[0] if isinstance(root.args[0], Num) else None
-
-
-def _whole(term: Term) -> int | None:
-    """The value of a sum of whole numbers."""
-    if isinstance(term, Num):
-        return int(term.value) if term.value.denominator == 1 else None
-    if not (isinstance(term, App) and term.op in ("add", "neg")):
-        return None
-    parts = [part for part in map(_whole, term.args) if part is not None]
-    if len(parts) < len(term.args):
-        return None
-    return -parts[0] if term.op == "neg" else sum(parts)
-
-
-def _index(term: Term, env: Env) -> Term:
-    """With parameters and bound variables put in, but no definitions."""
-    if isinstance(term, Use):
-        if term.label in env and term.is_plain:
-            return env[term.label]
-        below, arguments = ([_index(t, env) for t in part] for part in (term.below, term.arguments))
-        return Use(term.stem, below, term.primes, arguments)
-    if isinstance(term, App):
-        term = App(term.op, tuple(_index(arg, env) for arg in term.args))
-        return term if (value := _whole(term)) is None else build.number(value)
-    return term
-
-
-def _variable(definition: Definition) -> str | None:
-    """What a prime differentiates by, and what the argument of `y(2)` is after `y = x^2`."""
-    arguments = definition.name.arguments if definition.name else ()
-    if arguments:
-        only = arguments[0]
-        is_variable = isinstance(only, Use) and only.label in definition.mentions
-        return only.label if isinstance(only, Use) and is_variable else None
-    usual = definition.mentions & {"x", "t"}
-    return next(iter(usual)) if len(usual) == 1 else None
-
-
-def _element(body: Term, use: Use, name: Use) -> Term:
-    if use.below and not name.below and isinstance(body, App):
-        cells = [cell for row in body.args if isinstance(row, App) for cell in row.args]
-        return cells[(_whole(use.below[0]) or 0) - 1]
-    return body
-
-
-def _has_element(definition: Definition, use: Use) -> bool:
-    """Whether `use` is x_2, and the definition is like x = (3, 1, 4)."""
-    index = _whole(use.below[0]) if len(use.below) == 1 and use.is_plain else None
-    if not index or not definition.is_value or not is_op(body := definition.bodies[0].term, "grid"):
-        return False
-    sizes = sorted(_whole(size) or 0 for size in body.shape)
-    return sizes[0] == 1 and 0 < index <= sizes[1]
-
-
-def _match(definition: Definition, use: Use, env: Env) -> Env | None:
-    """What the definition's parameters stand for, if it is of this name."""
-    name = definition.name
-    if name is None or name.primes > use.primes:
-        return None
-    if len(name.below) != len(use.below):
-        return {} if name.label == name.stem and _has_element(definition, use) else None
-    if (use.primes > name.primes or len(use.arguments) > len(name.arguments)) and not (
-        (variable := _variable(definition)) and len(use.arguments) <= 1 >= len(name.arguments)
-    ):
-        return None
-    if not (definition.has_parameters or env) and len(name.arguments) == len(use.arguments):
-        return {} if name.args == use.args else None
-    pairs = list(zip(name.below, use.below, strict=True))
-    bound: dict[str, Term] = {}
-    if len(name.arguments) == len(use.arguments):
-        pairs += zip(name.arguments, use.arguments, strict=True)
-    elif use.arguments and not name.arguments and (variable := _variable(definition)):
-        bound[variable] = use.arguments[0]
-    elif use.arguments or not _variable(definition):
-        return None
-    for pattern, given in pairs:
-        if isinstance(pattern, Use) and pattern.is_plain and pattern.label in definition.mentions:
-            if bound.setdefault(pattern.label, given) != given:
-                return None
-        elif (shift := _shift(pattern)) and (value := _whole(given)) is not None and value > 0:
-            bound[shift[0]] = build.number(value - shift[1])
-        elif pattern != (_index(given, env) if env else given):
-            return None
-    return bound
-
-
-def _shift(pattern: Term) -> tuple[str, int] | None:
-    """The n and the 1 of a subscript n + 1."""
-    match pattern:
-        case App("add", (Use() as index, step)) if (size := _whole(step)) is not None:
-            return index.label, size
-    return None

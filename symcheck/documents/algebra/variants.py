@@ -19,7 +19,6 @@ from symcheck.documents.algebra.sketch import (
     uses,
 )
 from symcheck.documents.algebra.unfolding import Unfolding, Used, unfoldings
-from symcheck.documents.claims import Skip
 from symcheck.terms.build import ONE
 from symcheck.terms.nodes import App, Bind, Ref, Term
 from symcheck.terms.traverse import walk
@@ -82,14 +81,11 @@ def _unfolded(names: Names, line: Line, variant: Variant, limit: int) -> Iterato
         sides,
         limit // 2 if isinstance(variant.left, Use) else limit,
     )
-    for result in found:
-        if not isinstance(result, Skip) and result[0].used:
-            unfolding, left, right = result
-            on_both = (u for u in unfolding.used if u.definition.head in shared[0])
-            if not all(
-                names.is_firm(u.definition, line, False) for u in on_both if u.definition.is_value
-            ):
-                continue  # At 0 or 1, many a false step holds.
+    for unfolding, left, right in found:
+        on_both = (u for u in unfolding.used if u.definition.head in shared[0])
+        values = (u.definition for u in on_both if u.definition.is_value)
+        # A stale value proves nothing: at 0 or 1, many a false step holds.
+        if unfolding.used and all(names.is_firm(value, line, False) for value in values):
             caveats = (used.reading.caveat for used in unfolding.used)
             caveat = variant.caveat or next(filter(None, caveats), "")
             yield Variant(left, right, caveat, tuple(unfolding.used))

@@ -24,21 +24,29 @@ CONCLUSION = Cue(
     r"\b(?:then|so|thus|hence|therefore|giv(?:es|ing)|yield\w*|gets?|obtain\w*|consequently)\b"
 )
 
+EQUATING = Cue(r"\b(?:solv(?:e|(?:ed|ing)(?! for))|equat(?:e|ing)|setting)\b")
+"""In the formula's sentence. Unlike the rest of `SOLVING`, it excuses even a derivative."""
 SOLVING = Cue(
     r"\b(?:solv(?:es?|(?:ed|ing)(?! for))|equat(?:e|ing)|(?<!square.)roots?\b)",
     r"\b(?:intersect|fixed.point)",
-    r"\b(?:equilibri|steady.state|break.?even|crosses|meets?\b|coincide|balanc(?:e|ing))",
+    r"\b(?:equilibri|steady.state|break.?even|crosses|meets?\b|coincide)",
+    r"\b(?:balanc(?:es|ing|e (?:the|each))|(?:to|in) balance)",
     r"\bmust\b(?! (?:keep|remember|take care|be careful|not forget|use|apply))",
-    r"\b(?:constraints?|conditions?|iff)\b",
-    r"\b(?:requir\w+|demand\w*|needs?|want\w*)\b(?! (?:its|their|a formula|an expression"
-    r"|the (?:\w+ )?(?:deriv|grad|slope|formula|identit|expansion|integral|fact|rule)"
+    r"\b(?:constraints?|conditions?|iff|requirements?)\b",
+    r"\b(?:requir(?:e[sd]?|ing)|demand\w*|needs?|want\w*)\b(?! (?:its|their|a formula"
+    r"|the (?:\w+ ){0,2}\w+\W*\x04"
     r"|to (?:comput|calculat|evaluat|know|different|integrat|expand|simplif)))",
     r"\b(?:only (?:if|when|for|at)|exactly when|(?:which|what) values?|for which)",
     r"\bholds? (?:when|if)",
     r"\b(?:solutions? (?:of|to)|(?:the|an|this|these|following|\w+al|\w+ic) equations?\b)",
-    r"\b(?:(?<!we.)find (?:all|the|\W)|determine)",
+    r"\b(?:(?<!we.)find (?:all|the|\W)|determines?\b|determining)",
 )
 """In the formula's sentence."""
+POSITING = Cue(
+    r"\b(?:let(?:ting)?|set(?:ting)?|if|when(?:ever)?|suppos|assum|given|provided|tak(?:e|ing)|put"
+    r"|choos|defin|unless|until|such that|subject to|satisf|impos|whether|extend)"
+)
+"""Those words of `HYPOTHESIS` that can give a function a new value."""
 UPDATING = Cue(r"\b(?:update|assign|iterat|recur|overwrit|replac)")
 TASK = Cue(
     r"\b(?:solve|(?<!we.)find (?:all|the value|\W)|(?:which|what) values?|initial.value problem)"
@@ -58,13 +66,16 @@ LOCAL = Cue(r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|
 
 REDEFINITION = Cue(
     r"\b(?:instead|another|different\b|modif|chang(?:e|ed|ing)\b|replac|redefin|new\b|other\b|revis)",
-    r"\b(?:shift|rescal|normali[sz]|perturb|add(?:s|ed|ing)? an?\b|drop|swap|switch|convert)",
-    r"\b(?:otherwise|alternatively)\b",
+    r"\b(?:shift|rescal|(?<!to.)normali[sz]|perturb|add(?:s|ed|ing)? an?\b|drop|swap|switch)",
+    r"\b(?:otherwise|alternatively|halv\w+|doubl(?:e|ed|ing) (?:it|th)|in place of|repeat|convert)",
+    r"\b(?:from (?:here|now) on|henceforth|(?:multipl|divid|scal)\w+ (?:it|this|that) )",
+    r"\*\*\W?(?:\w+ )?\d+[.):]*\*\*",
     r"\\(?:begin|end)\{(?:ex|prob|question)|\\item\b|\\(?:chapter|section)\b|(?m:^#{1,2} )",
 )
 CHANGE = Cue(
     REDEFINITION.pattern,
-    r"\b(?:doubl|halv|tripl|twice|increas|decreas|rais|reduc|ris(?:e|es|ing)\b|rose\b|falls?\b)",
+    r"\b(?:doubl|halv|tripl|quadrupl|\w+fold|twice)",
+    r"\b(?:increas|decreas|rais|reduc|ris(?:e|es|ing)\b|rose\b|falls?\b)",
     r"\b(?:grow|grew|cut|lower(?:s|ed|ing)\b|larger|smaller|bigger|more\b|fewer|later|after|next)",
     r"\b(?:now\b|repeat|again|updat|adjust|extra|addition|remov|var(?:y|ies|ied)\b|per ?cent)",
     r"(?<![\w{\\:.-])\d",
@@ -79,20 +90,26 @@ ANY_CHANGE = Cue(
 CONSTANTS = Cue(r"arbitrary|integra|\\int|absorb|general solution|(?:some|new|another) constant")
 MATRICES = Cue(r"\bmatri(?:x|ces)\b|\boperators?\b|\bcommut|\bprojector|[pb]matrix")
 COMPLEX = Cue(r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\mathbb\W?C")
+REAL_I = Cue(r"\b(?:rate|interest|current|index|term|row) \W{1,2}[ij]\W")
 STRUCTURE = Cue(
     r"symmetric|orthogonal|orthonormal|unitary|idempotent|project|diagonal|commut|definite"
     r"|covariance|precision|hessian|rotation|reflect|involut|nilpotent|permutation|hat matrix"
     r"|eigen|quaternion|gram\b"
 )
 """Matrices may obey rules that were not read."""
-ZERO_OR_ONE = Cue(r"indicator|bernoulli|boolean|binary|rademacher|dummy|coin\b")
+ZERO_OR_ONE = Cue(
+    r"indicator|bernoulli|boolean|binary|rademacher|dumm[yi]|coin\b|\bgates?\b|\blogic|one.hot|\bmask"
+)
+SIGN_VALUED = Cue(r"rademacher|\bspins?\b|\blabels?\b|\bsigns\b|\\pm 1|±")
 ALIKE = Cue(r"\b(?:equal|same|identical|common|i\.?i\.?d|symmetr|balanced|stationar|exchangeab)")
 UNRELATED = Cue(r"independen|uncorrelated|\bi\.?i\.?d|orthogonal")
 CENTRED = Cue(r"mean (?:of )?\W?(?:zero|0)|zero.mean|cent(?:er|r)ed|standard(?:i[sz]ed| normal)")
 APPROXIMATION = Cue(
-    r"\b(?:approximat|neglect|ignor|negligible|lineari[sz]|(?:first|second|leading|higher).order)",
+    r"\b(?:approximat|neglect|ignor|negligible|lineari[sz])",
+    r"\b(?:first|second|leading|higher).order\b(?! (?:plant|system|filter|auto|moving|markov|ODE))",
     r"\b(?:up to|asymptotic|for (?:small|large)|discard|dropp|truncat|absorb|renam|relabel)",
 )
+DIFFERENCING = Cue(r"estimat|approximat|differen(?:ce|cing)|numerical|secant|step")
 SUPPOSING_THAT = Cue(
     r"\b(?:suppos(?:e|ing)|assum(?:e|ing)|if|so that|such that)(?: that)?(?: we ha(?:ve|d))?\W*$"
 )

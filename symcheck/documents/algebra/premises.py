@@ -1,0 +1,122 @@
+"""Premises that stand only in words, under which a false equation may hold after all."""
+
+from __future__ import annotations
+
+from symcheck.documents.algebra import wording
+from symcheck.documents.algebra.deciding import Trial
+from symcheck.documents.algebra.repairs import letters
+from symcheck.documents.algebra.setting import FACT_REACH, Setting
+from symcheck.documents.algebra.shapes import key_of_label
+from symcheck.documents.algebra.sketch import (
+    operators,
+)
+from symcheck.documents.algebra.variants import Variant
+from symcheck.terms.build import FALSE, ONE, ZERO, apply, div, neg, sub
+from symcheck.terms.nodes import App, Ref, Sym, Term
+from symcheck.terms.traverse import substitute, walk
+
+_BY_STRUCTURE = ("transpose", "order", "inverse", "exponent", "symbol")
+CONSTANTS = ("C", "c", "K")
+
+
+def may_explain(setting: Setting, way: Variant, trial: Trial) -> bool:
+    return (
+        _absorbs_constant(setting, trial)
+        or _may_vanish(way, trial)
+        or _is_two_valued(setting, trial)
+    )
+
+
+def _absorbs_constant(setting: Setting, trial: Trial) -> bool:
+    """Whether it holds but for an arbitrary constant, which authors rename as they go."""
+    is_mentioned = setting.has_mentioned(wording.CONSTANTS, FACT_REACH // 2)
+    gap = sub(*trial.statement.args)
+    return any(
+        _is_steady(trial, gap) or _is_rescaled(trial, symbol)
+        for symbol in trial.statement.free
+        if symbol.name.partition("_")[0] in (CONSTANTS if is_mentioned else "C")
+        and symbol == Sym(symbol.name, "positive")
+    )
+
+
+def _may_vanish(way: Variant, trial: Trial) -> bool:
+    """Whether it holds if something that drops out is zero, as words may have said."""
+    left, right = trial.statement.args
+    is_plain = left.free == right.free and left.free == {*letters(left.free)}
+    if set(_summands(right)) < set(_summands(left)) and not is_plain:
+        return True
+    lost = (s for s in left.free - right.free if not (s.shape or s.arity or s.lengths))
+    if any(trial.may_hold(substitute(trial.statement, {s: ZERO})) for s in lost):
+        return True
+    means = {part for part in walk(left) if isinstance(part, Ref)} - {*walk(right)}
+    return bool(way.conventions) and any(
+        not Trial(trial.statement, [*trial.hypotheses, apply("eq", mean, ZERO)]).is_refuted
+        for mean in means
+        if not mean.shape
+    )
+
+
+def _is_two_valued(setting: Setting, trial: Trial) -> bool:
+    """Whether it holds if a letter takes only the two values that the words suggest."""
+    scalars = [s for s in trial.statement.free if not (s.shape or s.arity or s.lengths)]
+    return any(
+        all(trial.may_hold(substitute(trial.statement, {letter: v})) for v in (low, ONE))
+        for cue, low in ((wording.ZERO_OR_ONE, ZERO), (wording.SIGN_VALUED, neg(ONE)))
+        if setting.has_mentioned(cue, FACT_REACH)
+        for letter in scalars
+    )
+
+
+def unread_premises(setting: Setting, trial: Trial) -> list[Term]:
+    """What words nearby may have said of the random variables."""
+    variables = sorted((s for s in trial.statement.free if s.is_random), key=str)
+    premises: list[Term] = []
+    if variables and setting.has_mentioned(wording.UNRELATED, FACT_REACH):
+        sequences = [apply("independent", s) for s in variables if s.lengths]
+        premises += [*sequences, *[apply("independent", *variables)] * (len(variables) > 1)]
+    if variables and setting.has_mentioned(wording.CENTRED, FACT_REACH):
+        is_plain = not any(s.shape or s.lengths for s in variables)
+        premises += [apply("eq", apply("E", s), ZERO) for s in variables] if is_plain else [FALSE]
+    return premises
+
+
+def excluded_repairs(setting: Setting, trial: Trial) -> set[str]:
+    """The kinds of repair that a premise in words could stand in for."""
+    excluded = set[str]()
+    free, ops = trial.statement.free, operators(trial.statement)
+    if any(s.is_random for s in free) and setting.has_mentioned(wording.ZERO_OR_ONE, FACT_REACH):
+        excluded.add("exponent")
+    if any(s.shape for s in free) and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
+        described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))
+        is_read = all(s in described for s in free if ONE not in (s.shape or (ONE,)))
+        excluded.update(("symbol",) if is_read and described else _BY_STRUCTURE)
+    if setting.has_mentioned(wording.ALIKE, FACT_REACH // 2):
+        excluded.update(("symbol", "index"))
+    if any(
+        s.shape and ONE not in s.shape and key_of_label(s.name) not in setting.traits for s in free
+    ):
+        excluded.add("order")
+    if "abs" in ops:
+        excluded.update(("sign", "coefficient"))
+    return excluded
+
+
+def _is_steady(trial: Trial, term: Term) -> bool:
+    """Whether it has the same value on two instances."""
+    one, other = trial.value(term), trial.again.value(term)
+    if term.shape or one is None or other is None:
+        return False
+    return not (one < other or one > other)
+
+
+def _is_rescaled(trial: Trial, constant: Sym) -> bool:
+    """Whether the sides differ only in a multiple of the constant."""
+    left, right = trial.statement.args
+    if not trial.may_hold(substitute(trial.statement, {constant: ZERO})):
+        return False
+    is_factor = not left.shape and trial.value(substitute(left, {constant: ZERO})) == 0
+    return not is_factor or _is_steady(trial, div(left, right))
+
+
+def _summands(term: Term) -> tuple[Term, ...]:
+    return term.args if isinstance(term, App) and term.op == "add" else (term,)
