@@ -11,7 +11,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from symcheck.export.blocks import Drawing, Label
 
@@ -42,6 +42,14 @@ _INCHES = 4.5, 2.7
 _MOST_DOTS, _LEGEND_CHARACTERS = 40, 60
 
 
+class _Ticks(ScalarFormatter):
+    """Bare digits look the same as text, which is set in a fraction of the time. The text font
+    has no minus sign, so other labels stay maths."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return re.sub(r"^\$\\mathdefault\{([\d.]+)\}\$$", r"\1", super().__call__(x, pos))
+
+
 def plotted(drawing: Drawing, kind: str) -> bytes:
     with matplotlib.style.context(["default", _SETTINGS]):
         figure = Figure(figsize=_INCHES, layout="constrained")
@@ -59,6 +67,8 @@ def _draw(axes: Axes, drawing: Drawing) -> None:
     for curve, (colour, dashes) in zip(drawing.curves, cycle(_LINES)):
         style: dict[str, Any] = {"color": colour, "ls": dashes, "marker": "o" * has_dots}
         axes.plot(drawing.xs, curve.ys, label=_text(curve.label), clip_on=False, **style)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(_Ticks())
     axes.set_xlabel(_text(drawing.axis))
     if len(drawing.curves) == 1:
         axes.set_ylabel(_text(drawing.curves[0].label))

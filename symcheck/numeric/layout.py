@@ -33,10 +33,11 @@ def _inline(body: list[ast.stmt], mentions: Counter[str], room: int) -> None:
         if isinstance(statement, ast.For | ast.If | ast.FunctionDef):
             _inline(statement.body, mentions, room - 4)
             continue
+        width = len(ast.unparse(statement))
         for name in [node.id for node in _names(statement) if node.id in single]:
             definition = single.pop(name)
-            if len(ast.unparse(statement)) + len(ast.unparse(definition.value)) <= room:
-                _Replace(name, definition.value).visit(statement)
+            if width + len(ast.unparse(definition.value)) <= room:
+                width = len(ast.unparse(_Replace(name, definition.value).visit(statement)))
                 body.remove(definition)
         match statement:
             case ast.Assign([ast.Name(name)], value) if mentions[name] == 1:

@@ -122,6 +122,14 @@ def test_a_picture_is_reproducible_and_is_kept_while_its_data_stay():
     assert b"<svg" in picture(moved, "svg", {"figures/dip.svg": foreign})
 
 
+def test_only_ticks_with_a_sign_are_set_as_maths():
+    figure = figure_of(dip)
+    across_zero = figure.drawing._replace(log="", xs=tuple(x - 5 for x in figure.drawing.xs))
+    svg = picture(type(figure)("dip", across_zero, ()), "svg", {}).decode()
+    assert "<!-- 2 -->" in svg
+    assert r"<!-- $\mathdefault{−2}$ -->" in svg
+
+
 def plain(a):
     return a + 4 / a
 

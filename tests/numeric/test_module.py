@@ -1,4 +1,4 @@
-"""The exported module: it stands alone, is the same on every run, and agrees with `lambdify`."""
+"""The exported module: it stands alone, never varies, and agrees with `lambdify`."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose
 
 from symcheck import conclude, lambdify, positive, theorem
 from symcheck.numeric import runtime
+from symcheck.numeric.layout import tidied
 from symcheck.numeric.module import module_source
 
 
@@ -115,3 +116,11 @@ def test_a_step_named_like_its_theorem_does_not_double_the_name():
         conclude(a + a == 2 * a, name="score")
 
     assert "def score(" in module_source([score.derivation])
+
+
+def test_tidying_a_long_line_prints_it_only_a_few_times(monkeypatch):
+    printed, unparse = [], ast.unparse
+    monkeypatch.setattr(ast, "unparse", lambda node: printed.append(unparse(node)) or printed[-1])
+    names = [f"t{number}" for number in range(1, 301)]
+    body = tidied([*(f"{name} = f(x)" for name in names), f"return [{', '.join(names)}]"])
+    assert sum(map(len, printed)) < 5 * len(body)
