@@ -11,6 +11,14 @@ from symcheck.terms.build import ShapeError
 from symcheck.terms.derivation import Fault
 from symcheck.terms.nodes import TooDeep
 
+# Common slips that Python or NumPy notices first, and describes in its own terms.
+_ADVICE = {
+    "'Theorem' object is not callable": "appeal to a theorem with use(...)",
+    "'Symbol' object cannot be interpreted as an integer": "loop with Sum, Product or forall",
+    "of type Symbol which has no callable": "take this function from SymPy, not from NumPy",
+    "'Formula' does not support ufuncs": "take this function from SymPy, not from NumPy",
+}
+
 
 def fault(error: BaseException, filename: str, line: int) -> Fault:
     """The fault at the innermost line of `filename` that was running, or else at `line`."""
@@ -18,6 +26,7 @@ def fault(error: BaseException, filename: str, line: int) -> Fault:
         if frame.f_code.co_filename == filename:
             line = number or line
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
+    message += "".join(f"; {advice}" for cue, advice in _ADVICE.items() if cue in message)
     if isinstance(error, SyntaxError):
         message = f"syntax error: {error.msg}"
         if error.filename == filename:

@@ -303,7 +303,7 @@ def _truth(term: Term) -> bool:
             return bool(getattr(operator, op)(_number(left), _number(right)))
     if term.free or build.is_statement(term):
         raise AuthoringError(
-            f"Python cannot branch on {term}; use indicator, implies or when=, and mark a helper "
-            "that holds a chain with @definition"
+            f"Python cannot branch on {term}; claim it with show, or use indicator, implies or "
+            "when=, and mark a helper that holds a chain with @definition"
         )
     return _number(term) != 0

@@ -115,6 +115,9 @@ class Theorem:
     def _read(self) -> tuple[Item, ...]:
         if self.kind not in KINDS:
             raise AuthoringError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}")
+        function = self._body.function
+        if function.__code__.co_argcount > len(function.__defaults__ or ()):
+            raise AuthoringError('a theorem takes no arguments; declare symbols as x = real("x")')
         theorem = self._run(set())
         if theorem.late_sizes:
             theorem = self._run(theorem.late_sizes)

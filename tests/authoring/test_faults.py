@@ -5,7 +5,7 @@ import pytest
 from symcheck.authoring.loading import load
 
 HEADER = """\
-import math, sympy
+import math, numpy, sympy
 from symcheck import *
 x, n, j = real("x"), size("n"), index("j")
 A, t = matrix("A", n, n), real("t", n)
@@ -49,7 +49,11 @@ def subject():
         ("show(t[j] > 0)", "error", "the index j is not bound"),
         ("assume(t[j] > 0)", "error", "the index j is not bound"),
         ("show(1 if x > 0 else 0)", "error", "cannot branch on x > 0"),
-        ("range(n)", "error", "TypeError"),
+        ("assert x > 0", "error", "claim it with show"),
+        ("range(n)", "error", "loop with Sum"),
+        ("earlier()", "error", "with use(...)"),
+        ("numpy.sqrt(x)", "error", "not from NumPy"),
+        ("numpy.exp(2 * x)", "error", "not from NumPy"),
         ("show(rounded(0.1) == x)", "error", "ends a chain"),
         ("show(x == rounded(1 / 3))", "error", "takes digits"),
         ("show(x > 0, by='magic')", "error", "by= takes"),
@@ -85,3 +89,8 @@ def test_a_theorem_that_shows_nothing_is_a_fault_at_its_def(tmp_path):
     fault = load([tmp_path])[0].theorems[1].derivation.fault
     assert (fault.verdict, fault.place.line) == ("error", 9)
     assert "shows nothing" in fault.message
+
+
+def test_a_theorem_with_parameters_is_told_to_declare_them(tmp_path):
+    (tmp_path / "bad.py").write_text(HEADER.replace("subject()", "subject(x)"))
+    assert "takes no arguments" in load([tmp_path])[0].theorems[1].derivation.fault.message
