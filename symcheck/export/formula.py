@@ -74,6 +74,10 @@ class Formula:
         groups = groupby(self.pieces, key=lambda piece: piece.is_words)
         return [(words, "".join(piece.text for piece in group)) for words, group in groups]
 
+    @property
+    def has_words(self) -> bool:
+        return any(piece.is_words for piece in self.pieces)
+
     def maths(self) -> Formula:
         """Without its words."""
         return replace(self, pieces=tuple(piece for piece in self.pieces if not piece.is_words))

@@ -84,7 +84,7 @@ class Outliner:
             models = self._models.of(theorem)
             for premises in models.values():
                 setting.introduce(premises)
-            shared = {model.reference.title for model in models}
+            shared = {premise for premises in models.values() for premise in premises}
             statement = [
                 *opening(list(models)),
                 *_statement(theorem, outcomes, setting, shared),
@@ -113,15 +113,13 @@ class Outliner:
 
 
 def _statement(
-    theorem: Derivation, outcomes: Outcomes, setting: Setting, shared: set[str]
+    theorem: Derivation, outcomes: Outcomes, setting: Setting, shared: set[Assume | Let]
 ) -> list[Block]:
     steps = [(item, outcomes[k]) for k, item in enumerate(theorem.items) if isinstance(item, Show)]
     cells = grid(theorem, [step for step, links in steps if worst(links).verdict in STANDING])
     tabled = [cell.step for cell in cells]
     claimed = [(step, links) for step, links in steps if step.is_conclusion and step not in tabled]
-    given = [
-        item for item in theorem.items if isinstance(item, Assume) and item.model not in shared
-    ]
+    given = [item for item in theorem.items if isinstance(item, Assume) and item not in shared]
     ahead = [
         (step.scoped(statement), step.links[0].place)
         for step in (*tabled, *(step for step, _ in claimed))

@@ -44,21 +44,30 @@ def compile_pdf(files: Mapping[str, bytes], main: str) -> Compiled:
         for path, content in files.items():
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_bytes(content)
-        try:
-            run = subprocess.run(
-                ["latexmk", *_ARGUMENTS.split(), main],
-                cwd=folder,
-                env=os.environ | _ENVIRONMENT,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise ExportError(f"LaTeX did not finish within {_SECONDS} seconds") from None
-        log_file = (folder / main).with_suffix(".log")
-        log = (log_file.read_bytes() if log_file.exists() else b"").decode(errors="replace")
-        if run.returncode:
-            cause = _ERROR.search(log)
-            said = cause[1] if cause else run.stderr.decode(errors="replace").strip()
-            raise ExportError(f"LaTeX failed: {said}")
-        return Compiled(log_file.with_suffix(".pdf").read_bytes(), _WARNING.findall(log))
+        log = _typeset(folder / main)
+        # latexmk overlooks a change that leaves a file's size, and its time to the second, alone.
+        if "Rerun to get" in log:
+            log = _typeset(folder / main, "-g")
+        return Compiled((folder / main).with_suffix(".pdf").read_bytes(), _WARNING.findall(log))
+
+
+def _typeset(main: Path, *options: str) -> str:
+    """Gives the log of the last pass."""
+    try:
+        run = subprocess.run(
+            ["latexmk", *_ARGUMENTS.split(), *options, main.name],
+            cwd=main.parent,
+            env=os.environ | _ENVIRONMENT,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise ExportError(f"LaTeX did not finish within {_SECONDS} seconds") from None
+    log_file = main.with_suffix(".log")
+    log = (log_file.read_bytes() if log_file.exists() else b"").decode(errors="replace")
+    if run.returncode:
+        cause = _ERROR.search(log)
+        said = cause[1] if cause else run.stderr.decode(errors="replace").strip()
+        raise ExportError(f"LaTeX failed: {said}")
+    return log

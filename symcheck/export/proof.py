@@ -62,27 +62,34 @@ def proof(items: Sequence[Item], outcomes: Outcomes, setting: Setting, refer: Re
                 blocks.append(Paragraph(tuple(_appeal(setting.printer, item, refer)), True))
             previous = item
         elif isinstance(item, Show):
+            own = chains(setting.printer, item, outcomes[position])
             if not pending:
                 with located(item.links[0].place):
                     lead = _lead(setting.printer, item, outcomes[position])
-                blocks.append(Paragraph(tuple(lead or [_connective(previous, item)]), True))
-            pending += chains(setting.printer, item, outcomes[position])
+                blocks.append(
+                    Paragraph(tuple(lead or [_connective(previous, item, own[0][0])]), True)
+                )
+            pending += own
             previous = item
     return [*blocks, display(pending)] if pending else blocks
 
 
 def compact(blocks: Iterable[Block]) -> tuple[Block, ...]:
     """The same proof, with each short step run into its sentence."""
-    return tuple(
-        Paragraph((block.rows[0].formula,), True) if _is_short(block) else block for block in blocks
-    )
+    return tuple(_run_in(block) if _is_short(block) else block for block in blocks)
+
+
+def _run_in(step: Display) -> Paragraph:
+    """Its full stop leaves the maths."""
+    formula = step.rows[0].formula
+    return Paragraph((formula.part(0, -1), formula.pieces[-1].text), True)
 
 
 def _is_short(block: Block) -> TypeGuard[Display]:
     if not isinstance(block, Display) or len(block.rows) > 1 or block.rows[0].mark:
         return False
     formula = block.rows[0].formula
-    return formula.height < Height.TALL and formula.width <= WIDEST_INLINE
+    return formula.height < Height.TALL and formula.maths().width <= WIDEST_INLINE
 
 
 def is_bare(step: Show) -> bool:
@@ -100,9 +107,11 @@ def _runs_on(previous: Item | None, item: Item) -> bool:
     return is_alike and is_bare(previous) and is_bare(item) and (is_scoped or not changes_role)
 
 
-def _connective(previous: Item | None, step: Show) -> str:
+def _connective(previous: Item | None, step: Show, first: Row) -> str:
+    if previous is None:
+        return "Observe that" if first.formula.has_words else "We have"
     if not isinstance(previous, Show):
-        return "Then" if previous else "We have"
+        return "Then"
     if previous.is_conclusion:
         return "Moreover," if step.is_conclusion else "Next,"
     return "Hence" if step.is_conclusion else "Also,"

@@ -133,7 +133,7 @@ class Setting:
 
 
 def _run_in(verb: str, formulas: Sequence[Formula]) -> list[Inline]:
-    if verb != "Assume that" or all(each == each.maths() for each in formulas):
+    if verb != "Assume that" or not any(each.has_words for each in formulas):
         return series([[each] for each in formulas])
     others: list[list[Inline]] = [["that ", each] for each in formulas[1:]]
     return series([formulas[:1], *others], ", and ")

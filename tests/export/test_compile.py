@@ -94,3 +94,12 @@ def test_an_unknown_name_is_a_plain_error(command):
 def test_there_is_no_shell_escape():
     body = r"\ifnum\pdfshellescape=0 Off\else\undefined\fi"
     assert compiled(document("article", "", body)).pdf.startswith(b"%PDF")
+
+
+@needs_tex
+def test_latexmk_runs_again_if_it_stops_with_references_unsettled():
+    # Asks for another pass until a file that only the second run of latexmk finds is there.
+    source = rb"""\documentclass{article}\begin{document}x
+        \IfFileExists{main.fdb_latexmk}{}{\typeout{Warning: Rerun to get it right.}}
+        \end{document}"""
+    assert compile_pdf({"main.tex": source}, "main.tex").warnings == []

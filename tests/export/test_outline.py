@@ -13,6 +13,7 @@ from symcheck import (
     invertible,
     let,
     matrix,
+    model,
     positive,
     psd,
     random,
@@ -313,6 +314,7 @@ def test_hypotheses_in_words_run_into_the_sentence():
     @theorem
     def one():
         assume(psd(A))
+        show(psd(2 * A))
         conclude(A.T == A)
 
     @theorem
@@ -321,6 +323,7 @@ def test_hypotheses_in_words_run_into_the_sentence():
         conclude(A == A)
 
     assert "Assume that $A$ is symmetric positive semidefinite." in chapter(one)
+    assert "Observe that $2 A$ is symmetric positive semidefinite." in chapter(one)
     assert "that $a > 0$, that $A$ is invertible, and that $b < 1$." in chapter(several)
 
 
@@ -334,3 +337,28 @@ def test_a_citation_is_found_once_however_many_routes_lead_to_it():
     whole, faults = book(chapters, Notation(), "Title")
     assert not faults
     assert whole.theorems[0].statement[-1].parts.count("Euclid") == 1
+
+
+def test_a_shared_model_with_prose_states_its_hypotheses_once():
+    def signed(prose, bound):
+        def setting():
+            assume(a > bound)
+
+        setting.__doc__ = f"A bound\n\n{prose}"
+        return model(setting)
+
+    shared, namesake = signed("Some prose.", 7), signed("Other prose.", 8)
+
+    @theorem
+    def first():
+        shared()
+        show(a > 1)
+
+    @theorem
+    def second():
+        shared()
+        namesake()
+        show(a > 2)
+
+    text = chapter(first, second)
+    assert (text.count("a > 7"), text.count("a > 8")) == (1, 1)

@@ -274,3 +274,8 @@ def test_what_is_printed_reads_back_with_the_same_value(line_width):
 def test_appearance_ignores_only_what_cannot_be_seen():
     assert appearance(r"\hat\beta_j \, x") == appearance(r"\hat{\beta}_{j} x")
     assert appearance("x_{j+1}") != appearance("x_{j}+1")
+
+
+@pytest.mark.parametrize("sign", [r"\succeq", r"\succ", r"\preceq", r"\otimes"])
+def test_a_sign_is_spaced_as_an_operator_in_a_browser(sign):
+    assert mathml(f"A {sign} B").count("<mo") == 1

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import Element, tostring
 from latex2mathml.converter import convert_to_element
 from latex2mathml.symbols_parser import convert_symbol
 
+from symcheck.export.commands import BINARY, RELATIONS
 from symcheck.export.errors import ExportError
 
 _SPELLINGS = {
@@ -37,6 +38,7 @@ _VARIANTS = {
     "double-struck": ("MATHEMATICAL DOUBLE-STRUCK", "DOUBLE-STRUCK"),
 }
 _OPENERS, _CLOSERS, _BARS = set("([{⟨⌊⌈"), set(")]}⟩⌋⌉"), set("|‖")
+_INFIX = {chr(int(code, 16)) for code in map(convert_symbol, RELATIONS | BINARY) if code}
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _WITH_LIMITS = ("lim", "inf", "max", "argmin")
 
@@ -67,6 +69,8 @@ def _mend_token(element: Element) -> None:
     text = html.unescape(element.text or "")
     if element.tag == "mo" and (code := text.startswith("\\") and convert_symbol(text)):
         text = chr(int(code, 16))
+    if element.tag == "mi" and text in _INFIX:  # it takes some signs, such as ⪰, for letters
+        element.tag = "mo"
     if styles := _VARIANTS.get(element.get("mathvariant", "")):
         text = "".join(_in_variant(character, styles) for character in text)
         del element.attrib["mathvariant"]
