@@ -39,6 +39,7 @@ CODES: dict[str, Verdict] = {
     "undefined": "skipped",
     "limit": "skipped",
     "ignored": "skipped",
+    "internal-error": "skipped",
 }
 
 

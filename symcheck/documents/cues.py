@@ -17,7 +17,7 @@ class Cue:
 
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern.replace(" ", r"\s+"), re.IGNORECASE)
+        return re.compile(self.pattern.replace(" ?", r"\s*").replace(" ", r"\s+"), re.IGNORECASE)
 
     def occurs_in(self, text: str) -> bool:
         return self._compiled.search(text) is not None
@@ -72,6 +72,7 @@ RETRACTION = Cue(
     r"\W*(?:this|that|it|which|but|however|of course|clearly|obviously|both|so|hence|thus"
     rf"|the (?:\w+ )?(?:last|latter|above|result|equation|answer|step|line))\b.*{_FALSEHOOD}",
     rf"\W*(?:{_FALSEHOOD}|no[,.!;:]|[✗✘❌])",
+    r"\W*(?:explain|find|identify|say|correct|fix)\b.*\b(?:forgot|correct (?:it|th)|error|wrong)",
     r"\W*(?:is|was|are|do|does|what|where|why|can)\b.*"
     rf"(?:\b(?:right|correct|true|agree|valid)\b|{_FALSEHOOD})",
 )
@@ -83,6 +84,7 @@ EXERCISE = Cue(
     r"(?:common|typical|classic) (?:errors|mistakes)|fallac|errata",
     r"(?:decide|determine|check|say) (?:whether|if|which) (?:each|the following|these)",
     r"(?:false|bogus|fake|wrong|incorrect|flawed) (?:proof|solution|argument|calculation|working)",
+    r"(?:student|pupil|classmate)(?:'s)? (?:\w+ )?(?:(?:hand|turn)\w+ in|submit|work\b)",
     r"following [^.]{0,40}\b(?:false|wrong|incorrect)",
 )
 """Earlier under the same heading."""

@@ -254,7 +254,7 @@ class Parser(Cursor):
         return build.PI
 
     def _may_be_name(self, constant: str) -> bool:
-        is_applied = self.next.text in ("()", "[]") and self.ahead(1).text != "^"
+        is_applied = self.next.text in ("()", "[]") and self.ahead(1).text not in ("^", "_")
         return is_applied or constant in self.attempt.habits.named_constants
 
     def _braced(self, token: Token) -> Term:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from symcheck.documents.algebra.follower import Follower
-from symcheck.documents.algebra.names import Line
+from symcheck.documents.algebra.lines import Line
 from symcheck.documents.chains import chains, has_relation_sign
 from symcheck.documents.claims import Claim, Ruling, Skip, Span
 from symcheck.documents.directives import Directive

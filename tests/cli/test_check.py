@@ -280,3 +280,25 @@ def test_algebra_is_checked_without_sympy():
         "Checked 1 relation in 1 file: 1 ok, 0 doubtful, 0 wrong; 1 skipped.",
         "False",
     ]
+
+
+def test_any_number_of_cores_gives_the_same_report():
+    filler = "Words.\n\n" * 10_000
+    write(
+        {
+            "main.tex": "\\documentclass{book}\\def\\n{2}\\input{a}\\def\\n{3}\\input{b}" + SLIP,
+            "a.tex": filler + "$\\n + 1 = 3$\n% symcheck: nonsense\n",
+            "b.tex": filler + "$\\n + 1 = 3$\n",
+            "c.md": filler + DOUBT,
+            "d.ipynb": "{",
+        }
+    )
+    shared = report(".", "-j", "2")
+    assert shared == report(".", "-j", "1")
+    assert [(claim["path"], claim["verdict"]) for claim in shared["claims"]] == [
+        ("main.tex", "wrong"),
+        ("a.tex", "ok"),
+        ("b.tex", "wrong"),
+        ("c.md", "doubtful"),
+    ]
+    assert [problem["code"] for problem in shared["problems"]] == ["bad-comment", "unreadable-file"]

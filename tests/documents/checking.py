@@ -19,7 +19,9 @@ def check(text: str | bytes, syntax: Syntax = "latex") -> list[Placed]:
     data = text.encode() if isinstance(text, str) else text
     checker = Checker(Library(Project(HERE), [], None))
     results = checker.results_in(parts_of(sources("notes", data, syntax)), Visit(HERE / "notes"))
-    return [result for result in results if not isinstance(result, Problem)]
+    placed = [result for result in results if not isinstance(result, Problem)]
+    assert not [claim.ruling for _, claim in placed if claim.ruling.code == "internal-error"]
+    return placed
 
 
 def codes(text: str | bytes, syntax: Syntax = "latex") -> list[str]:

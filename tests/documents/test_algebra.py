@@ -25,6 +25,11 @@ IDENTITIES = [
     r"$\mathbb{E}[(X - c)^2] = \mathbb{E}[X^2] - 2c\,\mathbb{E}[X] + c^2$",
     r"$\|y - X\beta\|^2 = y^\top y - 2 \beta^\top X^\top y + \beta^\top X^\top X \beta$",
     r"$x^2 + y^2 \ge 2xy$",
+    r"$e^h = 1 + h + O(h^2)$",
+    r"$2 \left[ x^3 \right]_0^a = 2a^3$",
+    r"$\int 2 \sin x \cos x \, dx = \int \sin 2x \, dx$",
+    r"$\mathbf{u} \cdot (\mathbf{v} + \mathbf{u}) = \mathbf{v}^T \mathbf{u} + \|\mathbf{u}\|^2$",
+    r"Given $P(A) = 0.5$ and $P(B) = 0.4$, we get $P(A) + P(B) = 0.9$.",
     MATRICES + r"$(AB)^{-1} = B^{-1} A^{-1}$",
     MATRICES + r"$\operatorname{tr}(AB) = \operatorname{tr}(BA)$",
     r"Let $S$ be a symmetric matrix. Then $(S^T)^2 = S^T S$.",
@@ -49,6 +54,9 @@ NO_IDENTITIES = [
     r"The matrices obey $PQ + Q = QP + Q$.",
     r"$\mathbf{u} \times \mathbf{v} = \mathbf{v} \times \mathbf{u}$",
     r"$f(a + b) = f(a) + f(b)$",
+    r"$\mathbf{u} \mathbf{v} = \mathbf{v}^T \mathbf{u}$",
+    r"$e^h = 1 + h + O(h^3)$",
+    r"$\int x \, dx = \int x^2 \, dx$",
     r"$E[XY] = E[X] E[Y]$",
     r"$E[\theta] = \theta$",
     r"$\sqrt{x^2} = x$",
@@ -70,6 +78,11 @@ TRUE_IN_CONTEXT = [
     r"$h \cdot O(h) - O(h^2) = O(h^2)$",
     r"A student claims that $(a + b)^2 = a^2 + ab + b^2$.",
     r"$|x - 1| = 1 - x$",
+    r"$(n + 1)^2 = 2 + 3n + O(n^2)$",
+    r"$\mathrm{Var}(p) = p - p^2$, so $\frac{d \mathrm{Var}(p)}{dp} = 1 - 2p$.",
+    r"$f(x) = c \times (\text{some function of } x)$. Then $f(1) = c$.",
+    r"$x(t) = A \cos t + B \sin t$. So $A = 0.5$. Then $x'(t) = -0.5 \sin t + B \cos t$.",
+    r"$p(x) = x$. Here $p(s)$ is $4s$: $y = \int_1^x p(s) \, ds = \int_1^x 4s \, ds$.",
 ]
 
 

@@ -41,7 +41,7 @@ STEPS = 20_000
 _PLACES, _MOST_DECIMALS = 10**14, 11
 _EVALUATIONS = ("norm", "det", "tr", "dot")
 _NEAR = fmpq(1, 200)
-_CHANGED = Ruling("may-have-changed", "this fails, but a name may have changed since it was set")
+CHANGED = Ruling("may-have-changed", "this fails, but a name may have changed since it was set")
 
 
 class _Outcome(NamedTuple):
@@ -79,11 +79,11 @@ class Calculation:
         if self._is_estimated_slope:
             return Ruling("estimate", "the text speaks of an estimate")
         if self._is_said_again(nearest):
-            return _CHANGED
+            return CHANGED
         if not (any(map(self._is_firm, outcomes)) or self._is_misprint(nearest)):
-            return _CHANGED
+            return CHANGED
         if nearest.ruling.verdict == "doubtful" and not self._is_firm(nearest):
-            return _CHANGED
+            return CHANGED
         return _citing(nearest)
 
     def _outcomes(self) -> Iterator[_Outcome]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from symcheck.documents.algebra.sketch import INDEX_LETTERS, Use, binder, free_names, uses
+from symcheck.documents.algebra.sketch import INDEX_LETTERS, Use, binder, free_names, node, uses
 from symcheck.documents.algebra.spelling import stem_of, written
 from symcheck.documents.applications import ARGUMENT_BRACKETS, scripts_of
 from symcheck.documents.claims import Skip
@@ -204,7 +204,7 @@ def _derivative(reader: Reader, fraction: Token) -> Term:
 
 
 def _gradient(reader: Reader, token: Token) -> Term:
-    """By the name below, or else by the only argument of the function."""
+    """By the name below, or else by the arguments of the function."""
     scripts = scripts_of(reader)
     if "^" in scripts or reader.next.text in "·×":
         raise Skip("unread", "of the uses of ∇, only gradients are read")
@@ -215,6 +215,17 @@ def _gradient(reader: Reader, token: Token) -> Term:
     match function := reader.primary():
         case Use(arguments=(Use(is_plain=True, below=()) as variable,)) if "^" not in variable.stem:
             return binder("diff", variable.label, function, variable)
+        case Use(arguments=arguments) if len({*arguments}) == len(arguments) > 1 and all(
+            isinstance(each, Use) and each.is_plain for each in arguments
+        ):
+            slopes = [
+                binder("diff", use.label, function, use)
+                for use in arguments
+                if isinstance(use, Use)
+            ]
+            if reader.attempt.choose("∇", "column", "row") == "row":
+                return node("matrix", node("row", *slopes))
+            return node("matrix", *(node("row", slope) for slope in slopes))
     raise Skip("unread", "it is not said by what this gradient is taken")
 
 
@@ -276,7 +287,7 @@ def _between(reader: Reader, term: Term, scripts: dict[str, list[Token]]) -> Ter
         if not usual:
             raise Skip("unread", "it is not clear which variable takes the bounds")
         variable = reader.attempt.choose("variable", *usual[:2])
-    return binder("between" if len(ends) == 2 else "at", variable, term, *ends)
+    return binder("difference" if len(ends) == 2 else "at", variable, term, *ends)
 
 
 _OPERATORS: dict[str, Callable[[Reader, Token], Term]] = {

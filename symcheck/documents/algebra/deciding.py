@@ -117,6 +117,10 @@ class Trial:
                     return at
         return None
 
+    @property
+    def has_instance(self) -> bool:
+        return self._at is not None
+
     def _sampled(self, evaluate: Callable[[Interpreter], Result]) -> Result | None:
         if (at := self._at) is None:
             return None

@@ -15,7 +15,7 @@ from functools import cached_property
 from symcheck.documents.algebra import premises, wording
 from symcheck.documents.algebra.cores import has_hard_parts, is_simple, is_tractable
 from symcheck.documents.algebra.deciding import Trial
-from symcheck.documents.algebra.names import Fact
+from symcheck.documents.algebra.lines import Fact
 from symcheck.documents.algebra.proving import grounds, is_comparable, trials
 from symcheck.documents.algebra.repairs import number, repair
 from symcheck.documents.algebra.setting import FACT_REACH, Posed, Setting
@@ -31,13 +31,14 @@ from symcheck.documents.algebra.sketch import (
 from symcheck.documents.algebra.slopes import has_slopes
 from symcheck.documents.algebra.variants import Variant
 from symcheck.documents.claims import Ruling, Skip
+from symcheck.documents.cues import OTHER_OPERATIONS
 from symcheck.documents.excuses import NOT_ASSERTED
 from symcheck.documents.messages import readable
 from symcheck.documents.prose import Prose
-from symcheck.terms.build import ZERO
+from symcheck.terms.build import OO, ZERO
 from symcheck.terms.nodes import App, Bind, Num, Ref, Term
 from symcheck.terms.slips import Slip
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import children, walk
 
 CONDITION = Ruling("condition", "this is no identity, so it may be a condition or a definition")
 OPEN = Ruling("open", "no counterexample was found, and no proof")
@@ -45,7 +46,16 @@ OPEN = Ruling("open", "no counterexample was found, and no proof")
 MAX_CONSTRAINTS = 4
 _FEW, _FRESH = 3, 300
 
-_OPERATIONS = ("diff", "primitive", "integral", "sum", "product", "limit", "limit-both", "between")
+_OPERATIONS = (
+    "diff",
+    "primitive",
+    "integral",
+    "sum",
+    "product",
+    "limit",
+    "limit-both",
+    "difference",
+)
 _LATER_ROW = re.compile(r"[^=]*?\\\\(?:[\s&]|\\q+uad)*(?:[-+]|\\times|\\cdot)")
 
 
@@ -56,6 +66,8 @@ def is_condition(setting: Setting, link: int) -> bool:
     if link == 0 and setting.is_supposed and (links == 1 or not line.has_names(1)):
         return True
     if link + 1 < links or (link > 0 and line.has_names(link + 1)):
+        return False
+    if link > 0 and line.head(0) is not None and wording.NEEDING.occurs_in(setting.lead):
         return False
     start, end = line.formula
     return (
@@ -85,7 +97,7 @@ class Evidence:
         if wording.APPROXIMATION.occurs_in(self._setting.sentence) and not self._is_rewriting:
             return Ruling("estimate", "the text speaks of an approximation")
         refuted = {id(way): self._refuted(way) for way in self._ways}
-        if not all(refuted.values()):
+        if not all(refuted[id(way)] or self._is_void(way) for way in self._ways):
             return OPEN
         for way in suspects:
             trial = refuted[id(way)]
@@ -94,6 +106,10 @@ class Evidence:
                     continue
                 if self._prose.is_denied:
                     return NOT_ASSERTED
+                if self._prose.has_mentioned(OTHER_OPERATIONS):
+                    return Ruling(
+                        "other-arithmetic", "this may be about arithmetic with other rules"
+                    )
                 is_first, is_last = self._link == 0, self._link + 1 == len(self._line.chain.signs)
                 if (is_first and self._prose.runs_in) or (is_last and self._runs_on):
                     return Ruling("incomplete", "the calculation goes on outside the formula")
@@ -104,8 +120,8 @@ class Evidence:
     def _is_asked_on_the_way(self) -> bool:
         """A text that seeks something still works out its derivatives."""
         is_equation = self._setting.is_supposed or wording.EQUATING.occurs_in(self._setting.lead)
-        has_variable = bool(free_names(self._written.right))
-        return has_variable and not is_equation and any(map(self._is_calculation, self._ways))
+        is_value = bool(free_names(self._written.left)) and not free_names(self._written.right)
+        return not is_value and not is_equation and any(map(self._is_calculation, self._ways))
 
     @property
     def _runs_on(self) -> bool:
@@ -144,7 +160,8 @@ class Evidence:
             )
         if not way.used:
             return not isinstance(left, Use) and not isinstance(right, Use)
-        if any("#" in used.definition.name.stem for used in way.used if used.definition.name):
+        events = (u.definition.name and "#" in u.definition.name.stem for u in way.used)
+        if any(events) and not self._is_derivation:
             return False
         restated = (used.definition for used in way.used if used.definition.head == left)
         if any(definition.line.formula == self._line.formula for definition in restated):
@@ -152,7 +169,8 @@ class Evidence:
         if self._is_calculation(way):
             return True
         is_differential = any(use.primes for use in uses(left, right)) or is_op(left, "diff")
-        return self._link > 0 or not is_differential
+        is_announced = wording.DIFFERENTIATING.occurs_in(self._setting.lead)
+        return self._link > 0 or is_announced or not is_differential
 
     def _is_calculation(self, way: Variant) -> bool:
         """Whether the left side asks for a derivative or a value, and the right gives one."""
@@ -167,7 +185,7 @@ class Evidence:
         elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
             is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
         else:
-            return False
+            return is_known and not way.used and _is_closed_form(left, right)
         unfolded = {used.definition.name.label for used in way.used if used.definition.name}
         on_right = {use.label for use in uses(right)}
         is_closed = (
@@ -209,7 +227,25 @@ class Evidence:
         return True
 
     def _posed(self, way: Variant, *more: Fact) -> Posed:
-        return self._setting.posed(way, "eq", [*self._setting.givens(way), *more], is_tame=True)
+        facts = [*self._setting.givens(way), *more]
+        is_negative = any(is_op(f.sketch, "lt", "le") and f.sketch.args[1] == ZERO for f in facts)
+        return self._setting.posed(way, "eq", facts, is_tame=not is_negative)
+
+    def _is_void(self, way: Variant) -> bool:
+        """Whether this way cannot be the one on which the step is true."""
+        try:
+            posed = self._posed(way)
+        except Skip:
+            return bool(way.used)
+        first = next(trials(posed, [*posed.hypotheses.values()]), None)
+        if first is None:
+            return not way.used and any(map(is_applied, uses(way.left, way.right)))
+        is_far_off = (
+            first.is_refuted and not has_hard_parts(posed.statement) and _is_far(first, 100)
+        )
+        return bool(way.used) and (
+            is_far_off or not (first.has_instance or first.again.has_instance)
+        )
 
     def _may_be_complex(self) -> bool:
         names = free_names(self._written.left) | free_names(self._written.right)
@@ -250,9 +286,13 @@ class Evidence:
         # A definition that is copied with one change is a new one, unless a rewriting is announced.
         sees_through = not (is_calculation or self._is_led_to(way))
         excluded = premises.excluded_repairs(self._setting, trial)
-        found = (repair(each, excluded, sees_through) for each in both)
-        slip = next(filter(None, found), None)
         is_part = has_hard_parts(way.left) and not has_hard_parts(trial.statement)
+        is_restated = any(used.definition.head == self._written.left for used in way.used)
+        if is_restated and not (self._is_rewriting or self._is_drawn_at_once(way)):
+            return None
+        is_copied = (is_part or self._is_derivation) and not is_restated and self._is_fresh(way)
+        found = (repair(each, excluded, sees_through, is_copied) for each in both)
+        slip = next(filter(None, found), None)
         is_plain_to_see = (is_calculation and self._is_fresh(way)) or self._is_bare_rewriting(
             way, trial
         )
@@ -266,6 +306,11 @@ class Evidence:
         if slip is None:
             return Ruling("wrong-step", message)
         return Ruling("wrong-step", f"{message}; {_advice(slip)}", _advice(slip))
+
+    def _is_drawn_at_once(self, way: Variant) -> bool:
+        """A name that is given a second formula has mostly come to another case."""
+        is_another_case = wording.CASE.occurs_in(self._setting.lead)
+        return self._setting.is_led_to and self._is_fresh(way) and not is_another_case
 
     def _is_fresh(self, way: Variant) -> bool:
         """Whether the definitions are too near for a gross error to be another function."""
@@ -295,6 +340,17 @@ class Evidence:
         return is_plain and is_announced and is_free and left.free == right.free
 
 
+def _is_closed_form(left: Term, right: Term) -> bool:
+    """Whether a definite integral or a series is given a value in all the same letters."""
+    last = children(left)[-1] if is_op(left, "mul") else left
+    is_series = is_op(last, "sum") and children(last)[1] == OO
+    is_plain = not any(use.below or is_applied(use) for use in uses(left))
+    is_evaluated = operators(right).isdisjoint(_OPERATIONS) and free_names(right) == free_names(
+        left
+    )
+    return (is_series or is_op(last, "integral")) and is_plain and is_evaluated
+
+
 def _varies_unseen(term: Term) -> bool:
     """Whether it is the derivative of a function in which the variable does not show."""
     if not (isinstance(term, Bind) and term.op == "diff"):
@@ -319,8 +375,13 @@ def _is_rounding(trial: Trial) -> bool:
         return bool(decimals)
     if all(len(str(p.digits).replace(".", "").strip("0")) == 1 for p in decimals):
         return False
+    return not _is_far(trial, 10)
+
+
+def _is_far(trial: Trial, parts: int) -> bool:
+    """Whether the sides differ by one part in so many of their sum."""
     left, right = (number(trial, side) for side in trial.statement.args)
-    return left is None or right is None or abs(left - right) * 10 < abs(left) + abs(right)
+    return not (left is None or right is None or abs(left - right) * parts < abs(left) + abs(right))
 
 
 def _is_linear_equation(statement: App) -> bool:

@@ -12,7 +12,8 @@ from symcheck.documents.algebra.declarations import (
     leading_names,
     memberships,
 )
-from symcheck.documents.algebra.names import Line, Names
+from symcheck.documents.algebra.lines import Line
+from symcheck.documents.algebra.names import Names
 from symcheck.documents.algebra.setting import Setting
 from symcheck.documents.algebra.steps import ruling
 from symcheck.documents.chains import chains
@@ -54,6 +55,10 @@ class Follower:
             return skip.ruling
         except (TooDeep, RecursionError):
             return Ruling("limit", "with its definitions put in, the formula is nested too deeply")
+        except Exception as error:  # A fault of ours must not cost the author the other findings.
+            return Ruling(
+                "internal-error", f"symcheck failed here: {type(error).__name__}: {error}"
+            )
 
     def obey(self, directive: Directive, source: Source, base: int) -> None:
         """Take in a `let`, an `assume` or a `forget`. Raises `Skip` if it cannot be read."""

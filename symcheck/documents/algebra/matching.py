@@ -43,7 +43,12 @@ def matched(definition: Definition, use: Use, env: Env) -> Env | None:
         return None
     for pattern, given in pairs:
         if isinstance(pattern, Use) and pattern.is_plain and pattern.label in definition.mentions:
-            if bound.setdefault(pattern.label, given) != given:
+            is_function = any(
+                u.label == pattern.label and not u.is_plain for u in uses(definition.bodies[0].term)
+            )
+            if bound.setdefault(pattern.label, given) != given or (
+                is_function and given != pattern
+            ):
                 return None
         elif (shift := _shift(pattern)) and (value := whole(given)) is not None and value > 0:
             bound[shift[0]] = build.number(value - shift[1])

@@ -21,7 +21,8 @@ def obligation(setting: Setting, link: int) -> Ruling:
     if relation not in ("eq", *ORDERS):
         raise Skip("symbolic", "only equations and inequalities can be proved")
     failures = []
-    for way in islice(variants(setting.names, line, link, link + 1), MAX_WAYS):
+    ways = (way for way in variants(setting.names, line, link, link + 1) if not way.is_stale)
+    for way in islice(ways, MAX_WAYS):
         posed = setting.posed(way, relation, setting.givens(way))
         judge = Judge([*posed.hypotheses.values()], budget=STEPS)
         outcome = judge.judge(conjunction([posed.statement, *posed.needs]))

@@ -11,7 +11,7 @@ from symcheck.documents.algebra.sketch import (
     operators,
 )
 from symcheck.documents.algebra.variants import Variant
-from symcheck.terms.build import FALSE, ONE, ZERO, apply, div, neg, sub
+from symcheck.terms.build import FALSE, ONE, ZERO, add, apply, div, neg, sub
 from symcheck.terms.nodes import App, Ref, Sym, Term
 from symcheck.terms.traverse import substitute, walk
 
@@ -42,7 +42,8 @@ def _absorbs_constant(setting: Setting, trial: Trial) -> bool:
 def _may_vanish(way: Variant, trial: Trial) -> bool:
     """Whether it holds if something that drops out is zero, as words may have said."""
     left, right = trial.statement.args
-    is_plain = left.free == right.free and left.free == {*letters(left.free)}
+    dropped = add(*(term for term in _summands(left) if term not in _summands(right)))
+    is_plain = dropped.free <= {*letters(right.free)}
     if set(_summands(right)) < set(_summands(left)) and not is_plain:
         return True
     lost = (s for s in left.free - right.free if not (s.shape or s.arity or s.lengths))
@@ -58,7 +59,7 @@ def _may_vanish(way: Variant, trial: Trial) -> bool:
 
 def _is_two_valued(setting: Setting, trial: Trial) -> bool:
     """Whether it holds if a letter takes only the two values that the words suggest."""
-    scalars = [s for s in trial.statement.free if not (s.shape or s.arity or s.lengths)]
+    scalars = letters(trial.statement.free)
     return any(
         all(trial.may_hold(substitute(trial.statement, {letter: v})) for v in (low, ONE))
         for cue, low in ((wording.ZERO_OR_ONE, ZERO), (wording.SIGN_VALUED, neg(ONE)))
@@ -84,7 +85,8 @@ def excluded_repairs(setting: Setting, trial: Trial) -> set[str]:
     """The kinds of repair that a premise in words could stand in for."""
     excluded = set[str]()
     free, ops = trial.statement.free, operators(trial.statement)
-    if any(s.is_random for s in free) and setting.has_mentioned(wording.ZERO_OR_ONE, FACT_REACH):
+    is_varying = any(s.is_random or s.lengths for s in free)
+    if is_varying and setting.has_mentioned(wording.ZERO_OR_ONE, FACT_REACH // 2):
         excluded.add("exponent")
     if any(s.shape for s in free) and setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
         described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))

@@ -21,7 +21,7 @@ from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import children
 
 _REAL_ONLY = frozenset(("bars", "norm", "dot", "sqrt", "log"))
-_ON_BOUNDS = _REAL_ONLY | {"integral", "limit", "between", "sum", "max", "min", "indicator"}
+_ON_BOUNDS = _REAL_ONLY | {"integral", "limit", "difference", "sum", "max", "min", "indicator"}
 """Operators with which a step may hold only within bounds on its names."""
 _LOSSY = ("E", "var", "cov", "tr", "det", "bars", "sin", "cos", "binomial", "matrix")
 """Operators whose value may not depend on their operands."""

@@ -30,6 +30,7 @@ _MARKS = frozenset(("×", r"\star", r"\dagger", "+", "-", r"\perp", r"\circ", "c
 _TRANSPOSES = frozenset(("T", r"\top", r"\prime"))
 _ORDERS = frozenset(("O", "o", r"\mathcal{O}", r"\Theta", r"\Omega"))
 _BRACKETS = ("()", "[]", r"\{\}")
+_DENSITIES = frozenset("pqP")
 _LONGEST_PRODUCT = 4
 _CLOSED = Token("()", 0, 0)
 
@@ -229,13 +230,17 @@ class Reader(Parser):
         if self.next.gap >= THIN_SPACE and not is_list:
             return False
         known = self.notation.is_function(key)
-        if known is False and len(inner) == 1 and stem_of(inner[0]):
+        is_short = len(inner) == 1 or (len(inner) == 2 and is_function_letter(stem))
+        if known is False and is_short and stem_of(inner[0]):
             return True
         if key in usage.bare and not known:
             is_name = (
                 is_list and len(inner) < 3 and any(map(stem_of, inner)) and inner[0].text != "-"
             )
-            if is_list and known is None:
+            if key in self.attempt.bound or any(stem_of(token) == key for token in inner):
+                return False
+            is_usual = is_name and (is_function_letter(stem) or stem in _DENSITIES)
+            if is_list and known is None and not is_usual:
                 self.attempt.caveat = f"{stem} may be a function or a factor"
             return is_name and known is None and self.next.text == "()"
         if known is not None:

@@ -24,15 +24,21 @@ MAX_STEPS = 12_000
 MAX_PROOFS = 3
 
 _LARGEST_DENOMINATOR, _LARGEST_FACTOR = 64, 1000
+_SHORTEST_COPY = 5
+_SYMMETRIES = ("symbol", "index", "order", "transpose", "bound", "inverse")
+"""Changes under which words may well have said that a formula is invariant."""
 _ON_THE_LEFT = ("sign", "factor", "coefficient")
 """Other changes to the left side are just what a rule such as P² = P would license."""
 
 
-def repair(trial: Trial, excluded: Collection[str], sees_through: bool) -> Slip | None:
+def repair(
+    trial: Trial, excluded: Collection[str], sees_through: bool, is_copied: bool
+) -> Slip | None:
     """The likeliest repair that is proved, of a kind not `excluded`.
 
     One that only makes the sides the same is no evidence; if `sees_through`, neither is one that
-    only makes a side the same as a definition.
+    only makes a side the same as a definition. But a long formula that `is_copied` from row to row
+    of a derivation is meant to stay the same.
     """
     left, right = trial.statement.args
     proofs, trial.steps_spent = 0, 0
@@ -45,7 +51,9 @@ def repair(trial: Trial, excluded: Collection[str], sees_through: bool) -> Slip 
             continue
         if trial.again.may_hold(repaired) is False:
             continue
-        if _orderless(repaired.args[0], sees_through) == _orderless(repaired.args[1], sees_through):
+        ours, theirs = (_orderless(side, sees_through) for side in repaired.args)
+        is_miscopied = is_copied and slip.kind not in _SYMMETRIES and _is_long(right)
+        if ours == theirs and not is_miscopied:
             return None
         if _keeps_names(slip, trial.statement):
             if Trial(repaired, trial.hypotheses).is_proved:
@@ -55,18 +63,24 @@ def repair(trial: Trial, excluded: Collection[str], sees_through: bool) -> Slip 
     return None
 
 
+def _is_long(side: Term) -> bool:
+    return len([*islice(walk(side), _SHORTEST_COPY)]) == _SHORTEST_COPY
+
+
 def _candidates(trial: Trial, left: Term, right: Term) -> Iterator[Slip]:
     for is_right in (True, False):
         side, other = (right, left) if is_right else (left, right)
         found = chain(
             _of_whole(side), islice(slips(side, within=trial.statement), MAX_REPAIRS // 2)
         )
+        summands = _summands(side)
         exponents = {id(p.args[1]) for p in walk(side) if isinstance(p, App) and p.op == "pow"}
         rarer = (_rescaled(trial, side, other), _rebracketed(side), _relettered(side, other))
         for slip in chain(found, *rarer, _with_factor(side, other)):
             if id(slip.old) in exponents and slip.kind != "sign":
                 slip = slip._replace(kind="exponent")
-            if is_right or slip.kind in _ON_THE_LEFT:
+            is_dropped = slip.new == build.ZERO and slip.old not in summands
+            if not is_dropped and (is_right or slip.kind in _ON_THE_LEFT):
                 with suppress(ShapeError):
                     sides = (left, slip.result) if is_right else (slip.result, right)
                     yield slip._replace(result=apply("eq", *sides))
@@ -75,6 +89,12 @@ def _candidates(trial: Trial, left: Term, right: Term) -> Iterator[Slip]:
 def _of_whole(side: Term) -> Iterator[Slip]:
     if not (isinstance(side, App) and side.op == "neg"):
         yield Slip("sign", side, build.neg(side), build.neg(side))
+    if side.free and not side.shape:
+        yield Slip("inverse", side, flipped := build.div(build.ONE, side), flipped)
+    elif is_op(side, "mul") and children(side)[-1].shape and side.shape[0] == side.shape[1]:
+        scalars = [factor for factor in children(side) if not factor.shape]
+        inverse = apply("inv", build.mul(*(f for f in children(side) if f.shape)))
+        yield Slip("whole inverse", side, flipped := build.mul(*scalars, inverse), flipped)
 
 
 def _summands(side: Term) -> set[Term]:
@@ -150,10 +170,13 @@ def _root(term: Term) -> Term | None:
 
 
 def _relettered(side: Term, other: Term) -> Iterator[Slip]:
-    """A letter of the other side that this one lacks, or two letters of a sum exchanged."""
-    lacking = letters(other.free - side.free)
+    """A letter or number that only the other side has, or two letters of a sum exchanged."""
+    lacking, own = letters(other.free - side.free), {*walk(side)}
+    numerals = [part for part in walk(other) if isinstance(part, Num) and part not in own]
     for part, put in islice(places(side), MAX_REPAIRS // 8):
-        if part in letters(side.free):
+        if isinstance(part, Num):
+            yield from (Slip("coefficient", part, new, put(new)) for new in numerals[:3])
+        elif part in letters(side.free):
             yield from (Slip("symbol", part, new, put(new)) for new in lacking[:2])
         elif (root := _root(part)) in letters(side.free) and root is not None:
             products = (build.mul(root, new) for new in letters(other.free - {root})[:2])
@@ -171,13 +194,16 @@ def letters(symbols: Iterable[Sym]) -> list[Sym]:
 
 
 def _with_factor(side: Term, other: Term) -> Iterator[Slip]:
-    """A letter that was lost as a factor or a divisor of one term."""
-    summands = _summands(side)
+    """A letter that was lost as a factor or a divisor of one term, or a count as a power."""
+    summands, factors = _summands(side), children(side) if is_op(side, "mul", "div") else ()
     for part, put in islice(places(side), MAX_REPAIRS // 16):
         if part is side or part in summands:
             for letter in letters(other.free)[:4]:
                 for new in (build.mul(letter, part), build.div(part, letter)):
                     yield Slip("lost factor", part, new, put(new))
+        elif part.free and not part.shape and part in factors:
+            for count in (letter for letter in letters(other.free) if letter.domain == "size"):
+                yield Slip("exponent", part, new := build.power(part, count), put(new))
 
 
 def _keeps_names(slip: Slip, statement: App) -> bool:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from symcheck.documents.algebra import wording
 from symcheck.documents.algebra.adjectives import adjectives
 from symcheck.documents.algebra.declarations import Declarations, Traits
-from symcheck.documents.algebra.names import Fact, Line, Names
+from symcheck.documents.algebra.lines import Fact, Line
+from symcheck.documents.algebra.names import Names
 from symcheck.documents.algebra.sketch import (
     Use,
     binder,

@@ -24,7 +24,7 @@ Size = tuple[str, ...]
 OF_MATRICES = frozenset(
     ("transpose", "tr", "det", "norm", "frobenius", "dot", "matrix", "grid", "ones", "zeros"),
 ) | {"diag", "column", "primed"}
-_SAME_SHAPE = frozenset(("neg", "E", "sum", "diff", "limit", "at", "between"))
+_SAME_SHAPE = frozenset(("neg", "E", "sum", "diff", "limit", "at", "difference"))
 
 
 def key_of(use: Use) -> str:

@@ -2,7 +2,7 @@
 
 A sketch is a term in which everything is shaped like a scalar and each name is a `Use`. Beside the
 operators of the term language it has `bars` (of a number or a matrix), `norm`, `matrix` (a grid),
-and the binders `between` (a difference of values), `at` (one value), `primitive` (an indefinite
+and the binders `difference` (of two values), `at` (one value), `primitive` (an indefinite
 integral), `limit-left` and `limit-both`.
 """
 

@@ -313,7 +313,7 @@ class Sorting:
 
     def _binder(self, term: Bind, env: Env) -> Term:
         label, args = term.variables[0].name, [self._term(arg, env) for arg in term.args]
-        if term.op in ("at", "between"):
+        if term.op in ("at", "difference"):
             return self._evaluated(term, args, env)
         if term.op == "primitive":
             raise Skip("unread", "an indefinite integral is not read here")

@@ -5,15 +5,17 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice
 
-from symcheck.documents.algebra.calculation import Calculation
+from symcheck.documents.algebra.calculation import CHANGED, Calculation
 from symcheck.documents.algebra.evidence import CONDITION, Evidence
+from symcheck.documents.algebra.expansions import expansion
+from symcheck.documents.algebra.lines import subject
 from symcheck.documents.algebra.misfits import dropped_transpose
-from symcheck.documents.algebra.names import subject
 from symcheck.documents.algebra.proving import is_comparable, proved
 from symcheck.documents.algebra.setting import ORDERS, Setting
 from symcheck.documents.algebra.sketch import Use, free_names, is_applied, is_op
 from symcheck.documents.algebra.variants import MAX_UNFOLDINGS, Variant, variants
 from symcheck.documents.claims import Ruling, Skip
+from symcheck.documents.excuses import NOT_ASSERTED
 from symcheck.documents.judge import Judge
 from symcheck.documents.tokens import descend
 from symcheck.terms.nodes import Term
@@ -31,6 +33,9 @@ def ruling(setting: Setting, judge: Judge, link: int) -> Ruling:
     line, relation = setting.line, setting.line.chain.relation(link)
     if relation not in ("eq", "approx", *ORDERS) or line.chain.modulus is not None:
         raise Skip("symbolic", "this relation is judged only between numbers")
+    if relation == "eq" and (expanded := expansion(setting, link)):
+        is_denied = expanded.verdict == "wrong" and judge.prose.is_denied
+        return NOT_ASSERTED if is_denied else expanded
     head = line.head(link) if relation in ("eq", "approx") else None
     is_naming = head is not None and not is_op(head, "E", "var", "cov", "sqrt")
     if is_naming and (_is_new(setting, link, head) or (link == 0 and setting.is_supposed)):
@@ -109,7 +114,11 @@ def _by_algebra(
     ways: list[Variant] = []
     failure, tried = None, 0
     for way in variants(setting.names, line, link, link + 1, MAX_UNFOLDINGS * may_unfold):
-        if _is_restated(way, ways) or any(way[:2] == earlier[:2] for earlier in ways):
+        if (
+            way.is_stale
+            or _is_restated(way, ways)
+            or any(way[:2] == earlier[:2] for earlier in ways)
+        ):
             continue
         tried += is_comparable(way)
         if tried > MAX_WAYS:
@@ -139,7 +148,7 @@ def _by_rarer_way(setting: Setting, link: int) -> Ruling | None:
     for way in variants(setting.names, setting.line, link, link + 1, 8 * MAX_UNFOLDINGS):
         with suppress(Skip):
             if way.used and (proof := proved(setting, way, "eq")):
-                return proof
+                return CHANGED if way.is_stale else proof
     return None
 
 

@@ -7,6 +7,7 @@ from itertools import count
 from operator import is_
 from typing import NamedTuple
 
+from symcheck.documents.algebra.lines import Line
 from symcheck.documents.algebra.matching import (
     Env,
     element,
@@ -16,7 +17,7 @@ from symcheck.documents.algebra.matching import (
     variable_of,
     whole,
 )
-from symcheck.documents.algebra.names import MAX_DEFINITIONS, Definition, Line, Names
+from symcheck.documents.algebra.names import MAX_DEFINITIONS, Definition, Names
 from symcheck.documents.algebra.sketch import (
     MOMENTS,
     Use,
@@ -90,7 +91,7 @@ class Unfolding:
 
     def ways_round(self) -> list[dict[str, str]]:
         """After a failure, the other answers to the questions that led to it."""
-        leading = {_COORDINATES, *map(_question, self._active)}
+        leading = {_COORDINATES, *map(_question, self._active), *map(spelled, self._active)}
         return [way for way in self.attempt.untried if self._changed(way) in leading]
 
     def _changed(self, way: dict[str, str]) -> str:
@@ -227,8 +228,10 @@ class Unfolding:
         is_too_deep = len(self._active) >= (MAX_LENGTH if is_recurrence else MAX_DEPTH)
         if not options or is_too_deep or term in self._active:
             return None
-        answers = [str(definition.line.start + definition.index) for definition, _ in options]
+        answers = [str(id(definition)) for definition, _ in options]
         question = _question(term)
+        if self.attempt.choices.get(question, _KEEP) not in (_KEEP, *answers):
+            question = spelled(term)  # f(1) and f(2) were given one by one.
         if self._shared is None:
             answer = self.attempt.choose(question, *answers)
         elif self._is_kept_at_first(term, options[0][0]):

@@ -7,19 +7,21 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from symcheck.documents.algebra.names import Line, Names
+from symcheck.documents.algebra.lines import Line
+from symcheck.documents.algebra.names import Names
 from symcheck.documents.algebra.sketch import (
     MOMENTS,
     Use,
     binder,
     free_names,
+    is_applied,
     is_op,
     letter_of,
     node,
     uses,
 )
 from symcheck.documents.algebra.unfolding import Unfolding, Used, unfoldings
-from symcheck.terms.build import ONE
+from symcheck.terms.build import ONE, ZERO
 from symcheck.terms.nodes import App, Bind, Ref, Term
 from symcheck.terms.traverse import walk
 
@@ -35,6 +37,8 @@ class Variant(NamedTuple):
     caveat: str
     used: tuple[Used, ...] = ()
     conventions: tuple[str, ...] = ()
+    is_stale: bool = False
+    """Whether a definition that may have lapsed could make a false step hold, as 0 and 1 do."""
 
     @property
     def stems(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -82,13 +86,19 @@ def _unfolded(names: Names, line: Line, variant: Variant, limit: int) -> Iterato
         limit // 2 if isinstance(variant.left, Use) else limit,
     )
     for unfolding, left, right in found:
-        on_both = (u for u in unfolding.used if u.definition.head in shared[0])
-        values = (u.definition for u in on_both if u.definition.is_value)
-        # A stale value proves nothing: at 0 or 1, many a false step holds.
-        if unfolding.used and all(names.is_firm(value, line, False) for value in values):
+        if unfolding.used:
+            risky = (u for u in unfolding.used if _may_trivialise(u, shared[0]))
+            is_stale = not all(names.is_firm(u.definition, line, False) for u in risky)
             caveats = (used.reading.caveat for used in unfolding.used)
             caveat = variant.caveat or next(filter(None, caveats), "")
-            yield Variant(left, right, caveat, tuple(unfolding.used))
+            yield Variant(left, right, caveat, tuple(unfolding.used), (), is_stale)
+
+
+def _may_trivialise(used: Used, on_both_sides: frozenset[Term]) -> bool:
+    definition = used.definition
+    is_variable = definition.head in on_both_sides and not is_applied(definition.head)
+    is_special = used.is_parameter and used.reading.term in (ZERO, ONE)
+    return is_variable or is_special or (definition.is_value and definition.head in on_both_sides)
 
 
 def _with_means(variant: Variant) -> Variant | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from symcheck.documents.cues import Cue
 
 HYPOTHESIS = Cue(
-    r"\b(?:let(?:ting)?|set(?:ting)?|with|if|when(?:ever)?|where|suppos(?:e|ing)|assum(?:e|ing)"
-    r"|given|provided|tak(?:e|ing)|put(?:ting)?|choos(?:e|ing)|fix|defin(?:e|ing)|unless|until"
-    r"|such that|subject to|for which|satisf\w+|obey\w*|impos\w+"
+    r"\b(?:let(?:ting)?|set(?:ting)?|if|when(?:ever)?|where|suppos(?:e|ing)|assum(?:e|ing)"
+    r"|(?<!start.)with(?! the (?:definition|formula|identity|rule))"
+    r"|given(?! by)|provided|tak(?:e|ing)|put(?:ting)?|choos(?:e|ing)|fix|defin(?:e|ing)"
+    r"|unless|until|such that|subject to|for which|satisf\w+|obey\w*|impos\w+"
     r"|consider|whether|at|for(?! (?:example|instance|comp)))\b"
 )
 """In the formula's own clause."""
@@ -17,7 +18,7 @@ CAUSE = Cue(r"\b(?:since|because)\b")
 CONSEQUENCE = Cue(
     r"\b(?:then|so|thus|hence|therefore|giv(?:es|ing)|yield\w*|gets?|obtain\w*|finds?|found|have"
     r"|has|becomes?|is|are|equals?|follows|implies|leaves|shows?|see|consequently|comes?|reads"
-    r"|arriv\w+ at|(?:left|up) with)\b"
+    r"|arriv\w+ at|(?:left|up) with|(?:simplifies|reduces|expands) to)\b"
 )
 """What ends a hypothesis and leads to a result."""
 CONCLUSION = Cue(
@@ -42,6 +43,8 @@ SOLVING = Cue(
     r"\b(?:(?<!we.)find (?:all|the|\W)|determines?\b|determining)",
 )
 """In the formula's sentence."""
+NEEDING = Cue(r"\b(?:needs?|requires?)(?: at least| about)?\s*$")
+"""Before a name that is worked out, this only reports the result."""
 POSITING = Cue(
     r"\b(?:let(?:ting)?|set(?:ting)?|if|when(?:ever)?|suppos|assum|given|provided|tak(?:e|ing)|put"
     r"|choos|defin|unless|until|such that|subject to|satisf|impos|whether|extend)"
@@ -61,12 +64,17 @@ REWRITING = Cue(
     r"\b(?:decompos|rearrang|solving for)",
     r"\b(?:combin(?:e|es|ing)|distribut(?:e|ing)\b|for (?:all|every|any) (?:real|\W))",
 )
-LOCAL = Cue(r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|to|between)\b")
+CASE = Cue(r"\b(?:if|when(?:ever)?|case|similarly|likewise|for \x04)")
+LOCAL = Cue(
+    r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|to(?! be)|between)\b"
+)
 """Before a value that holds for one sentence only."""
 
 REDEFINITION = Cue(
-    r"\b(?:instead|another|different\b|modif|chang(?:e|ed|ing)\b|replac|redefin|new\b|other\b|revis)",
-    r"\b(?:shift|rescal|(?<!to.)normali[sz]|perturb|add(?:s|ed|ing)? an?\b|drop|swap|switch)",
+    r"\b(?:instead|another|different\b|modif|chang(?:e|ed|ing)\b|replac|redefin|new\b|revised)",
+    r"(?<!the.)(?<!each.)\bother\b(?! words)",
+    r"\b(?:shift|rescal|(?<!to.)normali[sz]|perturb|drop|swap|switch)",
+    r"\b(?:(?:add|subtract)(?:s|ed|ing)? (?:an?\b|\x04)|(?:to|from) it\b|enlarg|extend|augment)",
     r"\b(?:otherwise|alternatively|halv\w+|doubl(?:e|ed|ing) (?:it|th)|in place of|repeat|convert)",
     r"\b(?:from (?:here|now) on|henceforth|(?:multipl|divid|scal)\w+ (?:it|this|that) )",
     r"\*\*\W?(?:\w+ )?\d+[.):]*\*\*",
@@ -87,6 +95,8 @@ ANY_CHANGE = Cue(
     r"|hundred|thousand|million|half|quarter|tenth|unit|fair)\b",
 )
 
+SCALE = Cue(r"[\s~\\,]{0,3}(?:%|per ?cent|basis|thousand|million|billion|degrees|cents)")
+"""Directly after a value, which a later formula may take in other units."""
 CONSTANTS = Cue(r"arbitrary|integra|\\int|absorb|general solution|(?:some|new|another) constant")
 MATRICES = Cue(r"\bmatri(?:x|ces)\b|\boperators?\b|\bcommut|\bprojector|[pb]matrix")
 COMPLEX = Cue(r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\mathbb\W?C")
@@ -98,9 +108,11 @@ STRUCTURE = Cue(
 )
 """Matrices may obey rules that were not read."""
 ZERO_OR_ONE = Cue(
-    r"indicator|bernoulli|boolean|binary|rademacher|dumm[yi]|coin\b|\bgates?\b|\blogic|one.hot|\bmask"
+    r"\b(?:0|zero)\W{0,3}(?: or (?:\w+ )?|[/–-])\W{0,2}(?:1|one)\b|\{\W?0\W+1\W{0,2}\}",
+    r"indicator|bernoulli|boolean|binary|rademacher|dumm[yi]|coin\b",
+    r"\bo(?:n|ff) or o|\bgates?\b|\blogic|one.hot|\bmask",
 )
-SIGN_VALUED = Cue(r"rademacher|\bspins?\b|\blabels?\b|\bsigns\b|\\pm 1|±")
+SIGN_VALUED = Cue(r"rademacher|\bspins?\b|(?<!\\)\blabels?\b|\bsigns\b|\\pm 1|±")
 ALIKE = Cue(r"\b(?:equal|same|identical|common|i\.?i\.?d|symmetr|balanced|stationar|exchangeab)")
 UNRELATED = Cue(r"independen|uncorrelated|\bi\.?i\.?d|orthogonal")
 CENTRED = Cue(r"mean (?:of )?\W?(?:zero|0)|zero.mean|cent(?:er|r)ed|standard(?:i[sz]ed| normal)")
@@ -109,7 +121,9 @@ APPROXIMATION = Cue(
     r"\b(?:first|second|leading|higher).order\b(?! (?:plant|system|filter|auto|moving|markov|ODE))",
     r"\b(?:up to|asymptotic|for (?:small|large)|discard|dropp|truncat|absorb|renam|relabel)",
 )
+DIFFERENTIATING = Cue(r"\bderivative|\bdifferentiat|\bslope")
 DIFFERENCING = Cue(r"estimat|approximat|differen(?:ce|cing)|numerical|secant|step")
 SUPPOSING_THAT = Cue(
-    r"\b(?:suppos(?:e|ing)|assum(?:e|ing)|if|so that|such that)(?: that)?(?: we ha(?:ve|d))?\W*$"
+    r"\b(?:suppos(?:e|ing)|assum(?:e|ing)|if|(?<!,.)so that|such that)"
+    r"(?: that)?(?: we ha(?:ve|d))?\W*$"
 )
