@@ -16,15 +16,20 @@ from symcheck import (
     assume,
     cases,
     conclude,
+    dot,
     example,
     forall,
     index,
     induction,
+    inv,
     lambdify,
     lemma,
+    let,
     matrix,
     maximum,
     norm2,
+    ones,
+    pd,
     positive,
     prover,
     psd,
@@ -313,3 +318,19 @@ def test_a_map_is_known_by_its_values():
 
     assert everywhere.verdict == "proved"
     assert as_a_form.verdict in ("refuted", "open")
+
+
+def test_a_bound_is_read_off_a_square_that_an_earlier_chain_completed():
+    @theorem
+    def least_variance():
+        w, one = matrix("w", n, 1), ones(n)
+        assume(pd(A), dot(one, w) == 1)
+        c = let("c", dot(one, inv(A) @ one))
+        gap = w - inv(A) @ one / c
+        show(dot(w, A @ w) == 1 / c + dot(gap, A @ gap))
+        show(dot(w, A @ w) >= 1 / c)
+        show(dot(w, A @ w) > 1 / c)
+
+    verdicts = [step.outcome.verdict for step in least_variance.report.steps]
+    assert verdicts[:2] == ["proved", "proved"]
+    assert verdicts[2] != "proved"

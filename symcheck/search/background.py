@@ -14,12 +14,34 @@ from symcheck.terms.build import ONE, TWO, ZERO, ShapeError, apply, is_statement
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import symbols, walk
 
+_MAX_FORMS = 2
+
 
 def _sides(statement: Term) -> list[tuple[Term, Term]]:
     if isinstance(statement, App) and statement.op == "eq":
         left, right = statement.args
         return [(unfolded(left), right), (unfolded(right), left)]
     return []
+
+
+def restatements(attempt: Attempt) -> Iterator[Route]:
+    """An inequality with one side in another form that a chain gave it, where signs may show."""
+    root = attempt.root
+    if not (attempt.is_inequality and attempt.is_outermost and isinstance(root, App)):
+        return
+    equations = [given for given in attempt.givens if _sides(given)]
+    for place, side in enumerate(root.args):
+        forms = [side]
+        for form in forms:
+            others = (b for each in equations for a, b in _sides(each) if a == unfolded(form))
+            forms += [other for other in dict.fromkeys(others) if other not in forms]
+        for form in forms[:0:-1][:_MAX_FORMS]:
+            restated = apply(root.op, *root.args[:place], form, *root.args[place + 1 :])
+            yield partial(_by_way_of, attempt, restated)
+
+
+def _by_way_of(attempt: Attempt, statement: Term) -> Proof:
+    return attempt.using(attempt.have(statement).prove(), depth=0)
 
 
 def definitions(attempt: Attempt) -> Iterator[Route]:

@@ -40,6 +40,7 @@ _FOR_ANY_GOAL: tuple[Strategy, ...] = (
 )
 _FOR_DEFINED_GOALS: tuple[Strategy, ...] = (
     termwise.maxima,
+    background.restatements,
     termwise.as_written,
     termwise.in_normal_form,
     termwise.single_terms,

@@ -117,7 +117,7 @@ def test_a_proof_names_its_side_condition():
 def test_a_finding_has_a_counterexample_and_the_repair():
     (message,) = messages(r"$(a + b)^2 = a^2 - 2ab + b^2$")
     assert "with a = 3, b = 5 the left side is 64 and the right 4" in message
-    assert "a^2 + 2*a*b + b^2 in place of a^2 - 2*a*b + b^2" in message
+    assert "2*a*b in place of -2*a*b" in message
 
 
 def test_one_slip_gives_one_finding():

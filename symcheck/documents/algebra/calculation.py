@@ -80,9 +80,8 @@ class Calculation:
             return Ruling("estimate", "the text speaks of an estimate")
         if self._is_said_again(nearest):
             return CHANGED
-        if not (any(map(self._is_firm, outcomes)) or self._is_misprint(nearest)):
-            return CHANGED
-        if nearest.ruling.verdict == "doubtful" and not self._is_firm(nearest):
+        candidates = [nearest] if nearest.ruling.verdict == "doubtful" else outcomes
+        if not (any(map(self._is_firm, candidates)) or self._is_misprint(nearest)):
             return CHANGED
         return _citing(nearest)
 

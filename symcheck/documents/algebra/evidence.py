@@ -16,8 +16,17 @@ from symcheck.documents.algebra import premises, wording
 from symcheck.documents.algebra.cores import has_hard_parts, is_simple, is_tractable
 from symcheck.documents.algebra.deciding import Trial
 from symcheck.documents.algebra.lines import Fact
+from symcheck.documents.algebra.looks import (
+    OPERATIONS,
+    has_zero_factor,
+    is_closed_form,
+    is_far,
+    is_linear_equation,
+    is_rounding,
+    varies_unseen,
+)
 from symcheck.documents.algebra.proving import grounds, is_comparable, trials
-from symcheck.documents.algebra.repairs import number, repair
+from symcheck.documents.algebra.repairs import advice, repair
 from symcheck.documents.algebra.setting import FACT_REACH, Posed, Setting
 from symcheck.documents.algebra.sketch import (
     MOMENTS,
@@ -33,11 +42,9 @@ from symcheck.documents.algebra.variants import Variant
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.cues import OTHER_OPERATIONS
 from symcheck.documents.excuses import NOT_ASSERTED
-from symcheck.documents.messages import readable
 from symcheck.documents.prose import Prose
-from symcheck.terms.build import OO, ZERO
-from symcheck.terms.nodes import App, Bind, Num, Ref, Term
-from symcheck.terms.slips import Slip
+from symcheck.terms.build import ZERO, apply, sub
+from symcheck.terms.nodes import Bind, Ref
 from symcheck.terms.traverse import children, walk
 
 CONDITION = Ruling("condition", "this is no identity, so it may be a condition or a definition")
@@ -46,16 +53,8 @@ OPEN = Ruling("open", "no counterexample was found, and no proof")
 MAX_CONSTRAINTS = 4
 _FEW, _FRESH = 3, 300
 
-_OPERATIONS = (
-    "diff",
-    "primitive",
-    "integral",
-    "sum",
-    "product",
-    "limit",
-    "limit-both",
-    "difference",
-)
+_NEVER_FLAT = {"eq", "add", "neg", "mul", "div", "pow", "det", "inv", "identity", "sin", "cos"}
+"""A formula in these that is constant on two instances is constant."""
 _LATER_ROW = re.compile(r"[^=]*?\\\\(?:[\s&]|\\q+uad)*(?:[-+]|\\times|\\cdot)")
 
 
@@ -150,15 +149,17 @@ class Evidence:
             return False
         if not free_names(left):
             return self._is_calculation(way)
-        if _has_zero_factor(right) and not _has_zero_factor(left):
+        if has_zero_factor(right) and not has_zero_factor(left):
             return False
-        if any(map(_varies_unseen, walk(left, right))):
+        if any(map(varies_unseen, walk(left, right))):
             return False
         if not free_names(right):
-            return (
-                not way.used and (is_op(left, *_OPERATIONS) or self._is_rewriting) and right != ZERO
-            )
+            if way.used or right == ZERO:
+                return False
+            return is_op(left, *OPERATIONS) or self._is_rewriting or self._has_no_solution(way)
         if not way.used:
+            if isinstance(left, Use) and isinstance(right, Use):
+                return left.label == right.label and len(left.arguments) > 1
             return not isinstance(left, Use) and not isinstance(right, Use)
         events = (u.definition.name and "#" in u.definition.name.stem for u in way.used)
         if any(events) and not self._is_derivation:
@@ -172,6 +173,15 @@ class Evidence:
         is_announced = wording.DIFFERENTIATING.occurs_in(self._setting.lead)
         return self._link > 0 or is_announced or not is_differential
 
+    def _has_no_solution(self, way: Variant) -> bool:
+        """If its sides differ by a constant, an equation is no condition on anything."""
+        if not is_comparable(way) or isinstance(way.left, Use):
+            return False
+        trial = self._refuted(way)
+        if trial is None or not operators(trial.statement) <= _NEVER_FLAT:
+            return False
+        return premises.is_steady(trial, sub(*trial.statement.args))
+
     def _is_calculation(self, way: Variant) -> bool:
         """Whether the left side asks for a derivative or a value, and the right gives one."""
         left, right = self._written.left, self._written.right
@@ -181,11 +191,11 @@ class Evidence:
             is_value = bool(left.arguments) and is_known and is_new
             is_asked = isinstance(way.left, Ref) and (left.primes > 0 or is_value)
         elif not free_names(left):
-            return not (free_names(right) or way.used or operators(left).isdisjoint(_OPERATIONS))
+            return not (free_names(right) or way.used or operators(left).isdisjoint(OPERATIONS))
         elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
             is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
         else:
-            return is_known and not way.used and _is_closed_form(left, right)
+            return is_known and not way.used and is_closed_form(left, right)
         unfolded = {used.definition.name.label for used in way.used if used.definition.name}
         on_right = {use.label for use in uses(right)}
         is_closed = (
@@ -209,7 +219,7 @@ class Evidence:
     @property
     def _may_be_solving(self) -> bool:
         """Whether the link is a plain equation, like a row in the solution of another."""
-        is_evaluation = not operators(self._written.left).isdisjoint((*_OPERATIONS, *MOMENTS))
+        is_evaluation = not operators(self._written.left).isdisjoint((*OPERATIONS, *MOMENTS))
         is_asked = is_evaluation or any(map(self._is_calculation, self._ways))
         return not (is_asked or self._is_derivation or self._is_rewriting)
 
@@ -229,7 +239,11 @@ class Evidence:
     def _posed(self, way: Variant, *more: Fact) -> Posed:
         facts = [*self._setting.givens(way), *more]
         is_negative = any(is_op(f.sketch, "lt", "le") and f.sketch.args[1] == ZERO for f in facts)
-        return self._setting.posed(way, "eq", facts, is_tame=not is_negative)
+        posed = self._setting.posed(way, "eq", facts, is_tame=not is_negative)
+        for part in walk(posed.statement):
+            if is_op(part, "binomial") and part.free and part.free <= posed.statement.free:
+                posed.hypotheses[f"{part} > 1"] = apply("gt", *children(part))
+        return posed
 
     def _is_void(self, way: Variant) -> bool:
         """Whether this way cannot be the one on which the step is true."""
@@ -240,9 +254,7 @@ class Evidence:
         first = next(trials(posed, [*posed.hypotheses.values()]), None)
         if first is None:
             return not way.used and any(map(is_applied, uses(way.left, way.right)))
-        is_far_off = (
-            first.is_refuted and not has_hard_parts(posed.statement) and _is_far(first, 100)
-        )
+        is_far_off = first.is_refuted and not has_hard_parts(posed.statement) and is_far(first, 100)
         return bool(way.used) and (
             is_far_off or not (first.has_instance or first.again.has_instance)
         )
@@ -270,14 +282,14 @@ class Evidence:
                 is_simple(whole.statement) and whole.may_hold(whole.statement)
             ):
                 return None
-        return None if _is_rounding(found[0]) else found[0]
+        return None if is_rounding(found[0]) else found[0]
 
     def _fault(self, way: Variant, trial: Trial) -> Ruling | None:
         is_calculation = self._is_calculation(way)
         if not is_calculation and premises.may_explain(self._setting, way, trial):
             return None
         is_meant = is_calculation or self._is_rewriting or self._is_derivation
-        if not is_meant and _is_linear_equation(trial.statement):
+        if not is_meant and is_linear_equation(trial.statement) and not self._has_no_solution(way):
             return None
         unread = premises.unread_premises(self._setting, trial)
         both = [trial, *([Trial(trial.statement, [*trial.hypotheses, *unread])] if unread else [])]
@@ -305,12 +317,14 @@ class Evidence:
         message += grounds(way.used, way.conventions)
         if slip is None:
             return Ruling("wrong-step", message)
-        return Ruling("wrong-step", f"{message}; {_advice(slip)}", _advice(slip))
+        return Ruling("wrong-step", f"{message}; {advice(slip)}", advice(slip))
 
     def _is_drawn_at_once(self, way: Variant) -> bool:
         """A name that is given a second formula has mostly come to another case."""
         is_another_case = wording.CASE.occurs_in(self._setting.lead)
-        return self._setting.is_led_to and self._is_fresh(way) and not is_another_case
+        is_substituted = len(way.used) > 1 and wording.SUBSTITUTING.occurs_in(self._setting.lead)
+        is_drawn = self._setting.is_led_to and self._is_fresh(way)
+        return is_substituted or (is_drawn and not is_another_case)
 
     def _is_fresh(self, way: Variant) -> bool:
         """Whether the definitions are too near for a gross error to be another function."""
@@ -338,62 +352,3 @@ class Evidence:
         is_announced = self._is_rewriting and not wording.REASON.occurs_in(self._setting.sentence)
         is_free = not (way.used or trial.hypotheses or self._constraints) and len(free) <= _FEW
         return is_plain and is_announced and is_free and left.free == right.free
-
-
-def _is_closed_form(left: Term, right: Term) -> bool:
-    """Whether a definite integral or a series is given a value in all the same letters."""
-    last = children(left)[-1] if is_op(left, "mul") else left
-    is_series = is_op(last, "sum") and children(last)[1] == OO
-    is_plain = not any(use.below or is_applied(use) for use in uses(left))
-    is_evaluated = operators(right).isdisjoint(_OPERATIONS) and free_names(right) == free_names(
-        left
-    )
-    return (is_series or is_op(last, "integral")) and is_plain and is_evaluated
-
-
-def _varies_unseen(term: Term) -> bool:
-    """Whether it is the derivative of a function in which the variable does not show."""
-    if not (isinstance(term, Bind) and term.op == "diff"):
-        return False
-    names = uses(term.body)
-    return any(map(is_applied, names)) and all(u.label != term.variables[0].name for u in names)
-
-
-def _has_zero_factor(term: Term) -> bool:
-    """Such a zero is the value of something, known from elsewhere."""
-    return any(isinstance(p, App) and p.op == "mul" and ZERO in p.args for p in walk(term))
-
-
-def _advice(slip: Slip) -> str:
-    return f"it holds with {readable(slip.new)} in place of {readable(slip.old)}"
-
-
-def _is_rounding(trial: Trial) -> bool:
-    """Whether it has decimals, and sides that are near enough for those to be rounded."""
-    decimals = [p for p in walk(trial.statement) if isinstance(p, Num) and p.digits]
-    if not decimals or any(side in decimals for side in trial.statement.args):
-        return bool(decimals)
-    if all(len(str(p.digits).replace(".", "").strip("0")) == 1 for p in decimals):
-        return False
-    return not _is_far(trial, 10)
-
-
-def _is_far(trial: Trial, parts: int) -> bool:
-    """Whether the sides differ by one part in so many of their sum."""
-    left, right = (number(trial, side) for side in trial.statement.args)
-    return not (left is None or right is None or abs(left - right) * parts < abs(left) + abs(right))
-
-
-def _is_linear_equation(statement: App) -> bool:
-    """One unknown, and neither a power nor a product of it: the commonest equation to solve."""
-    if len(statement.free) != 1:
-        return False
-    return all(_is_linear(part) for part in walk(*statement.args))
-
-
-def _is_linear(part: Term) -> bool:
-    if not part.free or not isinstance(part, App | Bind):
-        return True
-    varying = [arg for arg in part.args if arg.free]
-    is_scaling = part.op == "mul" or (part.op == "div" and not part.args[1].free)
-    return part.op in ("add", "neg") or (is_scaling and len(varying) == 1)

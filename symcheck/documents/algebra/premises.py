@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from math import isclose
+
 from symcheck.documents.algebra import wording
 from symcheck.documents.algebra.deciding import Trial
-from symcheck.documents.algebra.repairs import letters
+from symcheck.documents.algebra.repairs import letters, number
 from symcheck.documents.algebra.setting import FACT_REACH, Setting
 from symcheck.documents.algebra.shapes import key_of_label
 from symcheck.documents.algebra.sketch import (
@@ -32,7 +34,7 @@ def _absorbs_constant(setting: Setting, trial: Trial) -> bool:
     is_mentioned = setting.has_mentioned(wording.CONSTANTS, FACT_REACH // 2)
     gap = sub(*trial.statement.args)
     return any(
-        _is_steady(trial, gap) or _is_rescaled(trial, symbol)
+        is_steady(trial, gap) or _is_rescaled(trial, symbol)
         for symbol in trial.statement.free
         if symbol.name.partition("_")[0] in (CONSTANTS if is_mentioned else "C")
         and symbol == Sym(symbol.name, "positive")
@@ -84,7 +86,7 @@ def unread_premises(setting: Setting, trial: Trial) -> list[Term]:
 def excluded_repairs(setting: Setting, trial: Trial) -> set[str]:
     """The kinds of repair that a premise in words could stand in for."""
     excluded = set[str]()
-    free, ops = trial.statement.free, operators(trial.statement)
+    free = trial.statement.free
     is_varying = any(s.is_random or s.lengths for s in free)
     if is_varying and setting.has_mentioned(wording.ZERO_OR_ONE, FACT_REACH // 2):
         excluded.add("exponent")
@@ -98,17 +100,15 @@ def excluded_repairs(setting: Setting, trial: Trial) -> set[str]:
         s.shape and ONE not in s.shape and key_of_label(s.name) not in setting.traits for s in free
     ):
         excluded.add("order")
-    if "abs" in ops:
+    if len({"abs" in operators(side) for side in trial.statement.args}) == 2:
         excluded.update(("sign", "coefficient"))
     return excluded
 
 
-def _is_steady(trial: Trial, term: Term) -> bool:
+def is_steady(trial: Trial, term: Term) -> bool:
     """Whether it has the same value on two instances."""
-    one, other = trial.value(term), trial.again.value(term)
-    if term.shape or one is None or other is None:
-        return False
-    return not (one < other or one > other)
+    one, other = number(trial, term), number(trial.again, term)
+    return not term.shape and one is not None and other is not None and isclose(one, other)
 
 
 def _is_rescaled(trial: Trial, constant: Sym) -> bool:
@@ -117,7 +117,7 @@ def _is_rescaled(trial: Trial, constant: Sym) -> bool:
     if not trial.may_hold(substitute(trial.statement, {constant: ZERO})):
         return False
     is_factor = not left.shape and trial.value(substitute(left, {constant: ZERO})) == 0
-    return not is_factor or _is_steady(trial, div(left, right))
+    return not is_factor or is_steady(trial, div(left, right))
 
 
 def _summands(term: Term) -> tuple[Term, ...]:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, islice, zip_longest
 
 from flint import arb, fmpq
 
 from symcheck.documents.algebra.deciding import Trial
 from symcheck.documents.algebra.sketch import is_op
+from symcheck.documents.messages import readable
 from symcheck.terms import build
 from symcheck.terms.build import ShapeError, apply, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
@@ -25,7 +26,7 @@ MAX_PROOFS = 3
 
 _LARGEST_DENOMINATOR, _LARGEST_FACTOR = 64, 1000
 _SHORTEST_COPY = 5
-_SYMMETRIES = ("symbol", "index", "order", "transpose", "bound", "inverse")
+_SYMMETRIES = ("symbol", "index", "order", "transpose", "inverse")
 """Changes under which words may well have said that a formula is invariant."""
 _ON_THE_LEFT = ("sign", "factor", "coefficient")
 """Other changes to the left side are just what a rule such as P² = P would license."""
@@ -61,6 +62,17 @@ def repair(
             if (proofs := proofs + 1) == MAX_PROOFS:
                 break
     return None
+
+
+def advice(slip: Slip) -> str:
+    """Of a sum or a matrix, only the term or entry that changes is shown."""
+    old, new = slip.old, slip.new
+    while any(is_op(old, op) and is_op(new, op) for op in ("add", "grid", "row")):
+        pairs = [(a, b) for a, b in zip_longest(children(old), children(new)) if a != b]
+        if len(pairs) != 1 or None in pairs[0] or isinstance(pairs[0][0], Num | Sym):
+            break
+        old, new = pairs[0]
+    return f"it holds with {readable(new)} in place of {readable(old)}"
 
 
 def _is_long(side: Term) -> bool:

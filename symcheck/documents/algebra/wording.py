@@ -64,6 +64,7 @@ REWRITING = Cue(
     r"\b(?:decompos|rearrang|solving for)",
     r"\b(?:combin(?:e|es|ing)|distribut(?:e|ing)\b|for (?:all|every|any) (?:real|\W))",
 )
+SUBSTITUTING = Cue(r"\b(?:substitut|plugg?(?:ing)?\b|insert|eliminat)")
 CASE = Cue(r"\b(?:if|when(?:ever)?|case|similarly|likewise|for \x04)")
 LOCAL = Cue(
     r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|to(?! be)|between)\b"
