@@ -17,13 +17,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symcheck.documents.source import SUFFIXES, sources
 
 SYMCHECK = str(Path(sys.executable).with_name("symcheck"))
+
+Claim = dict[str, Any]
 
 SLIPS = {"+": "-", "-": "+", "1": "2", "2": "3", "3": "2", "4": "3", "5": "6", "6": "5"}
 SLIP_PLACE = re.compile(r"(?<![_\d.])(?<!_\{)[-+1-6]")
@@ -53,15 +55,20 @@ print(time.process_time() - start)
 
 class Cost(NamedTuple):
     seconds: float
+    """Of processor time, on all cores together."""
     megabytes: float
+    wall_seconds: float
 
 
 def cost(*command: str | Path) -> Cost:
+    began = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         sys.exit(f"could not run {' '.join(map(str, command))}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(
+        usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, time.perf_counter() - began
+    )
 
 
 def check(path: Path) -> Cost:
@@ -77,9 +84,9 @@ def peer_seconds(python: str, script: str, texts: list[str]) -> float:
     return float(run.stdout.split()[-1])
 
 
-def claims(path: Path) -> list[dict[str, str]]:
+def claims(path: Path) -> list[Claim]:
     run = subprocess.run([SYMCHECK, "check", path, "--format", "json"], capture_output=True)
-    found: list[dict[str, str]] = json.loads(run.stdout)["claims"]
+    found: list[Claim] = json.loads(run.stdout)["claims"]
     return found
 
 
@@ -93,7 +100,7 @@ def texts_of(corpus: Path, syntaxes: set[str]) -> list[str]:
     ]
 
 
-def is_checked_number(claim: dict[str, str]) -> bool:
+def is_checked_number(claim: Claim) -> bool:
     return claim["verdict"] != "skipped" and claim["kind"] == "numeric"
 
 
@@ -111,9 +118,12 @@ def relations_per_second(corpus: Path, peers: str, scratch: Path, copies: int = 
 
 
 def whole_corpus(corpus: Path, peers: str) -> None:
-    ours = check(corpus).seconds
+    ours = check(corpus)
     theirs = peer_seconds(peers, PYLATEXENC, texts_of(corpus, set(SUFFIXES.values())))
-    print(f"corpus: checked in {ours:.1f} s, pylatexenc {theirs:.1f} s: {theirs / ours:.1f}x")
+    alone = cost(SYMCHECK, "check", corpus, "--format", "json", "-j", "1")
+    print(f"corpus: pylatexenc parses it in {theirs:.1f} s")
+    for cores, seconds in (("all cores", ours.wall_seconds), ("one core", alone.wall_seconds)):
+        print(f"  checked on {cores} in {seconds:.1f} s: {theirs / seconds:.1f}x")
 
 
 def cold_start(chapter: Path, repeats: int = 9) -> None:
@@ -131,7 +141,7 @@ def one_large_file(corpus: Path, scratch: Path) -> None:
         for megabytes in (5, 20) if text else ():
             size, document = megabytes * 10**6, scratch / f"large{suffix}"
             document.write_bytes((text * (size // len(text) + 1))[:size].rpartition(b"\n")[0])
-            seconds, memory = check(document)
+            seconds, memory, _ = check(document)
             rate = seconds / megabytes
             print(f"{megabytes} MB of {syntax}: {seconds:.1f} s, {rate:.2f} s/MB, {memory:.0f} MB")
 
@@ -140,12 +150,12 @@ def planted_slips(corpus: Path, scratch: Path, seed: int = 0) -> None:
     """One sign, digit or exponent changed on the right of proved steps that lie well apart."""
     copy, chance = scratch / "planted", random.Random(seed)
     shutil.copytree(corpus, copy)
-    planted: set[tuple[str, int, int]] = set()
+    planted: dict[tuple[str, int, int], int] = {}
     last: dict[str, int] = {}
     for claim in claims(copy):
-        name, row, end = claim["path"], int(claim["end_line"]), int(claim["end_column"]) - 1
+        name, row, end = claim["path"], claim["end_line"], claim["end_column"] - 1
         is_step = claim["code"] == "proved" and claim["cell"] is None and "=" in claim["text"]
-        if not is_step or int(claim["line"]) < last.get(name, 0) + 8:
+        if not is_step or claim["line"] < last.get(name, 0) + 8:
             continue
         lines = Path(name).read_text("utf-8", "surrogateescape").split("\n")
         right = claim["text"].rpartition("=")[2].rpartition("\n")[2]
@@ -155,13 +165,22 @@ def planted_slips(corpus: Path, scratch: Path, seed: int = 0) -> None:
             line = place.string
             lines[row - 1] = line[: place.start()] + SLIPS[place[0]] + line[place.end() :]
             Path(name).write_text("\n".join(lines), "utf-8", "surrogateescape")
-            planted.add((name, row, end + 1))
+            planted[name, row, end + 1] = place.start() + 1
             last[name] = row
-    ends = {(c["path"], int(c["end_line"]), int(c["end_column"])): c for c in claims(copy)}
-    found = [ends[place] for place in planted if place in ends]
-    caught = sum(claim["verdict"] == "wrong" for claim in found)
-    codes = Counter(claim["code"] for claim in found).most_common()
-    print(f"planted slips: caught {caught} of {len(planted)}; {codes}")
+    after = claims(copy)
+    passed = {(c["path"], c["end_line"], c["end_column"]) for c in after if c["verdict"] == "ok"}
+    alarms = [claim for claim in after if claim["verdict"] == "wrong"]
+    false = [(end[0], (end[1], column)) for end, column in planted.items() if end not in passed]
+    caught = sum(any(covers(claim, *place) for claim in alarms) for place in false)
+    print(
+        f"planted slips: {len(planted)}, of which {len(planted) - len(false)} leave the step "
+        f"provable; caught {caught} of the other {len(false)}, {caught / len(false):.0%}"
+    )
+
+
+def covers(claim: Claim, path: str, place: tuple[int, int]) -> bool:
+    start, end = (claim["line"], claim["column"]), (claim["end_line"], claim["end_column"])
+    return bool(claim["path"] == path and start <= place < end)
 
 
 def main() -> None:

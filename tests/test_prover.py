@@ -7,7 +7,7 @@ import time
 import tomllib
 from pathlib import Path
 
-from sympy import Sum, exp, oo, symbols
+from sympy import Integral, Sum, exp, log, oo, symbols
 
 from symcheck import (
     E,
@@ -334,3 +334,12 @@ def test_a_bound_is_read_off_a_square_that_an_earlier_chain_completed():
     verdicts = [step.outcome.verdict for step in least_variance.report.steps]
     assert verdicts[:2] == ["proved", "proved"]
     assert verdicts[2] != "proved"
+
+
+def test_a_power_tower_under_an_integral_is_no_error():
+    @theorem
+    def tower():
+        z, s = positive("z"), positive("s")
+        show(Integral(log(z) ** (z**s), (z, 2, 2 + n)) >= 0)
+
+    assert outcome(tower).verdict == "open"

@@ -52,6 +52,7 @@ DENIAL = Cue(
     r"\b(?:students?|friend|classmate|pupils?|someone|child|beginners?) (?:\w+ )?"
     r"(?:claim|writ|wrote|say|said|think|thought|believ)",
     r"\b(?:student|friend|classmate|pupil) (?:answer|got|get)",
+    r"\b(?:class|people|many|most|of you) (?:\w+ )?(?:wrote|answered)|\bforg(?:ett?ing|ot)",
     r"\b(?:he|she) (?:claim|writ|wrote|say|said|think|thought|believ)",
     r"\b(?:might|may|could) (?:\w+ )?(?:expect|think|guess|hope|believe|suppose|write)",
     r"\bwould (?:then |also )?(?:give|mean|imply|lead|force|follow|require|yield)",

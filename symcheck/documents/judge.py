@@ -68,14 +68,20 @@ class Judge:
         kind: Kind = "symbolic" if ruling.code in ("symbolic", "definition") else "numeric"
         return Claim(self.chain.span(first, link + 1), kind, ruling, self.chain.signs[link].start)
 
-    def between(self, left: Reading, right: Reading, link: int) -> Ruling:
-        """For a link whose names have been replaced by their values."""
-        outcome = self._kindest([left], [right], link)
-        if outcome.ruling.verdict in ("ok", "skipped"):
-            return outcome.ruling
+    def compared(self, left: Reading, right: Reading, link: int) -> Ruling:
+        """For a link whose names have been replaced by their values: by the numbers alone."""
+        return self._kindest([left], [right], link).ruling
+
+    def reconsidered(self, ruling: Ruling, left: Reading, right: Reading, link: int) -> Ruling:
+        """What was `compared`, in the light of the words around it."""
+        if ruling.verdict in ("ok", "skipped"):
+            return ruling
         if caveat := left.caveat or right.caveat:
             return Ruling("ambiguous", caveat)
-        ruling, span = self._failed(outcome, link, link), self.chain.span(link, link + 1)
+        ruling, span = (
+            self._failed(_Outcome(ruling, left, right), link, link),
+            self.chain.span(link, link + 1),
+        )
         is_here = ruling.blame and span.start <= ruling.blame.start < span.end
         return ruling if is_here else ruling._replace(blame=None, advice="")
 

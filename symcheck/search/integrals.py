@@ -166,8 +166,9 @@ def _of_monomial(cx: Context, factors: Monomial, x: Atom) -> Poly:
         return single(x)
     logs = _logarithm(cx, factors) if exponent else None
     if logs is not None and len(groups := logs.collect(lambda a: x in a.indices)) == 1:
-        ((((atom, _),), count),) = groups.items()
-        base = atom.args[0] if atom.kind == "log" else None
+        ((varying, count),) = groups.items()
+        lone = Poly({varying: fmpq(1)}).lone
+        base = lone.args[0] if lone and lone.kind == "log" else None
     elif len(others) == 1 and not exponent:
         atom = others[0][0]
         base, count = atom.args[0] if atom.kind == "base" else single(atom), constant(others[0][1])

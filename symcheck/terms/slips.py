@@ -152,6 +152,8 @@ def _of_operator(node: Term) -> Iterator[tuple[str, Term]]:
         case App("neg", (inner,)):
             yield "sign", inner
         case App("mul", args):
+            if node.shape and node.shape[0] == node.shape[1] != ONE:
+                yield "transpose", transpose(node)
             for k, arg in enumerate(args):
                 if not arg.shape:
                     yield "factor", mul(*args[:k], *args[k + 1 :])

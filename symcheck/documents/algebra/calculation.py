@@ -17,7 +17,6 @@ from symcheck.documents.algebra.proving import grounds
 from symcheck.documents.algebra.setting import Setting
 from symcheck.documents.algebra.sketch import Use, is_op, operators, uses
 from symcheck.documents.algebra.sorting import Sorting
-from symcheck.documents.algebra.spelling import written
 from symcheck.documents.algebra.unfolding import Unfolding, Used, unfoldings
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.comparison import distance, rank
@@ -40,7 +39,7 @@ STEPS = 20_000
 
 _PLACES, _MOST_DECIMALS = 10**14, 11
 _EVALUATIONS = ("norm", "det", "tr", "dot")
-_NEAR = fmpq(1, 200)
+_NEAR, _GROSS = fmpq(1, 200), fmpq(1, 20)
 CHANGED = Ruling("may-have-changed", "this fails, but a name may have changed since it was set")
 
 
@@ -65,11 +64,15 @@ class Calculation:
                     used.definition.confirmed = self._line.formula.end
                 return _citing(outcome)
             outcomes.append(outcome)
+        outcomes = [
+            each._replace(ruling=self._judge.reconsidered(*each[:3], self._link))
+            for each in outcomes
+        ]
         if not outcomes:
             return None
         best = min(rank(outcome.ruling) for outcome in outcomes)
         tied = [outcome for outcome in outcomes if rank(outcome.ruling) == best]
-        if tied[0].ruling.verdict == "skipped":
+        if tied[0].ruling.verdict in ("ok", "skipped"):
             return tied[0].ruling
         nearest = min(tied, key=lambda outcome: distance(outcome.left, outcome.right))
         if self._is_condition(nearest):
@@ -78,7 +81,7 @@ class Calculation:
             return CONDITION
         if self._is_estimated_slope:
             return Ruling("estimate", "the text speaks of an estimate")
-        if self._is_said_again(nearest):
+        if self._is_said_again(nearest) or self._may_be_explained(nearest):
             return CHANGED
         candidates = [nearest] if nearest.ruling.verdict == "doubtful" else outcomes
         if not (any(map(self._is_firm, candidates)) or self._is_misprint(nearest)):
@@ -120,7 +123,7 @@ class Calculation:
         count = unfolding.used_on_left
         one = _with_definitions(left, _evaluable(ours, is_decimal), used[:count])
         other = _with_definitions(right, _evaluable(theirs, is_decimal), used[count:])
-        return _Outcome(self._judge.between(one, other, self._link), one, other, used)
+        return _Outcome(self._judge.compared(one, other, self._link), one, other, used)
 
     def _applies(self, used: Used) -> bool:
         """Whether the arguments meet the bounds that were given with a function's formula."""
@@ -155,18 +158,19 @@ class Calculation:
         return is_slope and is_rough and self._setting.has_mentioned(wording.DIFFERENCING, 400)
 
     def _is_said_again(self, outcome: _Outcome) -> bool:
-        """Nobody works out one formula twice for the same values, so these are not the same."""
-        line, link = self._line, self._link
-        formula = written(line.chain.members[link])
-        if not outcome.used or any(used.arguments for used in outcome.used):
-            return False
-        since = max(used.definition.line.start for used in outcome.used)
-        return any(
-            written(earlier.chain.members[index]) == formula and earlier.head(index) is None
-            for earlier in self._names.recent(since, 0)
-            for index in earlier.holding
-            if earlier.formula != line.formula
-        )
+        is_applied = any(used.arguments for used in outcome.used)
+        return not is_applied and self._setting.has_worked_out(self._link, outcome.used)
+
+    def _may_be_explained(self, outcome: _Outcome) -> bool:
+        """Whether it is far off, and words in between or on a function's range may say why."""
+        ends = [
+            used.definition.confirmed for used in outcome.used if not used.definition.line.is_stated
+        ]
+        context = self._setting.context
+        is_apart = bool(ends) and context.has_sentence_between(max(ends), self._line.formula.start)
+        origins = (used.definition.line.formula for used in outcome.used if used.arguments)
+        is_apart |= any(wording.RANGE.occurs_in(context.sentence(origin)) for origin in origins)
+        return is_apart and distance(outcome.left, outcome.right) > _GROSS
 
     def _is_misprint(self, outcome: _Outcome) -> bool:
         """A function's value that is right to all but its last digits was found as defined."""
@@ -184,6 +188,7 @@ class Calculation:
         # With no values of parameters, a function at a number leaves nothing to solve for.
         is_fixed = not any(used.definition.is_value for used in outcome.used)
         is_cited = is_fixed and wording.CAUSE.occurs_in(setting.context.clause(line.formula.start))
+        is_cited |= is_fixed and setting.is_known_value and "evaluat" in setting.lead
         if is_cited and line.chain.relation(link) in ("eq", "approx"):
             return False
         if is_condition(setting, link) or not _heads(outcome.used).isdisjoint(setting.set_next):
@@ -191,6 +196,7 @@ class Calculation:
         left = line.values(link)[0].term
         is_applied = any(used.arguments for used in outcome.used)
         is_drawn = link > 0 or wording.CONSEQUENCE.occurs_in(setting.lead[-60:])
+        is_drawn |= wording.CAUSE.occurs_in(setting.context.clause(line.formula.start))
         is_drawn |= setting.is_known_value or not operators(left).isdisjoint(_EVALUATIONS)
         is_drawn |= bool(outcome.right.term.shape) or wording.CONCLUSION.occurs_in(setting.lead)
         if line.chain.relation(link) not in ("eq", "approx"):

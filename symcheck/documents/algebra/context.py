@@ -7,6 +7,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from symcheck.documents.algebra import wording
+from symcheck.documents.claims import Span
 from symcheck.documents.cues import Cue
 from symcheck.documents.notation import DISPLAYS
 
@@ -71,6 +72,13 @@ class Context:
 
     def sentence_end(self, offset: int) -> int:
         return min(self._sentences[bisect_right(self._sentences, offset)], offset + _REACH)
+
+    def has_sentence_between(self, start: int, end: int) -> bool:
+        """Whether the text says something more between the sentences at two places."""
+        return len(self.words(self.sentence_end(start), self.sentence_start(end)).split()) > 3
+
+    def sentence(self, formula: Span) -> str:
+        return self.words(self.sentence_start(formula.start), self.sentence_end(formula.end))
 
     def lead(self, offset: int) -> str:
         """The words of a sentence up to a formula."""

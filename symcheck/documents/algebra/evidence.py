@@ -34,6 +34,7 @@ from symcheck.documents.algebra.sketch import (
     free_names,
     is_applied,
     is_op,
+    letter_of,
     operators,
     uses,
 )
@@ -43,7 +44,7 @@ from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.cues import OTHER_OPERATIONS
 from symcheck.documents.excuses import NOT_ASSERTED
 from symcheck.documents.prose import Prose
-from symcheck.terms.build import ZERO, apply, sub
+from symcheck.terms.build import ZERO, apply, sub, unfolded
 from symcheck.terms.nodes import Bind, Ref
 from symcheck.terms.traverse import children, walk
 
@@ -93,6 +94,8 @@ class Evidence:
             return CONDITION
         if self._may_be_complex() or (self._constraints and self._may_be_solving):
             return CONDITION
+        if premises.has_own_notation(self._setting, self._written):
+            return Ruling("ambiguous", "the text gives this notation a meaning of its own")
         if wording.APPROXIMATION.occurs_in(self._setting.sentence) and not self._is_rewriting:
             return Ruling("estimate", "the text speaks of an approximation")
         refuted = {id(way): self._refuted(way) for way in self._ways}
@@ -149,6 +152,8 @@ class Evidence:
             return False
         if not free_names(left):
             return self._is_calculation(way)
+        if way.used and self._setting.has_worked_out(self._link, way.used):
+            return False
         if has_zero_factor(right) and not has_zero_factor(left):
             return False
         if any(map(varies_unseen, walk(left, right))):
@@ -159,8 +164,11 @@ class Evidence:
             return is_op(left, *OPERATIONS) or self._is_rewriting or self._has_no_solution(way)
         if not way.used:
             if isinstance(left, Use) and isinstance(right, Use):
-                return left.label == right.label and len(left.arguments) > 1
-            return not isinstance(left, Use) and not isinstance(right, Use)
+                is_mean = letter_of(left.stem) in ("E", "⟨⟩") and bool(left.arguments)
+                return left.label == right.label and (len(left.arguments) > 1 or is_mean)
+            return not any(isinstance(side, Use) for side in (left, right)) or is_closed_form(
+                left, right
+            )
         events = (u.definition.name and "#" in u.definition.name.stem for u in way.used)
         if any(events) and not self._is_derivation:
             return False
@@ -175,7 +183,8 @@ class Evidence:
 
     def _has_no_solution(self, way: Variant) -> bool:
         """If its sides differ by a constant, an equation is no condition on anything."""
-        if not is_comparable(way) or isinstance(way.left, Use):
+        powers = (children(part)[1] for part in walk(way.left) if is_op(part, "pow"))
+        if not is_comparable(way) or isinstance(way.left, Use) or ZERO in powers:
             return False
         trial = self._refuted(way)
         if trial is None or not operators(trial.statement) <= _NEVER_FLAT:
@@ -188,19 +197,23 @@ class Evidence:
         is_known = not any(map(is_applied, uses(way.left)))
         if isinstance(left, Use):
             is_new = all(used.definition.head != left for used in way.used)
-            is_value = bool(left.arguments) and is_known and is_new
-            is_asked = isinstance(way.left, Ref) and (left.primes > 0 or is_value)
+            is_slope = left.primes > 0 or (
+                bool(left.below) and is_new and is_op(unfolded(way.left), "diff")
+            )
+            is_renamed = all(isinstance(a, Use) and a.is_plain for a in left.arguments)
+            is_value = is_known and is_new and not is_renamed
+            is_asked = isinstance(way.left, Ref) and (is_slope or is_value)
         elif not free_names(left):
             return not (free_names(right) or way.used or operators(left).isdisjoint(OPERATIONS))
         elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
             is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
         else:
             return is_known and not way.used and is_closed_form(left, right)
-        unfolded = {used.definition.name.label for used in way.used if used.definition.name}
+        put_in = {used.definition.name.label for used in way.used if used.definition.name}
         on_right = {use.label for use in uses(right)}
         is_closed = (
             free_names(way.right) <= free_names(way.left) | set(premises.CONSTANTS)
-            and not unfolded & on_right
+            and not put_in & on_right
         )
         return is_asked and is_closed and not any(used.definition.is_value for used in way.used)
 
@@ -305,10 +318,7 @@ class Evidence:
         is_copied = (is_part or self._is_derivation) and not is_restated and self._is_fresh(way)
         found = (repair(each, excluded, sees_through, is_copied) for each in both)
         slip = next(filter(None, found), None)
-        is_plain_to_see = (is_calculation and self._is_fresh(way)) or self._is_bare_rewriting(
-            way, trial
-        )
-        if slip is None and (is_part or not is_plain_to_see):
+        if slip is None and (is_part or not self._needs_no_repair(way, trial)):
             return None
         if is_part and self._may_hold_whole(way, trial):
             return None
@@ -319,6 +329,18 @@ class Evidence:
             return Ruling("wrong-step", message)
         return Ruling("wrong-step", f"{message}; {advice(slip)}", advice(slip))
 
+    def _needs_no_repair(self, way: Variant, trial: Trial) -> bool:
+        left = self._written.left
+        if isinstance(left, Use) and left.primes and not left.arguments:  # x′ may be a second x
+            return self._is_calculation(way) and self._is_fresh(way) and self._is_differentiating
+        is_known = not any(symbol.arity for symbol in trial.statement.free)
+        is_asked = is_known and self._is_calculation(way) and self._is_fresh(way)
+        return is_asked or self._is_bare_rewriting(way, trial)
+
+    @property
+    def _is_differentiating(self) -> bool:
+        return self._setting.has_mentioned(wording.DIFFERENTIATING, _FRESH)
+
     def _is_drawn_at_once(self, way: Variant) -> bool:
         """A name that is given a second formula has mostly come to another case."""
         is_another_case = wording.CASE.occurs_in(self._setting.lead)
@@ -328,11 +350,10 @@ class Evidence:
 
     def _is_fresh(self, way: Variant) -> bool:
         """Whether the definitions are too near for a gross error to be another function."""
-        starts = (used.definition.line.formula.end for used in way.used)
-        words = self._setting.context.words(
-            min(starts, default=self._line.start), self._line.formula.start
-        )
-        return len(words) < _FRESH
+        context, here = self._setting.context, self._line.formula.start
+        ends = [used.definition.confirmed for used in way.used] or [here]
+        is_near = len(context.words(min(ends), here)) < _FRESH
+        return is_near and not context.has_sentence_between(max(ends), here)
 
     def _may_hold_whole(self, way: Variant, part: Trial) -> bool:
         """Different integrands may well have the same integral."""

@@ -17,6 +17,9 @@ from symcheck.terms.nodes import App, Num, Term
 
 Env = Mapping[str, Term]
 
+_AXES = ("x", "y", "z")
+"""As subscripts, these name components or partial derivatives."""
+
 
 def matched(definition: Definition, use: Use, env: Env) -> Env | None:
     """What the definition's parameters stand for, if it is of this name."""
@@ -34,6 +37,8 @@ def matched(definition: Definition, use: Use, env: Env) -> Env | None:
     if not (definition.has_parameters or env) and len(name.arguments) == len(use.arguments):
         return {} if name.args == use.args else None
     pairs = list(zip(name.below, use.below, strict=True))
+    if any(spelled(ours) in _AXES and ours != theirs and uses(theirs) for ours, theirs in pairs):
+        return None
     bound: dict[str, Term] = {}
     if len(name.arguments) == len(use.arguments):
         pairs += zip(name.arguments, use.arguments, strict=True)

@@ -32,9 +32,12 @@ FUNCTION_REACH, VARIABLE_REACH = 12_000, 2_000
 
 _NUMBER = re.compile(r"\d[\d.]+")
 """One in the words that the formula itself uses is no new value of a name."""
-_LEVEL = re.compile(r"\d[\d.]*\\?%(?=\s+(?:level|confidence|credible|significance|interval|CI))")
+_LEVEL = re.compile(
+    r"\d[\d.]*\\?%(?=\s+(?:level|confidence|credible|significance|interval|limit|CI))"
+)
 _ROOTS_OF = re.compile(r".*\b(?:roots?|zeros?|fixed.points?)\s+of\s+$", re.DOTALL)
 """What follows is a function, and no equation."""
+_GETS = r"\s*(?:\\(?:leftarrow|gets|mapsto|to)\b|←)"
 _IS_FORMULA = r"(?:\$|\\\))[^$.,]{0,50}\b(?:is|be|becomes|equals)\s+(?:now\s+)?(?:\$|\\\()"
 _REMEMBERED = 40
 """How many lines are kept, and how many definitions of one stem."""
@@ -50,7 +53,7 @@ def _is_alike(name: Use | None, part: Term) -> bool:
 
 def _is_told_anew(name: Use, text: str) -> bool:
     """As in "here $p(s)$ is $2/s$", which defines without an equals sign."""
-    told = rf"(?:\$|\\\(){re.escape(name.stem)}(?:[_(][^$=\n]{{0,9}})?{_IS_FORMULA}"
+    told = rf"(?:\$|\\\(){re.escape(name.stem)}(?:[_(][^$=\n]{{0,9}})?(?:{_IS_FORMULA}|{_GETS})"
     return re.search(told, text) is not None
 
 
@@ -242,7 +245,10 @@ class Names:
             return False
         if origin.end > context.sentence_start(here):
             return not wording.CHANGE.occurs_in(words)
-        if wording.LOCAL.occurs_in(context.clause(origin.start)[-12:]) and not is_parameter:
+        if (
+            wording.LOCAL.occurs_in(" ".join(context.clause(origin.start).split()[-2:]))
+            and not is_parameter
+        ):
             return False
         cue, reach = (wording.CHANGE, 1500) if is_parameter else (wording.ANY_CHANGE, 300)
         return len(words) < reach and not cue.occurs_in(words)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import combinations, product
 from math import isclose
 
 from symcheck.documents.algebra import wording
@@ -10,13 +11,18 @@ from symcheck.documents.algebra.repairs import letters, number
 from symcheck.documents.algebra.setting import FACT_REACH, Setting
 from symcheck.documents.algebra.shapes import key_of_label
 from symcheck.documents.algebra.sketch import (
+    is_capital,
     operators,
+    uses,
 )
+from symcheck.documents.algebra.spelling import written
 from symcheck.documents.algebra.variants import Variant
+from symcheck.documents.cues import SHAPES
 from symcheck.terms.build import FALSE, ONE, ZERO, add, apply, div, neg, sub
 from symcheck.terms.nodes import App, Ref, Sym, Term
 from symcheck.terms.traverse import substitute, walk
 
+_MOST_TWO_VALUED = 4
 _BY_STRUCTURE = ("transpose", "order", "inverse", "exponent", "symbol")
 CONSTANTS = ("C", "c", "K")
 
@@ -47,7 +53,8 @@ def _may_vanish(way: Variant, trial: Trial) -> bool:
     dropped = add(*(term for term in _summands(left) if term not in _summands(right)))
     is_plain = dropped.free <= {*letters(right.free)}
     if set(_summands(right)) < set(_summands(left)) and not is_plain:
-        return True
+        twins = (apply("eq", dropped, kept) for kept in _summands(right))
+        return not any(trial.may_hold(twin) and trial.again.may_hold(twin) for twin in twins)
     lost = (s for s in left.free - right.free if not (s.shape or s.arity or s.lengths))
     if any(trial.may_hold(substitute(trial.statement, {s: ZERO})) for s in lost):
         return True
@@ -61,13 +68,31 @@ def _may_vanish(way: Variant, trial: Trial) -> bool:
 
 def _is_two_valued(setting: Setting, trial: Trial) -> bool:
     """Whether it holds if a letter takes only the two values that the words suggest."""
-    scalars = letters(trial.statement.free)
+    scalars = letters(trial.statement.free)[:_MOST_TWO_VALUED]
+    groups = [group for size in range(len(scalars)) for group in combinations(scalars, size + 1)]
     return any(
-        all(trial.may_hold(substitute(trial.statement, {letter: v})) for v in (low, ONE))
+        all(
+            trial.may_hold(substitute(trial.statement, dict(zip(group, values, strict=True))))
+            for values in product((low, ONE), repeat=len(group))
+        )
         for cue, low in ((wording.ZERO_OR_ONE, ZERO), (wording.SIGN_VALUED, neg(ONE)))
         if setting.has_mentioned(cue, FACT_REACH)
-        for letter in scalars
+        for group in groups
     )
+
+
+def has_own_notation(setting: Setting, way: Variant) -> bool:
+    """Whether the words say that a mark, an angle or a product is not the usual one."""
+    ops, names = operators(way.left, way.right), uses(way.left, way.right)
+    has_capital = any(is_capital(use.stem) and use.is_plain for use in names)
+    is_applicable = {
+        wording.NOTATION: True,
+        wording.DEGREES: not ops.isdisjoint(("sin", "cos", "tan")),
+        wording.OPERATORS: has_capital and not setting.traits,
+        SHAPES: all("×" in written(member) for member in setting.line.chain.members),
+    }
+    cues = (cue for cue, applies in is_applicable.items() if applies)
+    return any(setting.has_mentioned(cue, FACT_REACH // 2) for cue in cues)
 
 
 def unread_premises(setting: Setting, trial: Trial) -> list[Term]:
@@ -94,6 +119,8 @@ def excluded_repairs(setting: Setting, trial: Trial) -> set[str]:
         described = frozenset().union(*(hypothesis.free for hypothesis in trial.hypotheses))
         is_read = all(s in described for s in free if ONE not in (s.shape or (ONE,)))
         excluded.update(("symbol",) if is_read and described else _BY_STRUCTURE)
+    if any(s.shape for s in free) and setting.has_mentioned(wording.SKEW, FACT_REACH):
+        excluded.update(("sign", "coefficient"))
     if setting.has_mentioned(wording.ALIKE, FACT_REACH // 2):
         excluded.update(("symbol", "index"))
     if any(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ _MARKS = frozenset(("×", r"\star", r"\dagger", "+", "-", r"\perp", r"\circ", "c
 _TRANSPOSES = frozenset(("T", r"\top", r"\prime"))
 _ORDERS = frozenset(("O", "o", r"\mathcal{O}", r"\Theta", r"\Omega"))
 _BRACKETS = ("()", "[]", r"\{\}")
+_OPERATOR_WORD = re.compile(r"\\mathrm\{[A-Za-z][a-z]+\}")
+_CHANCE = (r"\mathbb{E}", r"\mathbb{P}")
 _DENSITIES = frozenset("pqP")
 _LONGEST_PRODUCT = 4
 _CLOSED = Token("()", 0, 0)
@@ -160,7 +163,14 @@ class Reader(Parser):
             else:
                 exponent = mark
         use = Use(stem, below, primes)
-        if self.next.text in _BRACKETS and self._is_applied(stem, below, primes):
+        if self._is_operator_word(stem, below) and not (primes or self.ends_run()):
+            if self.next.text in _BRACKETS:
+                use = self._application(stem, below, primes)
+            else:
+                use = Use(stem, below, 0, [self.operand()])
+            if exponent:
+                raise Skip("unread", "a power of an unknown operator may repeat it")
+        elif self.next.text in _BRACKETS and self._is_applied(stem, below, primes):
             power = written(argument(exponent)) if exponent else ""
             if power == "-1" and (not is_capital(stem) or is_argument_list(self.next.inner or [])):
                 use, exponent = self._application(f"{stem}^{{-1}}", below, primes), None
@@ -171,6 +181,19 @@ class Reader(Parser):
         self.put_back(exponent)
         return use
 
+    def _is_operator_word(self, stem: str, below: list[Term]) -> bool:
+        """Such as rank, sgn or a bare E, which must never be taken for a factor."""
+        if stem in _CHANCE or (stem == "E" and self.next.text in ("X", "Y", "Z")):
+            return True
+        is_word = _OPERATOR_WORD.fullmatch(stem) is not None and not below
+        return is_word and self.notation.is_function(stem) is not False
+
+    def _may_be_name(self, constant: str) -> bool:
+        is_bare = constant in self.notation.usage.bare
+        return constant in self.attempt.habits.named_constants or (
+            not is_bare and super()._may_be_name(constant)
+        )
+
     def put_back(self, exponent: Token | None) -> None:
         """A power that was written before a subscript or a bracket applies to the whole."""
         self.insert([exponent] if exponent else [])
@@ -179,7 +202,7 @@ class Reader(Parser):
     def _joined(self, stem: str, token: Token) -> str:
         r"""With the letter that follows, if it is a change such as `\Delta x` or `dx`."""
         following = stem_of(self.next) if self.next.text != TEXT else ""
-        is_differential = stem == "d" and self.notation.is_function("d") is not False
+        is_differential = stem == "d" and self.notation.is_function("d") is None
         if following and (stem == r"\Delta" or (is_differential and not self.next.gap)):
             self._refuse_hidden_variable([self.take()], is_whole=False)
             return f"{stem} {following}"
@@ -233,6 +256,8 @@ class Reader(Parser):
         is_short = len(inner) == 1 or (len(inner) == 2 and is_function_letter(stem))
         if known is False and is_short and stem_of(inner[0]):
             return True
+        if known is False and len(inner) == 1 and self.ahead(1) is END:
+            self.attempt.caveat = f"{stem} may be a function or a factor"
         if key in usage.bare and not known:
             is_name = (
                 is_list and len(inner) < 3 and any(map(stem_of, inner)) and inner[0].text != "-"
@@ -240,7 +265,8 @@ class Reader(Parser):
             if key in self.attempt.bound or any(stem_of(token) == key for token in inner):
                 return False
             is_usual = is_name and (is_function_letter(stem) or stem in _DENSITIES)
-            if is_list and known is None and not is_usual:
+            is_raised = self.ahead(1).text == "^" and not is_name
+            if is_list and known is None and not (is_usual or is_raised):
                 self.attempt.caveat = f"{stem} may be a function or a factor"
             return is_name and known is None and self.next.text == "()"
         if known is not None:

@@ -151,7 +151,7 @@ def number(trial: Trial, term: Term) -> Fraction | None:
 
 
 def _rebracketed(side: Term) -> Iterator[Slip]:
-    """A power of a sum, taken for the sum of the powers or the other way round."""
+    """A power of a sum taken for the sum of the powers, or the reverse; a product for a sum."""
     for part, put in islice(places(side), MAX_REPAIRS // 4):
         match part:
             case App("pow", (App("add", (_, _) as summands), Num() as power)) if not part.shape:
@@ -161,6 +161,8 @@ def _rebracketed(side: Term) -> Iterator[Slip]:
             case App("add", (_, _) as summands) if all(_root(_unsigned(s)) for s in summands):
                 roots = (_signed(s, lambda t: _root(t) or t) for s in summands)
                 new = build.power(build.add(*roots), build.TWO)
+            case App("mul", (Sym(shape=()) as one, Sym(shape=()) as two, *rest)):
+                new = build.mul(build.add(one, two), *rest)
             case _:
                 continue
         yield Slip("bracket", part, new, put(new))

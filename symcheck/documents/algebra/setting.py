@@ -21,6 +21,8 @@ from symcheck.documents.algebra.sketch import (
     uses,
 )
 from symcheck.documents.algebra.sorting import Sorting
+from symcheck.documents.algebra.spelling import written
+from symcheck.documents.algebra.unfolding import Used
 from symcheck.documents.algebra.variants import Variant, stems
 from symcheck.documents.claims import Skip
 from symcheck.documents.cues import Cue
@@ -93,7 +95,7 @@ class Setting:
 
     @cached_property
     def sentence(self) -> str:
-        return self.lead + self.context.words(self.line.formula.start, self.sentence_end)
+        return self.context.sentence(self.line.formula)
 
     def has_mentioned(self, cue: Cue, reach: int) -> bool:
         start = self.line.formula.start
@@ -115,6 +117,20 @@ class Setting:
         """The names that get values later in the sentence, perhaps by solving this line."""
         heads = (line.head(0) for line in self._later if line.start < self.sentence_end)
         return {head.label for head in heads if isinstance(head, Use) and not head.arguments}
+
+    def has_worked_out(self, link: int, used: Sequence[Used]) -> bool:
+        """Nobody works out one formula twice from the same definitions, so they have changed."""
+        formula, since = (
+            written(self.line.chain.members[link]),
+            [u.definition.line.start for u in used],
+        )
+        return bool(used) and any(
+            written(earlier.chain.members[index]) == formula
+            for earlier in self.names.recent(max(since), 0)
+            for index in earlier.holding
+            if earlier.formula != self.line.formula
+            and all(earlier is not each.definition.line for each in used)
+        )
 
     def facts(self, about: frozenset[str], *, may_be_given: bool = False) -> Iterator[Fact]:
         """Those on no other stems than these, or, if in a comment, on any of them."""

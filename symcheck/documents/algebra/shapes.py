@@ -80,7 +80,7 @@ class Shapes:
             self._infer(statements, ())
         except Misfit:
             # A capital that fits nowhere as a matrix is a number, such as a Lipschitz constant.
-            for key in dict.fromkeys(map(key_of, uses(*statements))):
+            for key in dict.fromkeys(map(key_of, uses(*statements) * self._is_transposing)):
                 if is_capital(key) and BOLD not in key and not traits.get(key, UNKNOWN).kind:
                     with suppress(Misfit):
                         return self._infer(statements, (key,))

@@ -12,7 +12,9 @@ HYPOTHESIS = Cue(
     r"|consider|whether|at|for(?! (?:example|instance|comp)))\b"
 )
 """In the formula's own clause."""
-ATTRIBUTE = Cue(r"\bwith (?!\w+ (?:constraint|condition|property|equation))(?:\w+ ){1,3}$")
+ATTRIBUTE = Cue(
+    r"\bwith (?!\w+ (?:constraint|condition|property|equation))(?:\w+ ){1,3}$", r"\bat the rate $"
+)
 REASON = Cue(r"\b(?:since|because|as|using|recall\w*|know|fact|property|assumption|by)\b")
 CAUSE = Cue(r"\b(?:since|because)\b")
 CONSEQUENCE = Cue(
@@ -50,7 +52,7 @@ POSITING = Cue(
     r"|choos|defin|unless|until|such that|subject to|satisf|impos|whether|extend)"
 )
 """Those words of `HYPOTHESIS` that can give a function a new value."""
-UPDATING = Cue(r"\b(?:update|assign|iterat|recur|overwrit|replac)")
+UPDATING = Cue(r"\b(?:(?<!one.)update|assign|iterat|recur|overwrit|replac)")
 TASK = Cue(
     r"\b(?:solve|(?<!we.)find (?:all|the value|\W)|(?:which|what) values?|initial.value problem)"
 )
@@ -65,7 +67,7 @@ REWRITING = Cue(
     r"\b(?:combin(?:e|es|ing)|distribut(?:e|ing)\b|for (?:all|every|any) (?:real|\W))",
 )
 SUBSTITUTING = Cue(r"\b(?:substitut|plugg?(?:ing)?\b|insert|eliminat)")
-CASE = Cue(r"\b(?:if|when(?:ever)?|case|similarly|likewise|for \x04)")
+CASE = Cue(r"\b(?:if|when(?:ever)?|case|similarly|likewise|with)|\x04")
 LOCAL = Cue(
     r"\b(?:if|when(?:ever)?|at|for|case|or|unless|until|near|about|from|to(?! be)|between)\b"
 )
@@ -77,7 +79,9 @@ REDEFINITION = Cue(
     r"\b(?:shift|rescal|(?<!to.)normali[sz]|perturb|drop|swap|switch)",
     r"\b(?:(?:add|subtract)(?:s|ed|ing)? (?:an?\b|\x04)|(?:to|from) it\b|enlarg|extend|augment)",
     r"\b(?:otherwise|alternatively|halv\w+|doubl(?:e|ed|ing) (?:it|th)|in place of|repeat|convert)",
-    r"\b(?:from (?:here|now) on|henceforth|(?:multipl|divid|scal)\w+ (?:it|this|that) )",
+    r"\b(?:from (?:here|now) on|henceforth)",
+    r"\b(?:(?:multipl|divid|scal)\w+ (?:it|this|that) (?!by itself))",
+    r"\b(?:twice \x04|along (?:the|a|this) )",
     r"\*\*\W?(?:\w+ )?\d+[.):]*\*\*",
     r"\\(?:begin|end)\{(?:ex|prob|question)|\\item\b|\\(?:chapter|section)\b|(?m:^#{1,2} )",
 )
@@ -86,7 +90,9 @@ CHANGE = Cue(
     r"\b(?:doubl|halv|tripl|quadrupl|\w+fold|twice)",
     r"\b(?:increas|decreas|rais|reduc|ris(?:e|es|ing)\b|rose\b|falls?\b)",
     r"\b(?:grow|grew|cut|lower(?:s|ed|ing)\b|larger|smaller|bigger|more\b|fewer|later|after|next)",
-    r"\b(?:now\b|repeat|again|updat|adjust|extra|addition|remov|var(?:y|ies|ied)\b|per ?cent)",
+    r"\b(?:now\b|repeat|again|updat|adjust|extra|additional|remov|var(?:y|ies|ied)\b|per ?cent)",
+    r"\b(?:measur(?:ed|ing)|express(?:ed|ing))",
+    r"\bin (?:seconds|minutes|hours|days|weeks|months|years)",
     r"(?<![\w{\\:.-])\d",
 )
 ANY_CHANGE = Cue(
@@ -98,6 +104,18 @@ ANY_CHANGE = Cue(
 
 SCALE = Cue(r"[\s~\\,]{0,3}(?:%|per ?cent|basis|thousand|million|billion|degrees|cents)")
 """Directly after a value, which a later formula may take in other units."""
+NOTATION = Cue(
+    r"\bcosets?\b|quotient (?:space|group|ring)|minkowski",
+    r"\b(?:prime|dot|superscript|upper ind\w+)s? "
+    r"(?:\w+ )?(?:denot|mean|stand|number|index|label|mark)",
+)
+DEGREES = Cue(r"\bin degrees")
+OPERATORS = Cue(r"\boperators?\b|\bfor differentiation")
+RANGE = Cue(
+    r"\b(?:interval|support|range|between|inside|within|region)\b",
+    r"\bin (?:thousands|millions|billions|per ?cent)",
+)
+"""In the sentence of a function's formula, which may hold only there or in those units."""
 CONSTANTS = Cue(r"arbitrary|integra|\\int|absorb|general solution|(?:some|new|another) constant")
 MATRICES = Cue(r"\bmatri(?:x|ces)\b|\boperators?\b|\bcommut|\bprojector|[pb]matrix")
 COMPLEX = Cue(r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\mathbb\W?C")
@@ -105,9 +123,10 @@ REAL_I = Cue(r"\b(?:rate|interest|current|index|term|row) \W{1,2}[ij]\W")
 STRUCTURE = Cue(
     r"symmetric|orthogonal|orthonormal|unitary|idempotent|project|diagonal|commut|definite"
     r"|covariance|precision|hessian|rotation|reflect|involut|nilpotent|permutation|hat matrix"
-    r"|eigen|quaternion|gram\b"
+    r"|eigen|skew|quaternion|gram\b"
 )
 """Matrices may obey rules that were not read."""
+SKEW = Cue(r"\bskew(?!ness|ed)|anti.?(?:symm|commut)")
 ZERO_OR_ONE = Cue(
     r"\b(?:0|zero)\W{0,3}(?: or (?:\w+ )?|[/–-])\W{0,2}(?:1|one)\b|\{\W?0\W+1\W{0,2}\}",
     r"indicator|bernoulli|boolean|binary|rademacher|dumm[yi]|coin\b",
@@ -120,9 +139,12 @@ CENTRED = Cue(r"mean (?:of )?\W?(?:zero|0)|zero.mean|cent(?:er|r)ed|standard(?:i
 APPROXIMATION = Cue(
     r"\b(?:approximat|neglect|ignor|negligible|lineari[sz])",
     r"\b(?:first|second|leading|higher).order\b(?! (?:plant|system|filter|auto|moving|markov|ODE))",
-    r"\b(?:up to|asymptotic|for (?:small|large)|discard|dropp|truncat|absorb|renam|relabel)",
+    r"\b(?:(?<!add.)(?<!adds.)(?<!sum.)up to|asymptotic)",
+    r"\b(?:for (?:small|large)|discard|dropp|truncat|absorb|renam|relabel)",
 )
-DIFFERENTIATING = Cue(r"\bderivative|\bdifferentiat|\bslope")
+DIFFERENTIATING = Cue(
+    r"\b(?:derivative|differentiat|slope|velocity|(?:chain|product|quotient) rule)"
+)
 DIFFERENCING = Cue(r"estimat|approximat|differen(?:ce|cing)|numerical|secant|step")
 SUPPOSING_THAT = Cue(
     r"\b(?:suppos(?:e|ing)|assum(?:e|ing)|if|(?<!,.)so that|such that)"

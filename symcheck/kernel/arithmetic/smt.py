@@ -59,9 +59,10 @@ def entails(
 ) -> bool:
     """Whether the goal holds wherever its leaves' atoms are defined."""
     query = _Query(cx, goal, given)
-    is_bare = len(query.facts) == query.sign_facts + 1 and not is_thorough
-    if is_bare and isinstance(goal, Has) and _is_free(goal.poly):
-        return False
+    if not is_thorough and isinstance(goal, Has) and _is_free(goal.poly):
+        others = [*query.facts][1:]
+        if len(others) - sum(_is_idle(fact, goal) for fact in others) == query.sign_facts:
+            return False
     is_patient = is_thorough and not cx.table.is_hasty
     if query.is_unsatisfiable(is_patient):
         return True
@@ -81,6 +82,15 @@ def entails(
 def _is_free(poly: Poly) -> bool:
     """Whether a form is linear in unknowns, so that their signs have told all there is to know."""
     return poly.is_linear and all(atom.kind in _UNKNOWNS for atom in poly.atoms)
+
+
+def _is_idle(fact: Formula, goal: Has) -> bool:
+    """That a sum of reals is not zero leaves out too few points to fix a sign."""
+    if not isinstance(fact, Has) or fact.signs != NONZERO or len(fact.poly.terms) < 2:
+        return False
+    is_weak = goal.signs in (NONNEGATIVE, NONPOSITIVE)
+    is_unrelated = goal.poly.lone is not None and fact.poly.is_linear
+    return (is_weak or is_unrelated) and not any(atom.is_integer for atom in fact.poly.atoms)
 
 
 class _Query:
