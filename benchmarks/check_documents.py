@@ -3,7 +3,7 @@
     python benchmarks/check_documents.py CORPUS CHAPTER [--peers PYTHON]
 
 CORPUS is a folder of documents and CHAPTER one short document. PYTHON is an interpreter that has
-latex2sympy2_extended and pylatexenc. Times are CPU seconds, and each target is a ratio.
+latex2sympy2_extended and pylatexenc. Times are CPU seconds, but by the clock on all cores.
 """
 
 from __future__ import annotations
@@ -117,12 +117,16 @@ def relations_per_second(corpus: Path, peers: str, scratch: Path, copies: int = 
     print(f"relations/s: {ours:.0f}, latex2sympy2_extended {theirs:.0f}: {ours / theirs:.1f}x")
 
 
-def whole_corpus(corpus: Path, peers: str) -> None:
-    ours = check(corpus)
-    theirs = peer_seconds(peers, PYLATEXENC, texts_of(corpus, set(SUFFIXES.values())))
-    alone = cost(SYMCHECK, "check", corpus, "--format", "json", "-j", "1")
+def whole_corpus(corpus: Path, peers: str, rounds: int = 3) -> None:
+    texts = texts_of(corpus, set(SUFFIXES.values()))
+    alone = (SYMCHECK, "check", corpus, "--format", "json", "-j", "1")
+    times = [
+        (peer_seconds(peers, PYLATEXENC, texts), check(corpus).wall_seconds, cost(*alone).seconds)
+        for _ in range(rounds)
+    ]
+    theirs, *ours = map(min, zip(*times, strict=True))
     print(f"corpus: pylatexenc parses it in {theirs:.1f} s")
-    for cores, seconds in (("all cores", ours.wall_seconds), ("one core", alone.wall_seconds)):
+    for cores, seconds in zip(("all cores", "one core"), ours, strict=True):
         print(f"  checked on {cores} in {seconds:.1f} s: {theirs / seconds:.1f}x")
 
 
@@ -138,7 +142,7 @@ def cold_start(chapter: Path, repeats: int = 9) -> None:
 def one_large_file(corpus: Path, scratch: Path) -> None:
     for syntax, suffix in (("latex", ".tex"), ("markdown", ".md")):
         text = "\n\n".join(texts_of(corpus, {syntax})).replace(r"\end{document}", "").encode()
-        for megabytes in (5, 20) if text else ():
+        for megabytes in (2, 20) if text else ():
             size, document = megabytes * 10**6, scratch / f"large{suffix}"
             document.write_bytes((text * (size // len(text) + 1))[:size].rpartition(b"\n")[0])
             seconds, memory, _ = check(document)

@@ -54,6 +54,15 @@ NO_IDENTITIES = [
     r"The matrices obey $PQ + Q = QP + Q$.",
     r"$\mathbf{u} \times \mathbf{v} = \mathbf{v} \times \mathbf{u}$",
     r"$f(a + b) = f(a) + f(b)$",
+    r"$(AB)^2 = A^2 B^2$",
+    r"$W_1 W_2 x = W_2 W_1 x$",
+    r"$\Sigma \Lambda = \Lambda \Sigma$",
+    r"Let $p$ and $q$ be quaternions. Then $pq = qp$.",
+    r"For vectors $u, v$ we have $u \times v = v \times u$.",
+    r"$\vec u \cdot \vec v \cdot \vec w = \vec w \cdot \vec v \cdot \vec u$",
+    r"$|z|^2 = z^2$ where $z = x + iy$.",
+    r"$\|x\|^2 = x^T x$ in any norm.",
+    r"$|2A| = 2|A|$ for the determinant.",
     r"$\mathbb{E}_q X^2 = X \mathbb{E}_q X$",
     r"$E X^2 = (E X) X$",
     r"$\operatorname{sgn}(a + b) = \operatorname{sgn} a + \operatorname{sgn} b$",
@@ -129,3 +138,8 @@ def test_a_finding_has_a_counterexample_and_the_repair():
 def test_one_slip_gives_one_finding():
     rows = r"(a + b)(a - b) &= a^2 - ab + ab + b^2 \\ &= a^2 - b^2"
     assert judged(rf"\begin{{align}} {rows} \end{{align}}") == ["wrong", "ok"]
+
+
+def test_a_proof_names_the_letters_that_it_held_fixed():
+    assert messages(r"$E[NX] = N E[X]$") == ["proved where N is not random"]
+    assert messages(r"$\int u \, dv = uv$") == ["proved where u does not vary with v"]

@@ -234,6 +234,8 @@ def _plainly(condition: Term) -> Term | None:
         case App("within", (index, length)) if not isinstance(index, Sym) or length != OO:
             bounds = [apply("ge", index, ONE), *([apply("le", index, length)] * (length != OO))]
             return apply("and", *bounds) if len(bounds) > 1 else bounds[0]
+        case App("eq", sizes) if ONE in sizes:
+            return None
         case App("ne" | "gt" | "ge" | "le" | "eq" | "invertible"):
             return None if _is_evident(condition) else condition
     return None

@@ -206,7 +206,10 @@ class Evidence:
         elif not free_names(left):
             return not (free_names(right) or way.used or operators(left).isdisjoint(OPERATIONS))
         elif isinstance(way.left, Bind) and way.left.op in ("diff", "primitive"):
-            is_asked = is_known and Use(way.left.variables[0].name) in uses(way.left.body)
+            body = way.left.body
+            while isinstance(body, Bind) and body.op == "diff":
+                body = body.body
+            is_asked = is_known and Use(way.left.variables[0].name) in uses(body)
         else:
             return is_known and not way.used and is_closed_form(left, right)
         put_in = {used.definition.name.label for used in way.used if used.definition.name}
@@ -333,8 +336,7 @@ class Evidence:
         left = self._written.left
         if isinstance(left, Use) and left.primes and not left.arguments:  # x′ may be a second x
             return self._is_calculation(way) and self._is_fresh(way) and self._is_differentiating
-        is_known = not any(symbol.arity for symbol in trial.statement.free)
-        is_asked = is_known and self._is_calculation(way) and self._is_fresh(way)
+        is_asked = self._is_calculation(way) and self._is_fresh(way)
         return is_asked or self._is_bare_rewriting(way, trial)
 
     @property

@@ -115,10 +115,13 @@ class Line:
         return frozenset(filter(None, map(stem_of, descend(t for m in members for t in m))))
 
     @cached_property
+    def symbols(self) -> frozenset[str]:
+        return frozenset(token.text for member in self.chain.members for token in descend(member))
+
+    @property
     def has_dots(self) -> bool:
         """Whether a product of two vectors can only be their inner product."""
-        signs = {token.text for member in self.chain.members for token in descend(member)}
-        return "·" in signs and "×" not in signs
+        return "·" in self.symbols and "×" not in self.symbols
 
     def may_concern(self, stems: frozenset[str]) -> bool:
         """Whether it is short and has one of these stems, which is quick to tell."""

@@ -11,20 +11,23 @@ from symcheck.documents.algebra import wording
 from symcheck.documents.algebra.cores import cores, has_hard_parts, is_simple
 from symcheck.documents.algebra.deciding import Trial, trial
 from symcheck.documents.algebra.setting import TOPIC_REACH, Posed, Setting, by_custom
-from symcheck.documents.algebra.sketch import Use, is_op, operators, shown, uses
+from symcheck.documents.algebra.sketch import MOMENTS, Use, is_op, operators, shown, uses
 from symcheck.documents.algebra.unfolding import Used
 from symcheck.documents.algebra.variants import Variant
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.messages import readable
 from symcheck.terms.build import ZERO
 from symcheck.terms.nodes import App, Bind, Term
-from symcheck.terms.traverse import children
+from symcheck.terms.traverse import children, symbols, walk
 
 _REAL_ONLY = frozenset(("bars", "norm", "dot", "sqrt", "log"))
 _ON_BOUNDS = _REAL_ONLY | {"integral", "limit", "difference", "sum", "max", "min", "indicator"}
 """Operators with which a step may hold only within bounds on its names."""
 _LOSSY = ("E", "var", "cov", "tr", "det", "bars", "sin", "cos", "binomial", "matrix")
 """Operators whose value may not depend on their operands."""
+_VARIABLES = frozenset("fguvwxyz")
+_VARYING = (*MOMENTS, "diff", "integral")
+_NEARBY = 150
 _MOST_CONDITIONS, _MOST_EQUATIONS = 4, 2
 
 
@@ -93,15 +96,34 @@ def _proof(posed: Posed, hypotheses: dict[str, Term]) -> list[str] | None:
 
 def proved(setting: Setting, variant: Variant, relation: str) -> Ruling | None:
     """May raise `Skip`, if the sides make no term."""
-    attempts = (_proof(*attempt) for attempt in _attempts(setting, variant, relation))
-    assumed = next((found for found in attempts if found is not None), None)
-    if assumed is None:
+    for posed, hypotheses in _attempts(setting, variant, relation):
+        if (assumed := _proof(posed, hypotheses)) is not None:
+            break
+    else:
         return None
-    is_real_only = not _REAL_ONLY.isdisjoint(operators(variant.left, variant.right))
-    if is_real_only and setting.has_mentioned(wording.COMPLEX, TOPIC_REACH // 4):
+    ops = operators(variant.left, variant.right)
+    if not _REAL_ONLY.isdisjoint(ops) and setting.has_mentioned(wording.COMPLEX, TOPIC_REACH // 4):
         raise Skip("other-arithmetic", "this may be about complex numbers")
+    if ops & {"norm", "bars"} and setting.has_mentioned(wording.OTHER_NORM, _NEARBY):
+        raise Skip("other-arithmetic", "this may be about another norm or size")
+    is_scalar = not any(symbol.shape for symbol in posed.statement.free)
+    if is_scalar and "mul" in ops and setting.has_mentioned(wording.OTHER_PRODUCT, _NEARBY):
+        raise Skip("other-arithmetic", "these products may not commute")
+    assumed += dict.fromkeys(_held_fixed(posed.statement))
     where = f" where {_listed(assumed)}" if assumed else ""
     return Ruling("proved", f"proved{where}{grounds(variant.used, variant.conventions)}")
+
+
+def _held_fixed(statement: Term) -> Iterator[str]:
+    """The letters that were taken as constants, of those that an author may well let vary."""
+    for part in walk(statement):
+        fixed = [s for s in symbols(part) if s in statement.free] if is_op(part, *_VARYING) else []
+        for letter in (s for s in fixed if not (s.is_random or s.arity or s.domain == "size")):
+            if not isinstance(part, Bind):
+                yield f"{letter} is not random"
+            elif letter.name in _VARIABLES and letter not in symbols(*part.args):
+                variable = str(part.variables[0]).rstrip("'")
+                yield f"{letter} does not vary with {variable}"
 
 
 def _attempts(

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from symcheck.documents.algebra import wording
 from symcheck.documents.algebra.adjectives import adjectives
-from symcheck.documents.algebra.declarations import Declarations, Traits
+from symcheck.documents.algebra.declarations import UNKNOWN, Declarations, Traits
 from symcheck.documents.algebra.lines import Fact, Line
 from symcheck.documents.algebra.names import Names
+from symcheck.documents.algebra.shapes import key_of, multiplies_capitals
 from symcheck.documents.algebra.sketch import (
     Use,
     binder,
@@ -194,13 +195,18 @@ class Setting:
     ) -> Posed:
         sketch = node(relation, *_without_primitive(variant.left, variant.right))
         sketches = [sketch, *(fact.sketch for fact in facts)]
-        sorting = Sorting(
-            sketches,
-            self.traits,
-            lambda: self.speaks_of_matrices,
-            is_tame=is_tame,
-            has_dots=self.line.has_dots,
-        )
+        vectors = {
+            u.label for u in uses(sketch) if self.traits.get(key_of(u), UNKNOWN).kind == "vector"
+        }
+        if len(vectors) > 1 and "×" in self.line.symbols:
+            raise Skip("unread", "cross products are not read")
+        sort = partial(Sorting, sketches, self.traits, is_tame=is_tame, has_dots=self.line.has_dots)
+        sorting = None
+        # A counterexample in numbers is one in matrices too, but a proof is not.
+        if not is_tame and multiplies_capitals(sketches, self.traits):
+            with suppress(Skip):
+                sorting = sort(lambda: True)
+        sorting = sorting or sort(lambda: self.speaks_of_matrices)
         statement = sorting.term(sketch)
         assert isinstance(statement, App)
         hypotheses = {fact.cited: sorting.hypothesis(fact.sketch) for fact in facts}

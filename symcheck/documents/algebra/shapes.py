@@ -11,12 +11,21 @@ from contextlib import suppress
 from itertools import count
 
 from symcheck.documents.algebra.declarations import UNKNOWN, Traits
-from symcheck.documents.algebra.sketch import Use, is_capital, is_op, letter_of, operators, uses
+from symcheck.documents.algebra.sketch import (
+    MOMENTS,
+    Use,
+    is_applied,
+    is_capital,
+    is_op,
+    letter_of,
+    operators,
+    uses,
+)
 from symcheck.documents.algebra.spelling import BOLD
 from symcheck.documents.claims import Skip
 from symcheck.terms.build import ONE, ZERO, neg
 from symcheck.terms.nodes import App, Bind, Num, Ref, Term
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import children, walk
 
 Size = tuple[str, ...]
 """Empty for a scalar, else rows and columns: a number, a name, or `?` and a serial number."""
@@ -67,6 +76,31 @@ def has_matrices(
             if base and all(is_capital(use.stem) for use in base):
                 return any(traits.get(key_of(use), UNKNOWN).kind != "scalar" for use in base)
     return False
+
+
+def multiplies_capitals(terms: Sequence[Term], traits: Mapping[str, Traits]) -> bool:
+    """Whether two capitals that nothing shows to be numbers meet in a product."""
+    moments = (part for part in walk(*terms) if is_op(part, *MOMENTS))
+    random = {use.stem for use in uses(*moments)}
+    for product in (part for part in walk(*terms) if is_op(part, "mul")):
+        capitals = [
+            {
+                use.label
+                for use in uses(factor)
+                if _may_be_matrix(use, traits) and use.stem not in random
+            }
+            for factor in children(product)
+            if not is_applied(factor)
+        ]
+        if sum(map(bool, capitals)) > 1 and len(set[str]().union(*capitals)) > 1:
+            return True
+    return False
+
+
+def _may_be_matrix(use: Use, traits: Mapping[str, Traits]) -> bool:
+    described = traits.get(key_of(use), UNKNOWN)
+    is_plain = use.is_plain and not (described.kind or "random" in described.properties)
+    return is_plain and is_capital(use.stem) and not use.stem.startswith(r"\Delta ")
 
 
 class Shapes:

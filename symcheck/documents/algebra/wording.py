@@ -117,8 +117,17 @@ RANGE = Cue(
 )
 """In the sentence of a function's formula, which may hold only there or in those units."""
 CONSTANTS = Cue(r"arbitrary|integra|\\int|absorb|general solution|(?:some|new|another) constant")
-MATRICES = Cue(r"\bmatri(?:x|ces)\b|\boperators?\b|\bcommut|\bprojector|[pb]matrix")
-COMPLEX = Cue(r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\mathbb\W?C")
+MATRICES = Cue(r"\bmatri(?:x|ces)\b|\boperators?\b|\bcommut|\bprojector|determinant|[pb]matrix")
+OTHER_PRODUCT = Cue(
+    r"elements? of (?:a|the) (?:group|ring)|quaternion|non-?commut|permutations\b|operators"
+)
+OTHER_NORM = Cue(
+    r"(?:any|spectral|operator|nuclear|max\w*|sup\w*|[1p]\W*).norm\b|\bsets?\b(?= \W*(?-i:[A-Z]))"
+)
+COMPLEX = Cue(
+    r"[+-] ?(?:i[yb]|[yb]i)\b",
+    r"\bcomplex\b|imaginary|conjugate(?! prior| grad)|hermitian|\\mathbb\W?C",
+)
 REAL_I = Cue(r"\b(?:rate|interest|current|index|term|row) \W{1,2}[ij]\W")
 STRUCTURE = Cue(
     r"symmetric|orthogonal|orthonormal|unitary|idempotent|project|diagonal|commut|definite"
