@@ -21,7 +21,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from symcheck.documents.source import SUFFIXES, sources
+from symcheck.documents.files.source import SUFFIXES, sources
 
 SYMCHECK = str(Path(sys.executable).with_name("symcheck"))
 

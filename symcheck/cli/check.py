@@ -18,11 +18,18 @@ from symcheck.cli.progress import progress
 from symcheck.cli.settings import Settings, SettingsError, load_settings
 from symcheck.documents.checker import Checker, Results
 from symcheck.documents.claims import Problem, Span
-from symcheck.documents.document import parts_of
-from symcheck.documents.library import Library
-from symcheck.documents.order import Visit, visits
-from symcheck.documents.project import Project
-from symcheck.documents.source import SUFFIXES, SYNTAXES, Source, Syntax, UnreadableFile, sources
+from symcheck.documents.files.document import parts_of
+from symcheck.documents.files.library import Library
+from symcheck.documents.files.order import Visit, visits
+from symcheck.documents.files.project import Project
+from symcheck.documents.files.source import (
+    SUFFIXES,
+    SYNTAXES,
+    Source,
+    Syntax,
+    UnreadableFile,
+    sources,
+)
 from symcheck.settings import project_root
 
 _STDIN = "<stdin>"

@@ -10,9 +10,9 @@ from pathlib import Path
 from symcheck.cli.progress import Advance
 from symcheck.documents.checker import Checker, Placed, Results
 from symcheck.documents.claims import Problem
-from symcheck.documents.library import Library
-from symcheck.documents.order import Visit, visits
-from symcheck.documents.project import shown
+from symcheck.documents.files.library import Library
+from symcheck.documents.files.order import Visit, visits
+from symcheck.documents.files.project import shown
 
 _FEWEST_BYTES_TO_SHARE = 100_000
 """Beside the largest file. With less, starting workers costs more than it saves."""

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from symcheck.cli import report
 from symcheck.cli.finding import Finding
 from symcheck.documents.claims import Claim, Problem, Span
-from symcheck.documents.source import Source
+from symcheck.documents.files.source import Source
 
 _LEVELS: dict[str, Literal["error", "warning", "note"]] = {
     "wrong": "error",

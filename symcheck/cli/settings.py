@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from symcheck.documents.claims import CODES
-from symcheck.documents.project import patterns, shown
+from symcheck.documents.files.project import patterns, shown
 from symcheck.settings import read_table, settings_file
 
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterator
 
 from symcheck.documents.algebra.follower import Follower
 from symcheck.documents.claims import Claim, Problem, Ruling
-from symcheck.documents.document import Part
-from symcheck.documents.library import Library
-from symcheck.documents.order import Visit, Walk
-from symcheck.documents.prose import habits
+from symcheck.documents.files.document import Part
+from symcheck.documents.files.library import Library
+from symcheck.documents.files.order import Visit, Walk
+from symcheck.documents.files.scanner import Include
+from symcheck.documents.files.source import Source
 from symcheck.documents.queue import Explained, Judged, Queue
-from symcheck.documents.scanner import Include
-from symcheck.documents.source import Source
+from symcheck.documents.words.prose import habits
 
 _BETWEEN_PARTS = "\n\n"
 

@@ -10,16 +10,16 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from symcheck.documents.algebra.follower import Follower
-from symcheck.documents.algebra.lines import Line
-from symcheck.documents.chains import chains, has_relation_sign
+from symcheck.documents.algebra.scope.lines import Line
+from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Claim, Ruling, Skip, Span
-from symcheck.documents.directives import Directive
-from symcheck.documents.document import Part
-from symcheck.documents.judge import Judge
-from symcheck.documents.macros import Macro
-from symcheck.documents.prose import Prose
-from symcheck.documents.scanner import Formula
-from symcheck.documents.source import Source
+from symcheck.documents.files.directives import Directive
+from symcheck.documents.files.document import Part
+from symcheck.documents.files.scanner import Formula
+from symcheck.documents.files.source import Source
+from symcheck.documents.maths.chains import chains, has_relation_sign
+from symcheck.documents.maths.macros import Macro
+from symcheck.documents.words.prose import Prose
 
 LOOK_AHEAD = 200
 MAX_WAITING = 12
@@ -123,7 +123,7 @@ class Queue:
                 is_definition = line.chain.relation(link) == "defines"
                 claim = claim if is_definition else claim._replace(ruling=_unmet(claim.ruling))
             if self._explained and self._explained(line.source, claim.span):
-                from symcheck.documents.algebra.explanation import notes
+                from symcheck.documents.algebra.verdicts.explanation import notes
 
                 claim = claim._replace(notes=tuple(notes(setting, link)))
             yield claim, formula

@@ -13,7 +13,7 @@ from click.shell_completion import BashComplete
 from click.testing import CliRunner
 
 from symcheck.cli.main import COMMANDS, main
-from symcheck.documents.source import SUFFIXES
+from symcheck.documents.files.source import SUFFIXES
 
 ROOT = Path(__file__).parents[2]
 

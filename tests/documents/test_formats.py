@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from symcheck.documents.source import UnreadableFile
+from symcheck.documents.files.source import UnreadableFile
 from tests.documents.checking import check, codes, judged
 
 SLIP = "2 + 3 = 6"

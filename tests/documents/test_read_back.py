@@ -2,14 +2,14 @@
 
 from random import Random
 
-from symcheck.documents.algebra.declarations import Traits
-from symcheck.documents.algebra.reader import Notation
-from symcheck.documents.algebra.sorting import Sorting
-from symcheck.documents.algebra.spelling import Usage
-from symcheck.documents.cursor import Habits
-from symcheck.documents.readings import readings
-from symcheck.documents.structure import structured
-from symcheck.documents.tokens import tokenize
+from symcheck.documents.algebra.reading.reader import Notation
+from symcheck.documents.algebra.reading.spelling import Usage
+from symcheck.documents.algebra.scope.declarations import Traits
+from symcheck.documents.algebra.scope.sorting import Sorting
+from symcheck.documents.maths.cursor import Habits
+from symcheck.documents.maths.readings import readings
+from symcheck.documents.maths.structure import structured
+from symcheck.documents.maths.tokens import tokenize
 from symcheck.export.printer import latex
 from symcheck.terms.build import ONE, TWO, add, apply, bind, decimal, div, mul, neg, power
 from symcheck.terms.nodes import App, Bind, Num, Sym

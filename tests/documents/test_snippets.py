@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from symcheck.documents.source import SUFFIXES
+from symcheck.documents.files.source import SUFFIXES
 from tests.documents.checking import HERE, judged
 
 SNIPPETS = [

@@ -5,27 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from symcheck.documents.algebra.context import Context
-from symcheck.documents.algebra.declarations import (
+from symcheck.documents.algebra.scope.declarations import (
     Declarations,
     described,
     leading_names,
     memberships,
 )
-from symcheck.documents.algebra.lines import Line
-from symcheck.documents.algebra.names import Names
-from symcheck.documents.algebra.setting import Setting
-from symcheck.documents.algebra.steps import ruling
-from symcheck.documents.chains import chains
+from symcheck.documents.algebra.scope.lines import Line
+from symcheck.documents.algebra.scope.names import Names
+from symcheck.documents.algebra.scope.setting import Setting
+from symcheck.documents.algebra.verdicts.steps import ruling
+from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Ruling, Skip
-from symcheck.documents.cursor import Habits
-from symcheck.documents.directives import Directive
-from symcheck.documents.judge import Judge
-from symcheck.documents.macros import Macro, expand
-from symcheck.documents.scanner import Formula
-from symcheck.documents.source import Source
-from symcheck.documents.structure import structured
-from symcheck.documents.tokens import Token, tokenize
+from symcheck.documents.files.directives import Directive
+from symcheck.documents.files.scanner import Formula
+from symcheck.documents.files.source import Source
+from symcheck.documents.maths.chains import chains
+from symcheck.documents.maths.cursor import Habits
+from symcheck.documents.maths.macros import Macro, expand
+from symcheck.documents.maths.structure import structured
+from symcheck.documents.maths.tokens import Token, tokenize
+from symcheck.documents.words.context import Context
 from symcheck.terms.nodes import TooDeep
 
 _DESCRIBED = re.compile(r"(.*?)\s(?:be|is|are)\s(.*)", re.DOTALL)
@@ -47,7 +47,7 @@ class Follower:
     def ruling(setting: Setting, judge: Judge, link: int, is_obligation: bool) -> Ruling:
         try:
             if is_obligation and setting.line.chain.relation(link) != "approx":
-                from symcheck.documents.algebra.obligations import obligation
+                from symcheck.documents.algebra.verdicts.obligations import obligation
 
                 return obligation(setting, link)
             return ruling(setting, judge, link)

@@ -1,0 +1,1 @@
+"""Verdicts on relations between numbers, by their printed digits. `judge` is the way in."""

@@ -1,0 +1,331 @@
+r"""From TeX's tokens to what the reader of the page sees.
+
+Presentation goes, synonyms get one spelling, commands take their arguments, and brackets and
+environments enclose their contents. A pair of brackets is one token spelled like `()` or `[)`, an
+environment like `\begin{align}`, and all upright words are `\text`.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from symcheck.documents.claims import Skip
+from symcheck.documents.maths import notation
+from symcheck.documents.maths.notation import BRACKETS, OPERATORS, RELATIONS, SYNONYMS
+from symcheck.documents.maths.tokens import (
+    GROUP,
+    MAX_NESTING,
+    WIDE_SPACE,
+    Token,
+    descend,
+    spelling,
+    take_argument,
+    take_option,
+    tokenize,
+    too_deep,
+)
+
+TEXT, BEGIN = r"\text", r"\begin{"
+DOUBT = "?doubt"
+"""Put among a member's tokens where they may have been meant otherwise."""
+
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
+_CLOSERS = frozenset((")", "]", r"\}", r"\rfloor", r"\rceil", r"\rangle"))
+_NEGATED = {"=": "≠", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
+_SPECIAL = frozenset(
+    (
+        *SYNONYMS,
+        *notation.SPACES,
+        *notation.SIZES,
+        *notation.INVISIBLE,
+        *notation.WRAPPERS,
+        *notation.FONTS,
+        *notation.TEXTS,
+        *notation.ARGUMENT_COUNTS,
+        *BRACKETS,
+        *_CLOSERS,
+        *_INFIX,
+        *(GROUP, r"\begin", r"\end", r"\\", r"\not", r"\hspace", r"\nleq", r"\ngeq"),
+    )
+)
+_SCRIPTS_WITH_ARGUMENTS = notation.TEXTS | notation.FONTS | notation.DECORATIONS | {r"\frac"}
+_NUMERIC_TEXT = re.compile(r"[-+\d\s.,%¤°=×·/]*")
+
+
+def structured(tokens: list[Token], depth: int = 0) -> list[Token]:
+    if depth > MAX_NESTING:
+        raise too_deep()
+    return _Level(tokens, depth).run()
+
+
+def environment_name(token: Token) -> str:
+    """The name without any star, or nothing if the token is not an environment."""
+    return token.text[len(BEGIN) : -1] if token.text.startswith(BEGIN) else ""
+
+
+class _Level:
+    """One pass over the tokens between a pair of braces."""
+
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        self.pending, self.depth = tokens[::-1], depth
+        self.done: list[Token] = []
+        self.open: list[int] = []
+        self.gap = 0
+        self.infix: Token | None = None
+
+    def run(self) -> list[Token]:
+        pending, done = self.pending, self.done
+        while pending:
+            token = pending.pop()
+            if token.text in _SPECIAL:
+                self._special(token)
+            elif not token.text.isascii():
+                self._character(token)
+            elif self.gap:
+                self._emit(token)
+            else:
+                done.append(token)
+        for index in self.open:
+            if name := environment_name(done[index]):
+                raise Skip("malformed", f"the environment {name} is never closed")
+        if self.infix in done:
+            cut = done.index(self.infix)
+            parts = [_group(part, done[cut]) for part in (done[:cut], done[cut + 1 :])]
+            return [Token(_INFIX[done[cut].text], done[0].start, done[-1].end, 0, parts)]
+        return done
+
+    def _emit(self, token: Token) -> None:
+        token.gap, self.gap = token.gap + self.gap, 0
+        self.done.append(token)
+
+    def _inside(self, tokens: list[Token]) -> list[Token]:
+        return structured(tokens, self.depth + len(self.open) + 1)
+
+    def _next_is(self, *texts: str) -> bool:
+        return bool(self.pending) and self.pending[-1].text in texts
+
+    def _skip_arguments(self, command: Token, count: int) -> None:
+        if count:
+            if self._next_is("*"):
+                self.pending.pop()
+            take_option(self.pending)
+        for _ in range(count):
+            take_argument(self.pending, command)
+
+    def _special(self, token: Token) -> None:
+        text = token.text = SYNONYMS.get(token.text, token.text)
+        if text in notation.ARGUMENT_COUNTS:
+            self._command(token)
+        elif text in BRACKETS:
+            self._opener(token)
+        elif text in _CLOSERS:
+            self._closer(token)
+        elif text in notation.SIZES:
+            self.gap += token.gap
+            if self._next_is("."):
+                self.pending.pop()
+            elif self.pending and not self.pending[-1].gap:
+                self.pending[-1].start = token.start
+        elif text in notation.SPACES:
+            self.gap += notation.SPACES[text]
+        elif text == GROUP:
+            self._braces(token, self._inside(token.contents))
+        elif text in notation.TEXTS:
+            self._text(token)
+        elif text in notation.INVISIBLE:
+            self._skip_arguments(token, notation.INVISIBLE[text])
+        elif text in notation.WRAPPERS or text in notation.FONTS:
+            self._wrapper(token)
+        elif text in (r"\begin", r"\end"):
+            self._environment(token)
+        else:
+            self._other(token)
+
+    def _other(self, token: Token) -> None:
+        if token.text == r"\hspace":
+            self._skip_arguments(token, 1)
+            self.gap += WIDE_SPACE
+            return
+        if token.text == r"\\" and self._next_is("[") and not self.pending[-1].gap:
+            take_option(self.pending)
+        elif token.text in _INFIX:
+            self.infix = token
+        elif token.text in (r"\nleq", r"\ngeq"):
+            token.text = ">" if token.text == r"\nleq" else "<"
+        elif token.text == r"\not" and self.pending:
+            following = SYNONYMS.get(self.pending[-1].text, self.pending[-1].text)
+            if following in RELATIONS:
+                token.text, token.end = _NEGATED.get(following, "≉"), self.pending.pop().end
+        self._emit(token)
+
+    def _character(self, token: Token) -> None:
+        """Unicode's superscripts and fractions, as the LaTeX that they stand for."""
+        kind = unicodedata.decomposition(token.text[-1])
+        plain = unicodedata.normalize("NFKC", token.text)
+        if kind.startswith("<super>"):
+            latex = f"^{{{plain}}}"
+        elif kind.startswith("<fraction>"):
+            latex = r"\frac{{{}}}{{{}}}".format(*plain.split("⁄"))
+        else:
+            self._emit(token)
+            return
+        tokens = tokenize(latex)
+        for part in descend(tokens):
+            part.start, part.end = token.start, token.end
+        self.pending += reversed(tokens)
+
+    def _opener(self, token: Token) -> None:
+        if self.depth + len(self.open) >= MAX_NESTING:
+            raise too_deep()
+        self.open.append(len(self.done))
+        self._emit(token)
+
+    def _closer(self, token: Token) -> None:
+        if self.open and token.text in BRACKETS.get(self.done[self.open[-1]].text, ""):
+            self._enclose(token).text += token.text
+        else:
+            self._emit(token)
+
+    def _enclose(self, closer: Token) -> Token:
+        index = self.open.pop()
+        opener = self.done[index]
+        opener.inner, opener.end, self.gap = self.done[index + 1 :], closer.end, 0
+        del self.done[index + 1 :]
+        return opener
+
+    def _environment(self, token: Token) -> None:
+        argument = take_argument(self.pending, token)
+        name = spelling(argument.contents).rstrip("*")
+        if token.text == r"\begin":
+            if name in notation.WITH_COLUMN_ARGUMENT:
+                self._skip_arguments(token, 1)
+            elif name.endswith("ed") and self._next_is("[") and not self.pending[-1].gap:
+                take_option(self.pending)
+            self._opener(Token(f"{BEGIN}{name}}}", token.start, argument.end, token.gap))
+            return
+        while self.open and not environment_name(self.done[self.open[-1]]):
+            self.open.pop()
+        if not self.open or environment_name(self.done[self.open[-1]]) != name:
+            raise Skip("malformed", f"the environment {name} ends where it is not open")
+        self._enclose(argument)
+
+    def _command(self, token: Token) -> None:
+        option = take_option(self.pending) if token.text not in ("^", "_") else None
+        if token.text in ("^", "_", r"\sqrt"):
+            arguments = [self._script(token)]
+        else:
+            count = notation.ARGUMENT_COUNTS[token.text]
+            arguments = [take_argument(self.pending, token) for _ in range(count)]
+        if option is not None and token.text == r"\sqrt":
+            arguments.append(_group(option, token))
+        token.inner = [_group(self._inside(part.contents), part) for part in arguments]
+        token.end = max(token.end, *(part.end for part in arguments))
+        if token.text in ("^", "_") and not token.inner[0].inner:
+            return
+        if token.text in (r"\overset", r"\underset", r"\stackrel"):
+            note, base = (part.contents for part in token.inner)
+            if len(base) == 1 and base[0].text in RELATIONS:
+                doubted = re.search(r"[?!]|mod", spelling(note))
+                token.text, token.inner = "≟" if doubted else base[0].text, None
+            elif len(note) == 1 and note[0].text == TEXT and base[:1] and base[0].is_digits:
+                self._braces(token, base)
+                return
+        self._emit(token)
+
+    def _script(self, command: Token) -> Token:
+        """One argument. TeX takes only the 1 of `2^10` or the sign of `2^-1`; authors mean all."""
+        pending = self.pending
+        if pending and pending[-1].text in _SCRIPTS_WITH_ARGUMENTS:
+            count = 3 if self._next_is(r"\frac") else 2
+            return _group([take_argument(pending, command) for _ in range(count)], command)
+        taken = [pending.pop()] if self._next_is("-") else []
+        while pending and (pending[-1].is_digits or pending[-1].text == "."):
+            ends_sentence = pending[-1].text == "." and not (pending[1:] and pending[-2].is_digits)
+            if ends_sentence or (taken and pending[-1].gap):
+                break
+            taken.append(pending.pop())
+        if not taken:
+            return take_argument(pending, command)
+        if len(taken) > 1 or len(taken[0].text) > 1:
+            taken.append(doubt(taken[-1]))
+        return _group(taken, command)
+
+    def _wrapper(self, token: Token) -> None:
+        self._skip_arguments(token, notation.WRAPPERS.get(token.text, 0))
+        argument = take_argument(self.pending, token)
+        inner = self._inside(argument.contents)
+        whole = Token(GROUP, token.start, max(token.end, argument.end), token.gap)
+        if token.text in notation.FONTS and any(part.text.isalpha() for part in inner):
+            self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
+            return
+        if not inner and token.text in (r"\underline", r"\boxed"):
+            inner = [Token("a blank", whole.start, whole.end)]
+        elif token.text == r"\underline" and self.depth and not (self.done or self.pending):
+            inner.append(doubt(whole))  # An underlined exponent is a falling power.
+        elif token.text.endswith("cancel"):
+            # What is struck out may be replaced by its script or its neighbour, or be denied.
+            if any(part.text in RELATIONS for part in inner):
+                inner = [Token("≟", part.start, part.end) for part in inner[:1]]
+            elif self._next_is("^", "_"):
+                inner.append(doubt(whole))
+        elif token.text.endswith("brace") and self._next_is("^", "_"):
+            self._script(self.pending.pop())
+        self._braces(whole, inner)
+
+    def _braces(self, token: Token, inner: list[Token]) -> None:
+        """Braces do not show, so they stay only as an argument or around a whole operation."""
+        before = self.done[-1].text if self.done else "="
+        is_argument = before == GROUP or (
+            before[-1].isalpha()
+            and self.done[-1].inner is None
+            and before not in notation.SEPARATORS
+        )
+        texts = [part.text for part in inner]
+        is_operation = (
+            not OPERATORS.isdisjoint(texts[1:-1])
+            and OPERATORS.isdisjoint((texts[0].strip("-"), texts[-1]))
+            and RELATIONS.keys().isdisjoint(texts)
+        )
+        if texts == [","]:
+            self._emit(Token("{,}", token.start, token.end, token.gap))
+        elif inner and (is_argument or is_operation):
+            self._emit(Token(GROUP, token.start, token.end, token.gap, inner))
+        elif inner:
+            inner[0].gap += token.gap + self.gap
+            self.gap = 0
+            self.done += inner
+
+    def _text(self, token: Token) -> None:
+        if self._next_is("*"):
+            self.pending.pop()
+        argument = take_argument(self.pending, token)
+        inner = self._inside(argument.contents)
+        words = spelling(inner)
+        whole = Token(TEXT, token.start, max(token.end, argument.end), token.gap, inner)
+        if token.text.endswith("intertext"):
+            whole.text, whole.inner = r"\\", None
+        elif not words:
+            self.gap += notation.SPACES["~"]
+            return
+        elif _NUMERIC_TEXT.fullmatch(words) and all(part.inner is None for part in inner):
+            self._braces(whole, inner)
+            return
+        elif words == "e" and token.text == r"\mathrm":
+            whole.text, whole.inner = words, None
+        elif words == "mod" or (
+            "\\" + words in notation.FUNCTIONS
+            and (words not in ("min", "sec", "max") or self._next_is("(", r"\left", r"\{"))
+        ):
+            whole.text, whole.inner = "\\" + words, None
+        self._emit(whole)
+
+
+def doubt(place: Token) -> Token:
+    return Token(DOUBT, place.end, place.end)
+
+
+def _group(tokens: list[Token], place: Token) -> Token:
+    if place.text == GROUP or not tokens:
+        return Token(GROUP, place.start, place.end, 0, tokens)
+    return Token(GROUP, tokens[0].start, tokens[-1].end, 0, tokens)
