@@ -55,6 +55,7 @@ NO_IDENTITIES = [
     r"$\mathbf{u} \times \mathbf{v} = \mathbf{v} \times \mathbf{u}$",
     r"$f(a + b) = f(a) + f(b)$",
     r"$(AB)^2 = A^2 B^2$",
+    r"$IY = Y$, where $I$ is 0 or 1.",
     r"$W_1 W_2 x = W_2 W_1 x$",
     r"$\Sigma \Lambda = \Lambda \Sigma$",
     r"Let $p$ and $q$ be quaternions. Then $pq = qp$.",

@@ -142,7 +142,7 @@ WRAPPERS: dict[str, int] = {
         _commands(
             "boxed ensuremath underline smash mathclap mathllap mathrlap lefteqn shoveleft "
             "shoveright mathrel mathbin mathord mathop mathpunct underbrace overbrace cancel "
-            "bcancel xcancel tcboxmath Aboxed"
+            "bcancel xcancel"
         ),
         0,
     ),

@@ -100,7 +100,8 @@ def multiplies_capitals(terms: Sequence[Term], traits: Mapping[str, Traits]) -> 
 def _may_be_matrix(use: Use, traits: Mapping[str, Traits]) -> bool:
     described = traits.get(key_of(use), UNKNOWN)
     is_plain = use.is_plain and not (described.kind or "random" in described.properties)
-    return is_plain and is_capital(use.stem) and not use.stem.startswith(r"\Delta ")
+    is_change = use.stem.startswith(r"\Delta ")
+    return is_plain and is_capital(use.stem) and not (is_change or is_identity(use))
 
 
 class Shapes:
