@@ -3,7 +3,7 @@
     python benchmarks/check_documents.py CORPUS CHAPTER [--peers PYTHON]
 
 CORPUS is a folder of documents and CHAPTER one short document. PYTHON is an interpreter that has
-latex2sympy2_extended and pylatexenc. Times are CPU seconds, but by the clock on all cores.
+latex2sympy2_extended and pylatexenc. The corpus is timed by the clock, and all else by CPU time.
 """
 
 from __future__ import annotations
@@ -71,8 +71,8 @@ def cost(*command: str | Path) -> Cost:
     )
 
 
-def check(path: Path) -> Cost:
-    return cost(SYMCHECK, "check", path, "--format", "json")
+def check(path: Path, *options: str) -> Cost:
+    return cost(SYMCHECK, "check", path, "--format", "json", *options)
 
 
 def peer_seconds(python: str, script: str, texts: list[str]) -> float:
@@ -119,24 +119,25 @@ def relations_per_second(corpus: Path, peers: str, scratch: Path, copies: int = 
 
 def whole_corpus(corpus: Path, peers: str, rounds: int = 3) -> None:
     texts = texts_of(corpus, set(SUFFIXES.values()))
-    alone = (SYMCHECK, "check", corpus, "--format", "json", "-j", "1")
+    ways = [(), ("-j", "1"), ("--no-algebra",), ("--no-algebra", "-j", "1")]
     times = [
-        (peer_seconds(peers, PYLATEXENC, texts), check(corpus).wall_seconds, cost(*alone).seconds)
+        (peer_seconds(peers, PYLATEXENC, texts), *(check(corpus, *w).wall_seconds for w in ways))
         for _ in range(rounds)
     ]
     theirs, *ours = map(min, zip(*times, strict=True))
     print(f"corpus: pylatexenc parses it in {theirs:.1f} s")
-    for cores, seconds in zip(("all cores", "one core"), ours, strict=True):
-        print(f"  checked on {cores} in {seconds:.1f} s: {theirs / seconds:.1f}x")
+    for way, seconds in zip(ways, ours, strict=True):
+        print(f"  check {' '.join(way)}: {seconds:.1f} s, {theirs / seconds:.1f}x")
 
 
-def cold_start(chapter: Path, repeats: int = 9) -> None:
-    pairs = [
-        (check(chapter).seconds, cost(sys.executable, "-c", "import sympy").seconds)
-        for _ in range(repeats)
+def cold_start(chapter: Path, repeats: int = 15) -> None:
+    importing = (sys.executable, "-c", "import sympy")
+    runs = [
+        (cost(*importing), check(chapter), check(chapter, "--no-algebra")) for _ in range(repeats)
     ]
-    ours, theirs = map(min, zip(*pairs, strict=True))
-    print(f"chapter: {ours:.3f} s, importing SymPy {theirs:.3f} s: {ours / theirs:.2f} of it")
+    theirs, ours, numbers = (min(costs).seconds for costs in zip(*runs, strict=True))
+    print(f"chapter: {ours / theirs:.2f} of importing SymPy, which takes {theirs:.2f} s")
+    print(f"  with --no-algebra: {numbers / theirs:.2f}")
 
 
 def one_large_file(corpus: Path, scratch: Path) -> None:

@@ -8,6 +8,7 @@ import re
 import sys
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -63,6 +64,11 @@ class _CannotRun(click.ClickException):
     help="List the relations that were skipped, with reasons.",
 )
 @click.option(
+    "--algebra/--no-algebra",
+    default=None,
+    help="Follow names and check algebra. Numbers alone are several times quicker.  [default: on]",
+)
+@click.option(
     "--syntax", type=click.Choice(SYNTAXES), help="Read every document as this, whatever its name."
 )
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Cores to use.  [default: all]")
@@ -76,6 +82,7 @@ def check(
     format: str,
     strict: bool | None,
     show_skipped: bool | None,
+    algebra: bool | None,
     syntax: Syntax | None,
     jobs: int | None,
     explain: str | None,
@@ -100,17 +107,18 @@ def check(
     gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     libraries = _libraries(paths, syntax)
     output, has_failed = ClaimReport(format), False
+    flags: dict[str, Any] = {"strict": strict, "show_skipped": show_skipped, "algebra": algebra}
     total = sum(size(path) for library, _ in libraries for path in library.targets)
     is_streaming = format == "json" and sys.stdout.isatty()
     with progress("Checking", total, is_wanted=not is_streaming) as advance:
         for library, settings in libraries:
-            is_strict = settings.strict if strict is None else strict
-            shows_skipped = settings.show_skipped if show_skipped is None else show_skipped
-            failing = _FAILING + _FAILING_IF_STRICT * is_strict
-            found = results(library, settings.ignore, jobs, advance)
+            settings = settings._replace(**{k: v for k, v in flags.items() if v is not None})
+            failing = _FAILING + _FAILING_IF_STRICT * settings.strict
+            checker = Checker(library, settings.ignore, has_algebra=settings.algebra)
+            found = results(checker, jobs, advance)
             output.files += len(library.targets)
             if "-" in paths and library.project.root == project_root(Path.cwd()):
-                found = chain(found, _of_stdin(Checker(library, settings.ignore), syntax))
+                found = chain(found, _of_stdin(checker, syntax))
                 output.files += 1
             problems = library.project.problems
             for result in found:
@@ -118,7 +126,7 @@ def check(
                     problems.append(result)
                     output.files -= result.code == "unreadable-file"
                 else:
-                    output.add(*result, shows_skipped)
+                    output.add(*result, settings.show_skipped)
                     has_failed |= result[1].ruling.verdict in failing
             has_failed |= any(problem.code in failing for problem in problems)
             output.add_problems(problems)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from symcheck.cli.progress import Advance
 from symcheck.documents.checker import Checker, Placed, Results
 from symcheck.documents.claims import Problem
-from symcheck.documents.files.library import Library
 from symcheck.documents.files.order import Visit, visits
 from symcheck.documents.files.project import shown
 
@@ -24,18 +23,15 @@ def size(path: Path) -> int:
     return 0
 
 
-def results(
-    library: Library, ignored: Collection[str], jobs: int | None, advance: Advance
-) -> Results:
+def results(checker: Checker, jobs: int | None, advance: Advance) -> Results:
     """In the same order, however many cores there are."""
-    found = visits(library)
+    found = visits(checker.library)
     sizes = [size(visit.path) for visit in found]
     if jobs != 1 and sum(sizes) - max(sizes, default=0) >= _FEWEST_BYTES_TO_SHARE:
-        yield from _in_workers(Checker(library, ignored), found, sizes, jobs, advance)
+        yield from _in_workers(checker, found, sizes, jobs, advance)
         return
-    checker = Checker(library, ignored, advance)
     for visit in found:
-        yield from checker.results(visit)
+        yield from checker.results(visit, advance)
 
 
 def _in_workers(

@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     strict: bool = False
     show_skipped: bool = False
+    algebra: bool = True
 
 
 def load_settings(root: Path) -> Settings:

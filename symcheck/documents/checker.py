@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 
 from symcheck.documents.algebra.follower import Follower
 from symcheck.documents.claims import Claim, Problem, Ruling
@@ -20,39 +21,41 @@ Placed = tuple[Source, Claim]
 Results = Iterator[Placed | Problem]
 
 
+def _unwatched(characters: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
 class Checker:
-    def __init__(
-        self,
-        library: Library,
-        ignored_codes: Collection[str] = (),
-        on_progress: Callable[[int], None] = lambda characters: None,
-        explained: Explained | None = None,
-    ) -> None:
-        self._explained = explained
-        self._library, self._ignored_codes, self._on_progress = library, ignored_codes, on_progress
+    library: Library
+    ignored_codes: Collection[str] = ()
+    has_algebra: bool = True
+    explained: Explained | None = None
 
-    def results(self, visit: Visit) -> Results:
-        yield from self.results_in(self._library.open(visit.path), visit)
-        self._library.close(visit.path)
-        if visit.path in self._library.faults:
-            yield self._library.faults[visit.path]
+    def results(self, visit: Visit, on_progress: Callable[[int], None] = _unwatched) -> Results:
+        yield from self.results_in(self.library.open(visit.path), visit, on_progress)
+        self.library.close(visit.path)
+        if visit.path in self.library.faults:
+            yield self.library.faults[visit.path]
 
-    def results_in(self, parts: list[Part], visit: Visit) -> Results:
+    def results_in(
+        self, parts: list[Part], visit: Visit, on_progress: Callable[[int], None] = _unwatched
+    ) -> Results:
         """Those of a text that need be in no file."""
-        walk = Walk(self._library, visit)
+        walk = Walk(self.library, visit)
         text = _BETWEEN_PARTS.join(part.visible for part in parts)
-        follower, base = Follower(text, habits(text), walk.macros), 0
+        follower, base = Follower(text, habits(text), walk.macros, self.has_algebra), 0
         for part in parts:
-            queue, done = Queue(part, base, follower, walk.macros, self._explained), 0
+            queue, done = Queue(part, base, follower, walk.macros, self.explained), 0
             for event in walk.through(part):
                 if isinstance(event, Include):
                     yield from self._placed(part, queue.drained())
                 else:
                     yield from self._placed(part, queue.add(event))
-                    self._on_progress(event.outer.end - done)
+                    on_progress(event.outer.end - done)
                     done = event.outer.end
             yield from self._placed(part, queue.finished())
-            self._on_progress(len(part.visible) - done)
+            on_progress(len(part.visible) - done)
             yield from part.ignores.problems
             base += len(part.visible) + len(_BETWEEN_PARTS)
 
@@ -60,7 +63,7 @@ class Checker:
         for claim, formula in claims:
             code = claim.ruling.code
             if claim.ruling.verdict in ("wrong", "doubtful") and (
-                code in self._ignored_codes or part.ignores.covers(claim, formula)
+                code in self.ignored_codes or part.ignores.covers(claim, formula)
             ):
                 claim = claim._replace(ruling=Ruling("ignored", f"{code} is ignored here"))
             yield part.source, claim

@@ -115,7 +115,8 @@ class Queue:
         setting = follower.setting(line, [waiting.line for waiting in self._waiting])
         for link in range(len(line.chain.signs)):
             claim = judge.claim(link)
-            if claim.ruling.code == "symbolic" and any(map(line.has_names, (link, link + 1))):
+            is_wanted = claim.ruling.code == "symbolic" and (follower.is_on or is_obligation)
+            if is_wanted and any(map(line.has_names, (link, link + 1))):
                 claim = claim._replace(ruling=follower.ruling(setting, judge, link, is_obligation))
             if claim.ruling.verdict == "ok":
                 line.holding.add(link)
@@ -127,7 +128,8 @@ class Queue:
 
                 claim = claim._replace(notes=tuple(notes(setting, link)))
             yield claim, formula
-        follower.names.record(line)
+        if follower.is_on or self._part.on_names:
+            follower.names.record(line)
 
 
 def _unmet(ruling: Ruling) -> Ruling:

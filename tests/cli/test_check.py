@@ -302,3 +302,16 @@ def test_any_number_of_cores_gives_the_same_report():
         ("c.md", "doubtful"),
     ]
     assert [problem["code"] for problem in shared["problems"]] == ["bad-comment", "unreadable-file"]
+
+
+def test_algebra_can_be_left_out_but_for_what_must_be_proved():
+    slip = "$(a + b)^2 = a^2 - 2ab + b^2$\n"
+    write({"a.tex": SLIP + slip + "% symcheck: prove\n\\[ x + x = 3x \\]"})
+    assert [code for _, code in found("a.tex", "--no-algebra")] == [
+        "wrong-number",
+        "symbolic",
+        "unproved",
+    ]
+    write({"symcheck.toml": "algebra = false"})
+    assert ("a.tex", "wrong-step") not in found("a.tex")
+    assert ("a.tex", "wrong-step") in found("a.tex", "--algebra")

@@ -14,7 +14,6 @@ from symcheck.documents.algebra.scope.declarations import (
 from symcheck.documents.algebra.scope.lines import Line
 from symcheck.documents.algebra.scope.names import Names
 from symcheck.documents.algebra.scope.setting import Setting
-from symcheck.documents.algebra.verdicts.steps import ruling
 from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Ruling, Skip
 from symcheck.documents.files.directives import Directive
@@ -32,8 +31,9 @@ _DESCRIBED = re.compile(r"(.*?)\s(?:be|is|are)\s(.*)", re.DOTALL)
 
 
 class Follower:
-    def __init__(self, text: str, habits: Habits, macros: Mapping[str, Macro]) -> None:
-        self._macros = macros
+    def __init__(self, text: str, habits: Habits, macros: Mapping[str, Macro], is_on: bool) -> None:
+        """Unless it `is_on`, only a relation that a comment wants proved is looked at."""
+        self._macros, self.is_on = macros, is_on
         self.names = Names(Context(text), habits)
         self._declarations = Declarations(self.names.context, self._tokens)
 
@@ -45,11 +45,14 @@ class Follower:
 
     @staticmethod
     def ruling(setting: Setting, judge: Judge, link: int, is_obligation: bool) -> Ruling:
+        """The prover is loaded only here, since a document may have nothing for it."""
         try:
             if is_obligation and setting.line.chain.relation(link) != "approx":
                 from symcheck.documents.algebra.verdicts.obligations import obligation
 
                 return obligation(setting, link)
+            from symcheck.documents.algebra.verdicts.steps import ruling
+
             return ruling(setting, judge, link)
         except Skip as skip:
             return skip.ruling
