@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import click
 
 from symcheck.cli import report
-from symcheck.cli.prove import INTERRUPTED
 
 if TYPE_CHECKING:
     from symcheck.cli.proving import ProvedChapter
@@ -92,9 +91,6 @@ def export(
         for line in str(error).splitlines():
             click.echo(f"Error: {report.inert(line)}", err=True)
         sys.exit(2)
-    except KeyboardInterrupt:
-        click.echo("Interrupted.", err=True)
-        sys.exit(INTERRUPTED)
     sys.exit(status)
 
 

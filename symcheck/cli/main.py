@@ -14,6 +14,8 @@ COMMANDS = {
     "check": "Check the numbers and algebra in documents as they stand.",
 }
 
+_INTERRUPTED = 130
+
 _EPILOG = """\b
 Examples:
   symcheck init           # write derivations/first.py and notes.tex
@@ -32,6 +34,13 @@ Shell completion, as a line in the shell's start-up file:
 
 class _LazyGroup(click.Group):
     """Holds each command by its name and summary alone, which is all that a listing needs."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would exit with 1, which here means findings.
+            click.echo("Interrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -14,8 +14,6 @@ from symcheck.cli import report
 if TYPE_CHECKING:
     from symcheck.cli.proving import ProvedChapter
 
-INTERRUPTED = 130
-
 
 @click.command()
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
@@ -55,14 +53,10 @@ def prove(
       symcheck prove --strict              # fail on an admitted step too
       symcheck prove --format github       # annotate a pull request
     """
-    try:
-        from symcheck.cli import trial_report, verdict_report
-        from symcheck.cli.proving import prove_paths, trials_of
+    from symcheck.cli import trial_report, verdict_report
+    from symcheck.cli.proving import prove_paths, trials_of
 
-        chapters = prove_paths(paths, select, jobs)
-    except KeyboardInterrupt:
-        click.echo("Interrupted.", err=True)
-        sys.exit(INTERRUPTED)
+    chapters = prove_paths(paths, select, jobs)
     if not any(chapter.results or chapter.faults or chapter.tested for chapter in chapters):
         raise click.UsageError(f"no theorem's name matches {' or '.join(select)}")
     trials = trials_of(chapters)

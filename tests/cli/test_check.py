@@ -315,3 +315,12 @@ def test_algebra_can_be_left_out_but_for_what_must_be_proved():
     write({"symcheck.toml": "algebra = false"})
     assert ("a.tex", "wrong-step") not in found("a.tex")
     assert ("a.tex", "wrong-step") in found("a.tex", "--algebra")
+
+
+def test_an_interruption_is_not_mistaken_for_findings(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    write({"a.tex": FINE})
+    monkeypatch.setattr("symcheck.cli.check.results", interrupt)
+    assert run("a.tex").exit_code == 130
