@@ -55,6 +55,12 @@ NO_IDENTITIES = [
     r"$\mathbf{u} \times \mathbf{v} = \mathbf{v} \times \mathbf{u}$",
     r"$f(a + b) = f(a) + f(b)$",
     r"$(AB)^2 = A^2 B^2$",
+    r"$|h| + h^2 = h + h^2 + O(h^3)$",
+    r"$e^h = 1 + h + o(h^2)$",
+    r"$\int x^2 \, dx = x \int x \, dx$",
+    r"$\int x \, dx + \int y \, dy = \int (x + y) \, dx$",
+    r"Let $f(x, y) = x^2 y$. Then $f_{xy} = 2xy$.",
+    r"$\nabla_x (x^T A x) = 2 A x$",
     r"$IY = Y$, where $I$ is 0 or 1.",
     r"$W_1 W_2 x = W_2 W_1 x$",
     r"$\Sigma \Lambda = \Lambda \Sigma$",
@@ -92,6 +98,7 @@ TRUE_IN_CONTEXT = [
     r"$h \cdot O(h) - O(h^2) = O(h^2)$",
     r"A student claims that $(a + b)^2 = a^2 + ab + b^2$.",
     r"$|x - 1| = 1 - x$",
+    r"The Hessian is called $H$. We have $\nabla_x (x^T H x) = 2 H x$.",
     MATRICES + r"$\operatorname{rank} A = \operatorname{rank} A^T$",
     r"One has $r = 1$, so $y = m + e_1$. The next has $r = m$, so $y = m(1 + e_1)$.",
     r"$(n + 1)^2 = 2 + 3n + O(n^2)$",
@@ -144,3 +151,7 @@ def test_one_slip_gives_one_finding():
 def test_a_proof_names_the_letters_that_it_held_fixed():
     assert messages(r"$E[NX] = N E[X]$") == ["proved where N is not random"]
     assert messages(r"$\int u \, dv = uv$") == ["proved where u does not vary with v"]
+
+
+def test_a_proof_says_that_it_took_the_bounds_of_an_integral_to_rise():
+    assert messages(r"$\int_b^a 1 \, dx = |a - b|$") == ["proved where b < a"]

@@ -16,6 +16,7 @@ ATTRIBUTE = Cue(
     r"\bwith (?!\w+ (?:constraint|condition|property|equation))(?:\w+ ){1,3}$", r"\bat the rate $"
 )
 REASON = Cue(r"\b(?:since|because|as|using|recall\w*|know|fact|property|assumption|by)\b")
+WORKING = Cue(r"\b(?:evaluat|comput|calculat|work(?:ing)? out)")
 CAUSE = Cue(r"\b(?:since|because)\b")
 CONSEQUENCE = Cue(
     r"\b(?:then|so|thus|hence|therefore|giv(?:es|ing)|yield\w*|gets?|obtain\w*|finds?|found|have"
@@ -45,8 +46,6 @@ SOLVING = Cue(
     r"\b(?:(?<!we.)find (?:all|the|\W)|determines?\b|determining)",
 )
 """In the formula's sentence."""
-NEEDING = Cue(r"\b(?:needs?|requires?)(?: at least| about)?\s*$")
-"""Before a name that is worked out, this only reports the result."""
 POSITING = Cue(
     r"\b(?:let(?:ting)?|set(?:ting)?|if|when(?:ever)?|suppos|assum|given|provided|tak(?:e|ing)|put"
     r"|choos|defin|unless|until|such that|subject to|satisf|impos|whether|extend)"

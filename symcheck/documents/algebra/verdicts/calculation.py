@@ -188,7 +188,7 @@ class Calculation:
         # With no values of parameters, a function at a number leaves nothing to solve for.
         is_fixed = not any(used.definition.is_value for used in outcome.used)
         is_cited = is_fixed and wording.CAUSE.occurs_in(setting.context.clause(line.formula.start))
-        is_cited |= is_fixed and setting.is_known_value and "evaluat" in setting.lead
+        is_cited |= is_fixed and setting.is_known_value and wording.WORKING.occurs_in(setting.lead)
         if is_cited and line.chain.relation(link) in ("eq", "approx"):
             return False
         if is_condition(setting, link) or not _heads(outcome.used).isdisjoint(setting.set_next):

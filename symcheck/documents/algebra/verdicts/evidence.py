@@ -68,8 +68,6 @@ def is_condition(setting: Setting, link: int) -> bool:
         return True
     if link + 1 < links or (link > 0 and line.has_names(link + 1)):
         return False
-    if link > 0 and line.head(0) is not None and wording.NEEDING.occurs_in(setting.lead):
-        return False
     start, end = line.formula
     return (
         wording.SOLVING.occurs_in(setting.sentence)
@@ -334,7 +332,9 @@ class Evidence:
         return Ruling("wrong-step", f"{message}; {advice(slip)}", advice(slip))
 
     def _needs_no_repair(self, way: Variant, trial: Trial) -> bool:
-        left = self._written.left
+        left, has_arrays = self._written.left, any(s.shape for s in trial.statement.free)
+        if has_arrays and self._setting.has_mentioned(wording.STRUCTURE, FACT_REACH):
+            return False
         if isinstance(left, Use) and left.primes and not left.arguments:  # x′ may be a second x
             return self._is_calculation(way) and self._is_fresh(way) and self._is_differentiating
         is_asked = self._is_calculation(way) and self._is_fresh(way)

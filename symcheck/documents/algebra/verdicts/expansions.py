@@ -17,7 +17,7 @@ from symcheck.documents.claims import Ruling, Skip
 from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Num, Sym, Term
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import substitute, walk
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluator import Budget
 
@@ -71,8 +71,13 @@ def _judged(function: Term, series: Term, remainder: Term, is_little: bool) -> R
             advice = f"add {readable(build.mul(build.number(value), power))} to the right side"
             message = f"this expansion is false in the coefficient of {readable(power)}"
             return Ruling("wrong-step", f"{message}; {advice}", advice)
-    if Trial(build.apply("eq", limit, build.number(value or 0))).is_proved:
-        return Ruling("proved", f"proved as {x} falls to 0")
+    mirrored = substitute(gap, {x: build.neg(x)})
+    from_left = build.bind(
+        "limit", x, build.div(mirrored, build.power(build.neg(x), Num(order))), build.ZERO
+    )
+    ends = (build.apply("eq", end, build.number(value or 0)) for end in (limit, from_left))
+    if all(Trial(end).is_proved for end in ends):
+        return Ruling("proved", f"proved as {x} tends to 0")
     return None
 
 
