@@ -24,6 +24,7 @@ CODES: dict[str, Verdict] = {
     "wrong-quantile": "wrong",
     "wrong-interval": "wrong",
     "wrong-percentage": "wrong",
+    "repeated-index": "wrong",
     "suspect-step": "doubtful",
     "rounded-inputs": "doubtful",
     "rounded-steps": "doubtful",

@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from symcheck.documents.algebra.errata.review import errata, graver
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.follower import Follower
 from symcheck.documents.algebra.judging.explanation import notes
@@ -115,6 +116,7 @@ class Queue:
         follower = self._follower
         judge = Judge(line.chain, line.numeric, prose, follower.facts.usage.habits)
         scope = follower.scope(line, [waiting.line for waiting in self._waiting])
+        found = errata(scope) if follower.is_on else {}
         for link in range(len(line.chain.signs)):
             claim = judge.claim(link)
             is_wanted = claim.ruling.code in _NOT_NUMERIC and (follower.is_on or is_obligation)
@@ -124,6 +126,8 @@ class Queue:
                 claim = claim._replace(
                     ruling=Ruling("estimate", "this applies the estimate before it")
                 )
+            if link in found:
+                claim = claim._replace(ruling=graver(claim.ruling, found[link]))
             line.verdicts[link] = claim.ruling
             if follower.is_on and is_step(line, link):
                 unknown = (

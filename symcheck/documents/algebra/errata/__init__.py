@@ -1,0 +1,1 @@
+"""Slips that one formula shows by its form, or beside an earlier one: a module for each kind."""
