@@ -33,8 +33,6 @@ from symcheck.settings import project_root
 
 _STDIN = "<stdin>"
 _READ_SUFFIXES = (*SUFFIXES, ".sty", ".cls", ".def", ".tikz")
-_COLLECTOR_THRESHOLDS = (5_000, 200, 10)
-"""Terms are many and small, and the collector's default would keep rescanning them."""
 _FAILING, _FAILING_IF_STRICT = (
     ("wrong", "unreadable-file", "outside-project"),
     ("doubtful", "bad-comment"),
@@ -140,7 +138,6 @@ def check(
         raise click.UsageError("Missing argument 'PATH...'.")
     store = options.store(no_cache)
     gc.freeze()
-    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     projects = _projects(paths, syntax, force_exclude)
     output, has_failed = _report(format), False
     flags: dict[str, Any] = {"strict": strict, "show_skipped": show_skipped, "algebra": algebra}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -26,6 +28,9 @@ COMMANDS = {
 _CANNOT_RUN = 2
 _SIGNALLED = 128
 """Plus the signal's number, as shells report it."""
+
+_OBJECTS_PER_COLLECTION = 250_000
+"""Most objects are small and live long, so at Python's 700 collecting takes a fifth of a run."""
 
 _EPILOG = """\b
 Examples:
@@ -83,6 +88,8 @@ class _LazyGroup(click.Group):
 
     def main(self, *args: Any, **options: Any) -> Any:
         """Whatever the system refuses, such as a write to a full disk, is a one-line message."""
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)  # the system frees memory sooner than a last collection does
         try:
             sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115 - it was closed
             if sys.stdout is None:

@@ -127,7 +127,8 @@ def _run(work: _Work, jobs: int) -> dict[object, object]:
     shared_prover()  # imported once, before the fork
     answers: dict[object, object] = {}
     with progress("Proving", len(work.items)) as advance:
-        for number, answer in run_all(work, len(work.items), jobs, _TIME_LIMIT):
+        done = run_all(work, len(work.items), jobs, _TIME_LIMIT, in_stretches=True)
+        for number, answer in done:
             answers[work.items[number][0]] = answer
             advance(1)
     return answers

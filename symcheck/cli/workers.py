@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import multiprocessing
 import os
@@ -17,7 +18,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 Result = TypeVar("Result")
 
 _PATIENCE = 0.25
-"""Seconds of work on one core before the others join. Each must warm up, which short runs lose."""
+"""Seconds of work on two cores before the others join. Each must warm up, which short runs lose."""
 
 
 class Crash(NamedTuple):
@@ -30,19 +31,23 @@ def cores() -> int:
 
 
 class _Worker(Generic[Result]):
-    def __init__(self, job: Callable[[int], Result]) -> None:
+    def __init__(self, job: Callable[[int], Result], share: deque[int]) -> None:
         context: Any = multiprocessing.get_context("fork" if _can_fork() else "spawn")
         self.pipe, far_end = context.Pipe()
-        self.number = -1
+        self.number, self.share = -1, share
         self.process = context.Process(target=_serve, args=(job, far_end), daemon=True)
         with _interrupts_held():
             self.process.start()
         far_end.close()
 
-    def start(self, number: int) -> None:
-        self.number, self.began = number, time.monotonic()
+    def start(self, shares: list[deque[int]]) -> None:
+        """The next job of its own share, or else of the latter half of the largest."""
+        if not self.share:
+            largest = max(shares, key=len)
+            self.share.extendleft([largest.pop() for _ in range((len(largest) + 1) // 2)])
+        self.number, self.began = self.share.popleft(), time.monotonic()
         with suppress(OSError):  # a dead worker is noticed when its answer is read
-            self.pipe.send(number)
+            self.pipe.send(self.number)
 
     def answer(self) -> Result | Crash:
         try:
@@ -95,6 +100,7 @@ def exit_with_parent() -> None:
 
 
 def _serve(job: Callable[[int], object], pipe: Connection) -> None:
+    gc.freeze()  # or a collection would visit, and so copy, all that the parent had loaded
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for name in ("SIGTERM", "SIGHUP"):  # a forked worker has the command's handlers
         if hasattr(signal, name) and callable(signal.getsignal(getattr(signal, name))):
@@ -108,25 +114,32 @@ def _serve(job: Callable[[int], object], pipe: Connection) -> None:
 
 
 def run_all(
-    job: Callable[[int], Result], count: int, limit: int, seconds: float = math.inf
+    job: Callable[[int], Result],
+    count: int,
+    limit: int,
+    seconds: float = math.inf,
+    *,
+    in_stretches: bool = False,
 ) -> Iterator[tuple[int, Result | Crash]]:
     """Each number below `count` with its job's result, as they finish, on up to `limit` cores.
 
     A job that runs for longer than `seconds` is stopped. Without fork, as on Windows, such a
     job must be one that can be pickled, and jobs with no time limit run in this process.
+    Jobs start in order, or `in_stretches` of neighbours if those have work in common.
     """
     if seconds == math.inf and not _can_fork():
         yield from ((number, job(number)) for number in range(count))
         return
-    waiting, began = deque(range(count)), time.monotonic()
+    shares, began = [deque(range(count))], time.monotonic()
     busy: dict[Connection, _Worker[Result]] = {}
     try:
-        while waiting or busy:
-            allowed = limit if time.monotonic() - began > _PATIENCE else 1
-            while waiting and len(busy) < allowed:
-                worker = _Worker(job)
+        while any(shares) or busy:
+            allowed = limit if time.monotonic() - began > _PATIENCE else min(limit, 2)
+            while any(shares) and len(busy) < allowed:
+                shares += [deque()] if in_stretches and busy else []
+                worker = _Worker(job, shares[-1])
                 busy[worker.pipe] = worker
-                worker.start(waiting.popleft())
+                worker.start(shares)
             ready = wait(list(busy), _PATIENCE)
             late = [p for p, w in busy.items() if time.monotonic() - w.began > seconds]
             for worker in [
@@ -138,8 +151,8 @@ def run_all(
                     if worker.pipe in ready
                     else Crash(f"it took more than {seconds} s", is_late=True)
                 )
-                if waiting and not isinstance(answer, Crash):
-                    worker.start(waiting.popleft())
+                if any(shares) and not isinstance(answer, Crash):
+                    worker.start(shares)
                 else:
                     worker.stop()
                     del busy[worker.pipe]
