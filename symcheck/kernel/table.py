@@ -25,7 +25,7 @@ class AtomTable:
         self._first = next(_TABLES) * sys.hash_info.modulus
         self._fresh_symbols = 0
         self.trusts: set[str] = set()
-        self.solver_memory: dict[object, Any] = {}
+        self.solver_memory: dict[tuple[str, int], str] = {}
         self.steps_left = self.steps_spent = 0
         self.is_hasty = False
         """Whether to leave out the slowest procedures."""

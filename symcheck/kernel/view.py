@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from symcheck.kernel import decide, normalise, positivity, propositions
-from symcheck.kernel.arithmetic import equations, logarithms
+from symcheck.kernel.arithmetic import axioms, equations, logarithms
 from symcheck.kernel.asymptotics.questions import SumQuestions
 from symcheck.kernel.context import Context, question
 from symcheck.kernel.forms.atoms import Sum
@@ -45,6 +45,9 @@ class View(LinearQuestions, SumQuestions):
 
     def quantified(self) -> tuple[Quantified, ...]:
         return tuple(self._cx.arithmetic.quantified)
+
+    def instances(self, polys: list[Poly]) -> tuple[Formula, ...]:
+        return tuple(self._cx.instances(polys))
 
     def index(
         self,
@@ -90,4 +93,5 @@ class View(LinearQuestions, SumQuestions):
     replaced, apart = question(Context.replaced), question(scalars.apart)
     power, quotient = question(scalars.power), question(scalars.quotient)
     exp, log, absolute = question(scalars.exp), question(scalars.log), question(scalars.absolute)
+    axioms, comparison = question(axioms.of_atom), question(axioms.comparison)
     function, pi = question(functions.apply), question(functions.pi)

@@ -14,6 +14,8 @@ from symcheck.kernel.context import Context
 from symcheck.kernel.forms.atoms import Log
 from symcheck.kernel.forms.formulas import (
     ANY,
+    NONNEGATIVE,
+    NONPOSITIVE,
     POSITIVE,
     TRUE,
     Formula,
@@ -99,7 +101,9 @@ class _Premises:
         ratio = product(scalars.power(cx, unwrapped(atom), count) for atom, count in powers)
         if with_tangent:
             return self._granted([axioms.tangent(ratio, scalars.log(cx, ratio))])
-        side = cx.best_signs(scalars.log(cx, ratio))
+        gap = scalars.log(cx, ratio)
+        has_side = cx.holds(gap, NONNEGATIVE) or cx.holds(gap, NONPOSITIVE)
+        side = cx.best_signs(gap) if has_side else cx.evident(gap)
         return self._granted([Has(ratio - 1, side)] if side != ANY else ())
 
     def joint_tangent(self, logs: Monomial) -> tuple[Formula, ...]:

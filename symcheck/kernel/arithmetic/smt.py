@@ -6,8 +6,8 @@ Z3 context of its own, so an answer depends neither on the machine nor on other 
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import lcm
-from typing import Any
 
 from flint import fmpq
 
@@ -63,19 +63,24 @@ def is_unsatisfiable(
 def _answer(table: AtomTable, script: str, is_linear: bool, resources: int) -> str:
     import z3
 
-    memory: dict[object, Any] = table.solver_memory
+    memory = table.solver_memory
     if (script, resources) not in memory:
-        if z3.Context not in memory:
-            memory[z3.Context] = z3.Context()
-        if is_linear not in memory:
-            steps = ("smt",) if is_linear else ("tseitin-cnf", "nlsat")
-            memory[is_linear] = z3.Then("simplify", *steps, ctx=memory[z3.Context])
-        solver = memory[is_linear].solver()
+        steps = ("smt",) if is_linear else ("tseitin-cnf", "nlsat")
+        solver = z3.Then("simplify", *steps, ctx=_context(table)).solver()
         solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
         solver.from_string(script)
         with timeouts.watched(_BACKSTOP_MILLISECONDS):
             memory[script, resources] = str(solver.check())
-    return str(memory[script, resources])
+    return memory[script, resources]
+
+
+@lru_cache(maxsize=1)
+def _context(_: AtomTable) -> object:
+    """Only the last table keeps one. It takes 20 MB, which is ten times as slow to get anew."""
+    import z3
+
+    _context.cache_clear()
+    return z3.Context()
 
 
 class _Script:

@@ -29,6 +29,7 @@ from symcheck.kernel.forms.words import plain
 from symcheck.kernel.knowledge import Quantified
 from symcheck.kernel.view import View
 from symcheck.search.advisors import queries
+from symcheck.search.advisors.screen import Screen
 from symcheck.terms.build import unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS
@@ -41,7 +42,7 @@ _MAX_INSTANCES = 36
 
 class Arithmetic:
     def __init__(self, view: View) -> None:
-        self.view = view
+        self.view, self._screen = view, Screen(view)
 
     def order(self, hypotheses: Sequence[Term]) -> list[int]:
         """Those that the normal forms of others need go first."""
@@ -67,7 +68,8 @@ class Arithmetic:
         return _assignments(fact.indices, [leaf.poly for leaf in leaves(fact.formula)], atoms)
 
     def refute(self, premises: Premises, goal: Formula, is_thorough: bool, is_hasty: bool) -> None:
-        queries.Query(self.view, premises, goal).run(is_thorough, is_hasty)
+        if not self._screen.fails(premises, goal, is_thorough):
+            queries.Query(self.view, premises, goal).run(is_thorough, is_hasty)
 
 
 def _lateness(statement: Term) -> tuple[bool, ...]:

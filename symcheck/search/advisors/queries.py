@@ -9,11 +9,8 @@ from itertools import combinations, islice
 from symcheck.kernel.advice.arithmetic import Premises
 from symcheck.kernel.arithmetic.axioms import application
 from symcheck.kernel.arithmetic.logarithms import has_exp
-from symcheck.kernel.forms.atoms import Call, Covariance, Element, Exp, Log, Moment, Trace, Variable
+from symcheck.kernel.forms.atoms import Exp, Log
 from symcheck.kernel.forms.formulas import (
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
     POSITIVE,
     Formula,
     Has,
@@ -22,12 +19,10 @@ from symcheck.kernel.forms.formulas import (
 )
 from symcheck.kernel.forms.poly import Atom, Monomial, Poly, exponent_of, term_of
 from symcheck.kernel.view import View
-from symcheck.search.advisors import witnesses
 
 _MAX_FACTS, _MAX_PAIRS, _MAX_RATIOS = 400, 24, 10
 _MAX_EXPONENTIALS = 4
 """With more, Z3 gets nowhere with their tangents."""
-_FREE = frozenset((Variable, Element, Call, Trace, Moment, Covariance))
 
 
 class Query:
@@ -35,19 +30,16 @@ class Query:
         self.view, self.premises, self.goal = view, premises, goal
         self.facts: dict[Formula, None] = {}
         self.atoms: dict[Atom, None] = {}
-        self.sign_facts = 0
         kinds = {type(atom) for atom in unknowns(goal)}
         self.is_in_logarithms = Log in kinds and Exp not in kinds
-        self._known = [(fact, _parts(fact), unknowns(fact)) for fact in premises.known]
+        self._known = [(fact, parts_of(fact), unknowns(fact)) for fact in premises.known]
         everything = () if any(leaves(goal)) else premises.known
         self.add([*premises.first, *(f for each in everything for f in premises.hypothesis(each))])
         self.add(premises.instances(self.facts))
         logs = [atom for atom in self.atoms if isinstance(atom, Log)]
-        self.add(fact for a, b in _pairs(logs) for fact in premises.comparison(a, b))
+        self.add(fact for a, b in pairs_of_values(logs) for fact in premises.comparison(a, b))
 
     def run(self, is_thorough: bool, is_hasty: bool) -> None:
-        if not is_thorough and self._signs_tell_all():
-            return
         is_patient = is_thorough and not is_hasty
         if self._refutes(is_patient):
             return
@@ -72,28 +64,16 @@ class Query:
             for atom in unknowns(fact):
                 if atom not in self.atoms:
                     self.atoms[atom] = None
-                    queue += (own := premises.axioms(atom))
-                    self.sign_facts += sum(isinstance(f, Has) and f.poly.lone == atom for f in own)
+                    queue += premises.axioms(atom)
                     for known, parts, own_unknowns in self._known:
                         is_deep = not atom.is_integer or self.is_in_logarithms
                         if atom in (parts if is_deep else own_unknowns):
                             queue += premises.hypothesis(known)
         return len(self.facts) > before
 
-    def _signs_tell_all(self) -> bool:
-        """Whether the goal is linear in unknowns of which nothing but their signs is known."""
-        goal = self.goal
-        if not (isinstance(goal, Has) and goal.poly.is_linear):
-            return False
-        others = sum(not _is_idle(fact, goal) for fact in islice(self.facts, 1, None))
-        return all(type(atom) in _FREE for atom in goal.poly.atoms) and others == self.sign_facts
-
     def _refutes(self, is_patient: bool) -> bool:
         """The linear facts alone go first, since over the integers Z3 decides those exactly."""
         facts = list(self.facts)
-        if witnesses.can_hold(facts):
-            self.view.spend(10 + sum(len(leaf.poly.terms) for f in facts for leaf in leaves(f)))
-            return False
         linear = [f for f in facts if all(leaf.poly.is_linear for leaf in leaves(f))]
         is_worthwhile = (
             0 < len(linear) < len(facts)
@@ -116,7 +96,7 @@ class Query:
         ratios = dict.fromkeys(ratio for poly in polys for ratio in self._ratios(poly))
         for ratio in islice(ratios, _MAX_PAIRS):
             yield from self.premises.ratio(ratio, with_tangent=False)
-        for a, b in _pairs(list(self.atoms)):
+        for a, b in pairs_of_values(list(self.atoms)):
             yield from () if isinstance(a, Log) else self.premises.comparison(a, b)
 
     def _joint_tangents(self) -> Iterator[Formula]:
@@ -146,24 +126,15 @@ class Query:
     def _tangents(self) -> Iterator[Formula]:
         atoms = list(self.atoms)
         yield from (fact for atom in atoms for fact in self.premises.convexity(atom))
-        for a, b in _pairs(atoms):
+        for a, b in pairs_of_values(atoms):
             if isinstance(a, Log) and isinstance(b, Log):
                 yield from self.premises.concavity(a, b)
 
 
-def _parts(fact: Formula) -> frozenset[Atom]:
+def parts_of(fact: Formula) -> frozenset[Atom]:
     if isinstance(fact, Has):
         return fact.poly.parts
-    return frozenset[Atom]().union(*map(_parts, fact.parts))
-
-
-def _is_idle(fact: Formula, goal: Has) -> bool:
-    """That a sum of reals is not zero leaves out too few points to fix a sign."""
-    if not isinstance(fact, Has) or fact.signs != NONZERO or len(fact.poly.terms) < 2:
-        return False
-    is_weak = goal.signs in (NONNEGATIVE, NONPOSITIVE)
-    is_unrelated = goal.poly.lone is not None and fact.poly.is_linear
-    return (is_weak or is_unrelated) and not any(atom.is_integer for atom in fact.poly.atoms)
+    return frozenset[Atom]().union(*map(parts_of, fact.parts))
 
 
 def _quotient(top: Monomial, bottom: Monomial) -> Monomial:
@@ -173,7 +144,7 @@ def _quotient(top: Monomial, bottom: Monomial) -> Monomial:
     return tuple(sorted((atom, exponent_of(Fraction(e))) for atom, e in powers.items() if e))
 
 
-def _pairs(atoms: Iterable[Atom]) -> Iterator[tuple[Atom, Atom]]:
+def pairs_of_values(atoms: Iterable[Atom]) -> Iterator[tuple[Atom, Atom]]:
     """Values of one function."""
     heads = [(a, Log if isinstance(a, Log) else (application(a) or [None])[0]) for a in atoms]
     applied = [pair for pair in heads if pair[1] is not None]
