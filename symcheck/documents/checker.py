@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
+from symcheck.documents.algebra.errata.manuscript import Manuscript
+from symcheck.documents.algebra.errata.review import Review
 from symcheck.documents.algebra.follower import Follower
-from symcheck.documents.claims import Claim, Problem, Ruling
+from symcheck.documents.claims import Claim, Problem, Ruling, Span
 from symcheck.documents.files.document import Part
 from symcheck.documents.files.library import Library, Visit
 from symcheck.documents.files.scanner import Include
@@ -58,13 +61,16 @@ class Checker:
         """Those of a text that need be in no file."""
         walk = Walk(visit.macros)
         text = _BETWEEN_PARTS.join(part.visible for part in parts)
-        follower, base = Follower(text, habits(text), walk.macros, self.has_algebra), 0
-        for part in parts:
-            queue = Queue(part, base, follower, walk.macros, self.explained)
+        follower = Follower(text, habits(text), walk.macros, self.has_algebra)
+        lengths = (len(part.visible) + len(_BETWEEN_PARTS) for part in parts)
+        placed = list(zip(parts, accumulate(lengths, initial=0), strict=False))
+        spans = [Span(f.inner.start + at, f.inner.end + at) for p, at in placed for f in p.formulas]
+        review = Review(follower.facts, Manuscript(text, spans, walk.macros))
+        for part, base in placed:
+            queue = Queue(part, base, follower, review, walk.macros, self.explained)
             formulas = _judged(part, walk, queue, on_progress)
             yield from self._placed(part, with_statistics(part, walk.macros, formulas))
             yield from part.ignores.problems
-            base += len(part.visible) + len(_BETWEEN_PARTS)
 
     def _placed(self, part: Part, claims: Judged) -> Iterator[Placed]:
         for claim, formula in claims:

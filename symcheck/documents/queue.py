@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from symcheck.documents.algebra.errata.review import errata, graver
+from symcheck.documents.algebra.errata.review import Review, graver
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.follower import Follower
 from symcheck.documents.algebra.judging.explanation import notes
@@ -47,11 +47,12 @@ class Queue:
         part: Part,
         base: int,
         follower: Follower,
+        review: Review,
         macros: Mapping[str, Macro],
         explained: Explained | None,
     ) -> None:
         self._part, self._base, self._follower = part, base, follower
-        self._macros, self._explained = macros, explained
+        self._review, self._macros, self._explained = review, macros, explained
         self._waiting: deque[_Waiting] = deque()
         self._comments = deque(part.on_names)
         self._demand: Directive | None = None
@@ -63,6 +64,9 @@ class Queue:
             yield from self._obey_until(formula.outer.end)
         while waiting and waiting[0].formula.outer.end + LOOK_AHEAD < formula.outer.start:
             yield from self._next()
+        if self._follower.is_on:
+            for ruling in self._review.of_formula(part, formula, self._base):
+                yield Claim(formula.inner, "symbolic", ruling, formula.inner.start), formula
         try:
             found = chains(part.visible, formula, self._macros)
         except Skip as skip:
@@ -115,8 +119,9 @@ class Queue:
         line, formula, prose, is_obligation = self._waiting.popleft()
         follower = self._follower
         judge = Judge(line.chain, line.numeric, prose, follower.facts.usage.habits)
-        scope = follower.scope(line, [waiting.line for waiting in self._waiting])
-        found = errata(scope) if follower.is_on else {}
+        later = [waiting.line for waiting in self._waiting]
+        scope = follower.scope(line, later)
+        found = self._review.of_line(line, later) if follower.is_on else {}
         for link in range(len(line.chain.signs)):
             claim = judge.claim(link)
             is_wanted = claim.ruling.code in _NOT_NUMERIC and (follower.is_on or is_obligation)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from symcheck.documents.claims import Skip, Span
 from symcheck.documents.files.scanner import Formula
-from symcheck.documents.maths.layout import NEW_ROW, Statement, is_modulus, statements
+from symcheck.documents.maths.layout import NEW_ROW, Statement, has_relation, is_modulus, statements
 from symcheck.documents.maths.macros import Macro, expand
 from symcheck.documents.maths.notation import RELATIONS, SYNONYMS
-from symcheck.documents.maths.structure import DOUBT, structured
+from symcheck.documents.maths.structure import DOUBT, environment_name, structured
 from symcheck.documents.maths.tokens import Token, tokenize
 
 _SIGNS = (*RELATIONS, *(name for name, meaning in SYNONYMS.items() if meaning in RELATIONS))
@@ -53,6 +53,26 @@ def chains(text: str, formula: Formula, macros: Mapping[str, Macro]) -> list[Cha
     )
     if not (uses_macros or has_relation_sign(text, formula.inner)):
         return []
+    found = statements(structured(tokens_of(text, formula, macros if uses_macros else {})))
+    related = map(_chain, filter(has_relation, found))
+    return sorted(related, key=lambda chain: chain.signs[0].start)
+
+
+def expressions(text: str, formula: Formula, macros: Mapping[str, Macro]) -> list[Chain]:
+    """The parts with no relation, each as a chain whose second member is missing."""
+    try:
+        found = list(statements(structured(tokens_of(text, formula, macros))))
+    except Skip:
+        return []
+    return [
+        Chain([part, []], [Token("=", part[-1].end, part[-1].end)], None, frozenset())
+        for part in found
+        if not has_relation(part) and not any(map(environment_name, part))
+    ]
+
+
+def tokens_of(text: str, formula: Formula, macros: Mapping[str, Macro]) -> list[Token]:
+    """With the macros expanded. Raises `Skip` if the formula is broken as a whole."""
     if not formula.is_closed:
         raise Skip("malformed", "the formula is not closed within its paragraph")
     tokens: list[Token] = []
@@ -60,10 +80,7 @@ def chains(text: str, formula: Formula, macros: Mapping[str, Macro]) -> list[Cha
     for hole in (*formula.holes, Span(end, end)):
         tokens += tokenize(text, start, max(start, hole.start))
         start = min(hole.end, end)
-    if uses_macros:
-        tokens = expand(tokens, macros)
-    found = map(_chain, statements(structured(tokens)))
-    return sorted(found, key=lambda chain: chain.signs[0].start)
+    return expand(tokens, macros) if macros else tokens
 
 
 def _chain(statement: Statement) -> Chain:

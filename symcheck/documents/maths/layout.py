@@ -40,8 +40,7 @@ def statements(tokens: list[Token], environment: str = "") -> Iterator[Statement
     for row in split(tokens, r"\\"):
         page.add_row(split(row, "&"))
     for statement in page.statements:
-        if has_relation(statement):
-            yield statement
+        yield statement
         for token in statement:
             if token.inner:
                 yield from _nested(token, len(statement) == 1)

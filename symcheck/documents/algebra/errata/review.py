@@ -1,39 +1,77 @@
-"""The table of checks, and running them on one line."""
+"""The tables of checks, and running them on the formulas of one file."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
-from symcheck.documents.algebra.errata import indices
-from symcheck.documents.algebra.facts.scope import Scope
+from symcheck.documents.algebra.errata import indices, parameters, typos
+from symcheck.documents.algebra.errata.manuscript import Manuscript, Site, Written
+from symcheck.documents.algebra.facts.lines import Line, Usage
+from symcheck.documents.algebra.facts.scope import Facts
 from symcheck.documents.claims import Ruling, Skip
+from symcheck.documents.files.document import Part
+from symcheck.documents.files.scanner import Formula
+from symcheck.documents.maths.chains import expressions
 from symcheck.terms.nodes import TooDeep
 
-Check = Callable[[Scope], Iterable[Ruling]]
-"""The errata in a scope's line, each with its `blame`. It runs on every line, so it should turn
-most away at a glance. It may raise `Skip`."""
+Subject = TypeVar("Subject")
+Check = Callable[[Subject], Iterable[Ruling]]
+"""Gives errata, each with its `blame`. It runs on everything, so it should turn most away at a
+glance. It may raise `Skip`."""
 
-CHECKS: tuple[Check, ...] = (indices.summed_twice,)
+OF_TYPING: tuple[Check[Written], ...] = (typos.unmatched_bracket, typos.lost_subscript)
+"""For every formula, as typed."""
+OF_EXPRESSIONS: tuple[Check[Site], ...] = (indices.summed_twice, indices.unused_index)
+"""For each line, and each expression that stands in no relation."""
+CHECKS: tuple[Check[Site], ...] = (
+    *OF_EXPRESSIONS,
+    indices.escaped_index,
+    parameters.unused_parameter,
+)
+"""For each line."""
+
+_WORTH_PARSING = re.compile(r"\\(?:sum|prod|int|leftarrow|gets|nabla)(?![a-zA-Z])|[∑∏∫∇←]")
 
 
-def errata(scope: Scope) -> dict[int, Ruling]:
-    """For each link of the line, the gravest erratum in its members, if there is one."""
-    found: dict[int, Ruling] = {}
-    signs = scope.line.chain.signs
-    if not any(map(scope.line.has_names, range(len(signs) + 1))):
-        return found
-    for check in CHECKS:
-        try:
-            for ruling in check(scope):
+class Review:
+    def __init__(self, facts: Facts, manuscript: Manuscript) -> None:
+        self._facts, self._manuscript = facts, manuscript
+
+    def of_formula(self, part: Part, formula: Formula, base: int) -> Iterator[Ruling]:
+        """The errata in how it is typed, and in those of its parts that are no relation."""
+        manuscript = self._manuscript
+        yield from _run(OF_TYPING, Written(part.visible, formula, base, manuscript))
+        if not _WORTH_PARSING.search(part.visible, *formula.inner):
+            return
+        usage = Usage(self._facts.usage.habits)
+        usage.is_function = self._facts.usage.is_function.copy()
+        for chain in expressions(part.visible, formula, manuscript.macros):
+            line = Line(chain, part.source, formula.outer, base, usage)
+            yield from _run(OF_EXPRESSIONS, Site(self._facts, line, (), manuscript))
+
+    def of_line(self, line: Line, later: Sequence[Line]) -> dict[int, Ruling]:
+        """For each link, the gravest erratum in its members, if there is one."""
+        found: dict[int, Ruling] = {}
+        signs = line.chain.signs
+        if any(map(line.has_names, range(len(signs) + 1))):
+            for ruling in _run(CHECKS, Site(self._facts, line, later, self._manuscript)):
                 start = ruling.blame.start if ruling.blame else 0
                 link = max(sum(sign.start < start for sign in signs) - 1, 0)
                 found[link] = graver(found.get(link, ruling), ruling)
+            self._manuscript.lines.append(line)
+        return found
+
+
+def _run(checks: Iterable[Check[Subject]], subject: Subject) -> Iterator[Ruling]:
+    for check in checks:
+        try:
+            yield from check(subject)
         except (Skip, TooDeep, RecursionError):
             continue
         except Exception as error:  # A fault of ours must not cost the author the other findings.
-            message = f"symcheck failed here: {type(error).__name__}: {error}"
-            found.setdefault(0, Ruling("internal-error", message))
-    return found
+            yield Ruling("internal-error", f"symcheck failed here: {type(error).__name__}: {error}")
 
 
 def graver(first: Ruling, second: Ruling) -> Ruling:

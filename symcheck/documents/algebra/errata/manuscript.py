@@ -1,0 +1,106 @@
+"""What the checks see of a whole file: where each letter is mentioned, and the lines so far."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from symcheck.documents.algebra.facts.lines import Line
+from symcheck.documents.algebra.facts.scope import Facts, Scope
+from symcheck.documents.algebra.parsing.lexing import LETTER, lexed, word_of
+from symcheck.documents.algebra.syntax import Node, letter
+from symcheck.documents.claims import Ruling, Span
+from symcheck.documents.files.scanner import Formula
+from symcheck.documents.maths.macros import Macro
+from symcheck.documents.maths.tokens import Token
+
+KEPT_LINES = 40
+
+_SYMBOL = re.compile(
+    r"\\(?:begin|end|label|tag|\w*ref|text(?!bf)\w*|mbox|operatorname|math(?:rm|sf))\*?\s*"
+    r"\{[^{}$]{2,}\}|(\\[a-zA-Z]+|[^\W\d_])|\\."
+)
+
+
+@lru_cache(maxsize=4096)
+def _letter_of(symbol: str) -> str:
+    (token,) = lexed([Token(symbol, 0, 0)]) or [Token("", 0, 0)]
+    return word_of(token) if token.text == LETTER else ""
+
+
+class Manuscript:
+    """Offsets count through all of a file's parts."""
+
+    def __init__(self, text: str, formulas: Sequence[Span], macros: Mapping[str, Macro]) -> None:
+        self.text, self.formulas, self.macros = text, formulas, macros
+        self.lines: deque[Line] = deque(maxlen=KEPT_LINES)
+        """The latest lines with names before the one being checked."""
+        self._in_macros: dict[str, frozenset[str]] = {}
+
+    def letters_in(self, start: int, end: int) -> Iterator[str]:
+        """Those typed in the formulas between two offsets, or hidden in their macros."""
+        first = bisect_left(self.formulas, start, key=lambda formula: formula.end)
+        last = bisect_left(self.formulas, end, key=lambda formula: formula.start)
+        for formula in self.formulas[first:last]:
+            span = max(formula.start, start), min(formula.end, end)
+            for symbol in _SYMBOL.findall(self.text, *span):
+                yield from self.letters_of(symbol) if symbol else ()
+
+    def letters_of(self, symbol: str) -> frozenset[str]:
+        if symbol not in self._in_macros:
+            self._in_macros[symbol] = frozenset(filter(None, [_letter_of(symbol)]))
+            if (macro := self.macros.get(symbol)) and macro.body:
+                inner = filter(None, _SYMBOL.findall(macro.body))
+                self._in_macros[symbol] = frozenset().union(*map(self.letters_of, inner))
+        return self._in_macros[symbol]
+
+
+class Written(NamedTuple):
+    """A formula as it was typed. Its offsets, unlike the manuscript's, count from `base`."""
+
+    text: str
+    formula: Formula
+    base: int
+    manuscript: Manuscript
+
+
+class Site(Scope):
+    """The scope of a line, with the file around it."""
+
+    def __init__(
+        self, facts: Facts, line: Line, later: Sequence[Line], manuscript: Manuscript
+    ) -> None:
+        super().__init__(facts, line, later)
+        self.manuscript = manuscript
+
+    @cached_property
+    def is_read(self) -> bool:
+        """Whether the line was understood in full."""
+        return not any(side.choices.caveat for side in self.line.sides)
+
+    @cached_property
+    def span(self) -> Span:
+        """The line's place in the manuscript."""
+        start, end = self.line.chain.span(0, len(self.line.chain.signs))
+        return Span(start + self.line.base, end + self.line.base)
+
+    def is_typed_in(self, name: Node, part: Node) -> bool:
+        """Whether a name's letter is anywhere in a part, be it in a label or a word."""
+        start, end = part.start + self.line.base, part.end + self.line.base
+        return letter(name) in part.letters or letter(name) in self.manuscript.letters_in(
+            start, end
+        )
+
+    def is_mentioned(self, name: Node, before: int, after: int) -> bool:
+        """Whether a name's letter is in any maths so many characters before or after the line."""
+        start, end = self.span
+        spans = (start - before, start), (end, end + after)
+        return any(letter(name) in self.manuscript.letters_in(*span) for span in spans)
+
+
+def finding(code: str, message: str, place: Node | Token | Span, repair: str = "") -> Ruling:
+    return Ruling(code, message, repair and f"write {repair}", Span(place.start, place.end))
