@@ -121,7 +121,7 @@ class Queue:
         judge = Judge(line.chain, line.numeric, prose, follower.facts.usage.habits)
         later = [waiting.line for waiting in self._waiting]
         scope = follower.scope(line, later)
-        found = self._review.of_line(line, later) if follower.is_on else {}
+        claims = []
         for link in range(len(line.chain.signs)):
             claim = judge.claim(link)
             is_wanted = claim.ruling.code in _NOT_NUMERIC and (follower.is_on or is_obligation)
@@ -131,8 +131,6 @@ class Queue:
                 claim = claim._replace(
                     ruling=Ruling("estimate", "this applies the estimate before it")
                 )
-            if link in found:
-                claim = claim._replace(ruling=graver(claim.ruling, found[link]))
             line.verdicts[link] = claim.ruling
             if follower.is_on and is_step(line, link):
                 unknown = (
@@ -144,6 +142,12 @@ class Queue:
                 claim = claim if is_definition else claim._replace(ruling=_unmet(claim.ruling))
             if self._explained and self._explained(line.source, claim.span):
                 claim = claim._replace(notes=tuple(notes(scope, link)))
+            claims.append(claim)
+        errata = self._review.of_line(line, later) if follower.is_on else {}
+        for link, claim in enumerate(claims):
+            if link in errata:
+                line.verdicts[link] = graver(claim.ruling, errata[link])
+                claim = claim._replace(ruling=line.verdicts[link])
             yield claim, formula
         if follower.is_on or self._part.on_names:
             follower.facts.record(line)

@@ -54,6 +54,7 @@ SYNONYMS: dict[str, str] = {
     **_all_mean(r"\binom", "dbinom tbinom"),
     **_all_mean(r"\overline", "bar"),
     **_all_mean(r"\mod", "bmod"),
+    **_all_mean(r"\nabla", "triangledown bigtriangledown"),
     **_all_mean(r"\top", "intercal", "⊤"),
     **_all_mean(r"\mathbb", "mathds mathbbm Bbb"),
     **_all_mean(r"\pi", "uppi", "π"),

@@ -25,7 +25,7 @@ _RANGE_AS_FACTOR = re.compile(
 
 
 def _unpaired(text: str, start: int, end: int) -> tuple[list[int], list[int]]:
-    """The offsets of the closers and the openers without a partner. Any two pair up, as in [0, 1)."""
+    """Where the closers and openers without a partner are. Any two pair up, as in [0, 1)."""
     closers: list[int] = []
     openers: list[int] = []
     for offset in _brackets(text, start, end):
@@ -48,8 +48,9 @@ def _odd_one(text: str, span: Span, usual: int) -> int:
     for offset in _brackets(text, *span):
         if text[offset] in _OPENERS:
             openers.append(offset)
-        elif openers and text[(opener := openers.pop()) : offset].count(",") != 1:
-            if text[opener] + text[offset] in ("(]", "[)"):
+        elif openers:
+            opener = openers.pop()
+            if text[opener] + text[offset] in ("(]", "[)") and text.count(",", opener, offset) != 1:
                 return opener if text[usual] in _OPENERS else offset
     return usual
 
@@ -62,6 +63,8 @@ def unmatched_bracket(written: Written) -> Iterator[Ruling]:
         return
     if formula.holes or not formula.is_closed or not _SURELY_MATHS.match(typed):
         return
+    if not any(written.manuscript.letters_in(*(end + written.base for end in formula.inner))):
+        return  # The reader of arithmetic says what it cannot parse.
     closers, openers = _unpaired(text, *formula.inner)
     if len(closers + openers) != 1 or _may_hide_bracket(written, typed):
         return
