@@ -49,6 +49,8 @@ def value_equations(values: Mapping[Any, Any]) -> list[App]:
     for equation in equations:
         if not _is_value(equation) or recorder("instance").spans(equation):
             raise AuthoringError(f"{equation.args[0]} is no symbol or single element; use assume")
+        if equation.args[1].is_random and not equation.args[0].is_random:
+            raise AuthoringError(f"{equation.args[0]} is not random, and {equation.args[1]} is")
     return [*(apply("eq", size, value) for size, value in sizes.items()), *equations]
 
 

@@ -8,7 +8,7 @@ from symcheck.authoring.convert import to_term
 from symcheck.authoring.formula import Formula, applied
 from symcheck.authoring.scope import AuthoringError
 from symcheck.terms import laws
-from symcheck.terms.build import ONE, ZERO, apply
+from symcheck.terms.build import ONE, ZERO, apply, is_statement
 from symcheck.terms.law_table import SPELLINGS
 
 
@@ -125,6 +125,11 @@ def Dirichlet(*weights: Any, **keyword: Any) -> Formula:
 def distributed(value: Any, law: Any, given: Any = ()) -> Formula:
     """The value has the law; conditional on `given`, one random object or a tuple of them."""
     conditions = tuple(map(to_term, given if isinstance(given, tuple | list) else (given,)))
+    for each in filter(is_statement, conditions):
+        raise AuthoringError(
+            f"a law is given random values, and {each} is a statement; "
+            "given=indicator(...) states it both where that holds and where it fails"
+        )
     statement = apply("distributed", to_term(value), to_term(law), *conditions)
     _refuse_random_parameters(statement.args[1], conditions)
     return Formula(statement)

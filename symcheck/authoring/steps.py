@@ -16,7 +16,7 @@ from symcheck.terms.build import is_statement, unfolded
 from symcheck.terms.derivation import Assume, Hint, Link, Show, ranging
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.text import plain_name
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import depends_on_outcome, walk
 
 
 class Fact:
@@ -77,9 +77,22 @@ def assume(*statements: Any) -> Any:
         links = _links(statement, "assume")
         terms = [ranging(theorem.spans(link.statement), link.statement) for link in links]
         for term, link in zip(terms, links, strict=True):
+            _refuse_existence_on_an_event(term)
             theorem.items.append(Assume(term, link.place, theorem.model))
         facts.append(Fact(terms))
     return facts[0] if len(facts) == 1 else tuple(facts)
+
+
+def _refuse_existence_on_an_event(hypothesis: Term) -> None:
+    """`implies(X > 0, defined(log(X)))` looks idle, but would say that X > 0 almost surely."""
+    for part in walk(hypothesis):
+        if isinstance(part, App) and part.op == "implies" and depends_on_outcome(part.args[0]):
+            for claim in walk(part.args[1]):
+                if isinstance(claim, App) and claim.op == "defined" and claim.is_random:
+                    raise AuthoringError(
+                        f"{claim.args[0]} can be assumed to be defined only almost surely, and not "
+                        f"just where {part.args[0]}; assume the condition that it needs instead"
+                    )
 
 
 def show(

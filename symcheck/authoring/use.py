@@ -10,8 +10,9 @@ from symcheck.authoring.names import is_function, to_lambda
 from symcheck.authoring.recorder import free_symbols, recorder
 from symcheck.authoring.scope import AuthoringError, here, without_recording
 from symcheck.authoring.theorems import WrittenTheorem
+from symcheck.terms.build import is_statement
 from symcheck.terms.derivation import Use
-from symcheck.terms.events import as_value
+from symcheck.terms.events import as_value, checked_event
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.shorthand import authors_indices
 from symcheck.terms.text import plain_name
@@ -48,13 +49,17 @@ def use(
     current.items.append(Use(derivation, tuple(pairs), here(), note, spans))
 
 
+def _as_event(term: Term) -> Term:
+    return as_value(checked_event(term) if is_statement(term) else term)
+
+
 def _replacement(symbol: Sym, value: Any) -> Term | Lambda:
     wanted = len(symbol.lengths) or symbol.arity
     replacement = to_lambda(value) if is_function(value) else to_term(value)
     if symbol.domain == "event" and isinstance(replacement, Lambda):
-        replacement = replacement._replace(body=as_value(replacement.body))
+        replacement = replacement._replace(body=_as_event(replacement.body))
     elif symbol.domain == "event" and isinstance(replacement, Term):
-        replacement = as_value(replacement)
+        replacement = _as_event(replacement)
     if isinstance(replacement, Lambda):
         given = len(replacement.parameters)
     else:

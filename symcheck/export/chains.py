@@ -93,7 +93,9 @@ def chains(printer: Printer, step: Show, outcomes: Sequence[Outcome]) -> list[li
 
 
 def _statements(step: Show) -> list[Term]:
-    return [as_written(link.statement) for link in step.links]
+    """In their short forms, if those are relations that could join a chain."""
+    pairs = ((link.statement, as_written(link.statement)) for link in step.links)
+    return [short if getattr(short, "op", "") in SIGNS else whole for whole, short in pairs]
 
 
 def _is_chain(statements: Sequence[Term]) -> bool:

@@ -19,7 +19,7 @@ from symcheck.terms.build import ShapeError, is_statement
 from symcheck.terms.derivation import Assume, Derivation, Let, Place
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
-from symcheck.terms.traverse import substitute, symbols, walk
+from symcheck.terms.traverse import depends_on_outcome, substitute, symbols, walk
 
 Placed = tuple[Term, Place]
 WIDEST_INLINE = 15  # ems
@@ -72,7 +72,8 @@ class Premises:
             clauses.append("all moments and expectations are assumed finite")
         if any(part.is_random for part in parts) and not self._said_surely:
             self._said_surely = True
-            clauses.append("statements about random values hold almost surely")
+            in_turn = ", for each value of a real variable in turn" * any(map(_is_for_reals, parts))
+            clauses.append("statements about random values hold almost surely" + in_turn)
         return [Paragraph((", and ".join(clauses).capitalize() + ".",), True)] if clauses else []
 
     def _declarations(self, mentions: Iterable[tuple[list[Sym], Place]]) -> list[Block]:
@@ -130,6 +131,13 @@ class Premises:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
+
+
+def _is_for_reals(part: Term) -> bool:
+    """Whether it is about random values at uncountably many points, each with its own null set."""
+    if not (isinstance(part, Bind) and part.op == "forall" and not part.args):
+        return False
+    return part.variables[0].domain not in ("integer", "size") and depends_on_outcome(part)
 
 
 def _run_in(verb: str, formulas: Sequence[Formula]) -> list[Inline]:

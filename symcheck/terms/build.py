@@ -185,6 +185,8 @@ def apply(op: str, *args: Term) -> App:
             return App(op, tuple(map(_statement, args)))
         case "item" | "call":
             return _element(op, args[0], args[1:])
+        case "E" if any(size.is_random for size in args[0].shape):
+            raise ShapeError(f"{args[0]} has a random size, and so no mean")
         case "E":
             return App(op, args, _value(args[0]).shape)
         case "subgaussian" if args[1].is_random:

@@ -301,6 +301,8 @@ class _Tangent:
             case App("div", (top, bottom)):
                 is_mixed = bottom.is_random and self.varies(bottom)
                 return not is_mixed and self._is_polynomial(top)
+            case Bind(_, _, _, ends) if any(end.is_random for end in ends):
+                return False  # the mean of such a sum is a series
             case App(op) | Bind(op) as inner if op in _POLYNOMIAL:
                 return all(map(self._is_polynomial, children(inner)))
         return False

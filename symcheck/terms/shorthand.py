@@ -113,6 +113,11 @@ def is_event_value(term: Term) -> bool:
     return isinstance(head, Sym) and head.domain == "event"
 
 
+def _as_indicator(value: Term) -> Term:
+    is_one_event = is_event_value(value) and not getattr(value, "lengths", ())
+    return App("indicator", (App("ge", (value, Num(1))),)) if is_one_event else value
+
+
 def as_written(term: Term) -> Term:
     """The short form of the term's root, if it has one. It is for printing only."""
     match term:
@@ -136,6 +141,9 @@ def as_written(term: Term) -> Term:
                 if args[count:]
                 else App(op, args)
             )
+        case App("E", (value, *given)) if any(map(is_event_value, given)):
+            # E(X | A) would be read as the mean on the event A.
+            return App("E", (value, *map(_as_indicator, given)), term.shape)
         case App("ge", (value, Num(1))) if is_event_value(value):
             return value
         case App("ge", (App("indicator", (statement,)), Num(1))):

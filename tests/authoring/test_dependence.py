@@ -121,9 +121,17 @@ assume(independent(X - c * Y, Y)); show(diff(c + E(X * Y), c) == 1)
 assume(normal(X - c * Y)); show(diff(c + E(X), c) == 1)
 assume(distributed(X, Normal(c, var=1))); show(diff(c + E(X), c) == 1)
 assume(distributed(X, Binomial(n, 0.5))); show(limit(E(X) / n, n, oo) == 0)
+assume(subgaussian(X, var=1 / n)); show(limit(Var(X), n, oo) == Var(X))
+assume(lipschitz(f(z), z, 1 / n), f(1) > f(0)); show(limit(n * (f(1) - f(0)), n, oo) == oo)
+assume(strongly_convex(y * z**2, z, n)); show(limit(y / n, n, oo) == 0)
+assume(convex((y - n) * z**2, z)); show(limit(y / n, n, oo) == 0)
 """
 
 PLACED = """
+assume(subgaussian(X, var=n)); show(limit(Var(X) / n, n, oo) == 0)
+assume(subgaussian(X, var=a)); show(diff(a * Var(X), a) == Var(X))
+assume(smooth(f(z), z, a)); show(diff(a * f(y), a) == f(y))
+assume(convex(f(v), v), smooth(f(v), v, a)); show(lesssim(f(v) / n, 1, n))
 assume(x != c); show(diff(1 / (x - c), x) == -1 / (x - c) ** 2)
 assume(x > 0); show(diff(c * log(x), x) == c / x)
 assume(x >= c); show(diff(c * x, x) == diff(c, x) * x + c)

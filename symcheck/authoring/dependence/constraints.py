@@ -13,6 +13,13 @@ from symcheck.terms.traverse import children, substitute, walk
 
 Names = frozenset[str]
 _OPPOSITE = {"ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
+_BOUNDS_ON_FUNCTIONS = {
+    "convex": "ge",
+    "strongly_convex": "ge",
+    "lipschitz": "le",
+    "lipschitz_gradient": "le",
+}
+"""How each class compares a function's slope or curvature with its constant."""
 _INCREASING = ("add", "max", "min", "sqrt", "exp", "log", "floor", "ceil", "factorial", "scalar")
 
 
@@ -140,6 +147,12 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
             yield Constraint("ge" if op == "psd" else "gt", matrix, ZERO, source)
         case App("distributed" | "iid", (subject, law, *_)) if is_true:
             yield Constraint("law", subject, law, source)
+        case App("subgaussian", (subject, proxy)) if is_true:
+            yield Constraint("law", subject, ZERO, source)
+            yield Constraint("le", App("var", (subject,)), proxy, source)
+        case Bind(op, variables, body, constant) if is_true and op in _BOUNDS_ON_FUNCTIONS:
+            bound = constant[0] if constant else ZERO
+            yield Constraint(_BOUNDS_ON_FUNCTIONS[op], body, bound, source, names(*variables))
         case App(op, subjects) if is_true and op in ABOUT_LAWS:
             yield from (Constraint("law", subject, ZERO, source) for subject in subjects)
         case App(op, (left, right)) if _relation(op, is_true) not in ("ne", ""):
