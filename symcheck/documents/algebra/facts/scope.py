@@ -147,6 +147,7 @@ class Scope:
     def __init__(self, facts: Facts, line: Line, later: Sequence[Line]) -> None:
         self.facts, self.line, self.context, self._later = facts, line, facts.context, later
         self._depends: dict[tuple[Node, Node], bool] = {}
+        self._in_force: dict[str, list[Rule]] = {}
 
     @cached_property
     def _traits(self) -> dict[str, Traits]:
@@ -259,6 +260,11 @@ class Scope:
 
     def definitions(self, name: Node) -> Iterator[Rule]:
         """Those that may be of this name, the latest first. Only a formula outlasts its section."""
+        if name.text not in self._in_force:
+            self._in_force[name.text] = [*self._definitions(name)]
+        return iter(self._in_force[name.text])
+
+    def _definitions(self, name: Node) -> Iterator[Rule]:
         for line in self.explanations:
             rules = self.facts.rules(line)
             yield from (r for r in rules if r.is_definition and family(r.head) == family(name))

@@ -42,6 +42,7 @@ class Evaluation:
         self.readings: dict[Node, Reading] = {}
         """For the node that stands for each number of a definition, how that was printed."""
         self._steps, self._active = 0, list[tuple[Rule, Node]]()
+        self._unknown: set[tuple[Node, frozenset[Node]]] = set()
 
     def closed(self, node: Node, bound: frozenset[Node] = frozenset()) -> Node:
         """Raises `NotKnown`."""
@@ -52,6 +53,8 @@ class Evaluation:
             return node
         if node.op in ("name", "call"):
             node = self._with_known_indices(node, bound)
+        if (node, bound) in self._unknown:
+            raise NotKnown
         for rule, new in self._replacements(node, bound):
             before = dict(self.used), len(self.applications)
             self.used.setdefault(rule, any(not r.is_value for r, _ in self._active))
@@ -63,7 +66,12 @@ class Evaluation:
                 self.used, self.applications = before[0], self.applications[: before[1]]
             finally:
                 self._active.pop()
-        return self._by_parts(node, bound)
+        try:
+            return self._by_parts(node, bound)
+        except NotKnown:
+            if all(node != active for _, active in self._active):
+                self._unknown.add((node, bound))
+            raise
 
     def _replacements(self, node: Node, bound: frozenset[Node]) -> Iterator[tuple[Rule, Node]]:
         head = node.args[0] if node.op == "call" else node
