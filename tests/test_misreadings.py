@@ -2,6 +2,8 @@
 
 import pytest
 
+from symcheck.prover.entrance import Effort, Prover
+from symcheck.refute.refuter import Refuter
 from tests.authoring.support import refusal, written
 from tests.export.support import chapter
 
@@ -21,6 +23,14 @@ def spread(): show(Var(X) >= 0)
 
 def verdict(body):
     return written(body, BEFORE).verdict
+
+
+def is_provable(body):
+    """By the kernel's procedures, whether or not a model can be found."""
+    theorem = written(body, BEFORE).derivation
+    (step,) = theorem.steps
+    claim = step.scoped(step.links[0].statement)
+    return Prover(theorem.hypotheses).prove(claim, Effort(8_000, 0)) is not None
 
 
 @pytest.mark.parametrize(
@@ -73,3 +83,55 @@ def test_what_has_two_readings_is_refused(body, message):
 )
 def test_the_export_says_what_was_proved(body, expected):
     assert expected in " ".join(chapter(written(body, BEFORE)).split())
+
+
+@pytest.mark.parametrize(
+    "tie",
+    [
+        "P(X == Y) == 1",
+        "E(Abs(X - Y)) == 0",
+        "Var(X - Y) <= 1",
+        "independent(X, Y - X)",
+        "subgaussian(X - Y, var=1)",
+        "forall(x, P(Y <= x) == P(X <= x))",
+    ],
+)
+@pytest.mark.parametrize("form", ["assume({}); show(Var(Y) >= 0)", "show(Var(Y) >= 0, when={})"])
+def test_a_mean_that_is_tied_to_a_heavy_law_is_not_taken_to_be_finite(tie, form):
+    assert not is_provable("assume(distributed(X, heavy));" + form.format(tie))
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "claim", "is_finite"),
+    [
+        ("distributed(X, heavy), distributed(X, Normal(Y, var=1), given=Y)", "Y**2", False),
+        ("distributed(X, standard), E((Y - exp(X**2)) ** 2) == 0", "Y**2", False),
+        ("distributed(X, standard), Var(Y) == 1, Cov(X, Y) == 1", "exp(Y**2)", False),
+        ("distributed(X, standard), Var(Y) == 1, Cov(X, Y) == 1", "Y**4", True),
+        ("distributed(X, Normal(Y, var=1), given=Y)", "Y**2", True),
+        ("distributed(X, heavy), independent(X, Y), E(Y) == P(X > 0)", "Y**2", True),
+        ("distributed(X, heavy), P(X > Y) <= 1 / 2, E(Y**2) < oo", "Y**2", True),
+    ],
+)
+def test_a_tie_through_a_mean_limits_only_what_it_can(hypotheses, claim, is_finite):
+    assert is_provable(f"assume({hypotheses}); show(E({claim}) >= 0)") == is_finite
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "show(Var(X) >= 0); show(E(X - E(X)) == 0, when=distributed(X, heavy))",
+        "use(spread); show(Var(X) >= 0, when=distributed(X, heavy))",
+        "assume(distributed(X, heavy)); show(Var(Y) >= 0); show(Var(Y) >= 0, when=X == Y)",
+    ],
+)
+def test_a_mean_of_an_earlier_step_may_be_undefined_under_a_later_condition(body):
+    steps = written(body, BEFORE).report.steps
+    assert [step.outcome.verdict for step in steps] == ["proved", "undefined"]
+
+
+def test_no_law_is_chosen_to_make_a_mean_infinite():
+    step = written("assume(P(X == 0) == 0); show(E(1 / X) == E(1 / X))").derivation
+    seen = Refuter(step.hypotheses).examine(step.steps[0].links[0].statement, thorough=False)
+    assert seen.has_model
+    assert seen.failure is None

@@ -21,6 +21,7 @@ from symcheck.kernel.forms.letters import (
 )
 from symcheck.kernel.forms.poly import ONE, Index, NoForm, Poly, single
 from symcheck.kernel.forms.words import Matrix, plain
+from symcheck.kernel.instances import finiteness
 from symcheck.kernel.knowledge import NO_ENV, Env, env_indices, keyed, unmentioned
 from symcheck.kernel.linear import definiteness, entries, inverses, matrices, rewriting
 from symcheck.kernel.probability import consequences
@@ -113,17 +114,34 @@ def only_suffices(condition: Term) -> bool:
     return isinstance(condition, App) and condition.op == "suffices"
 
 
+def note_ties(cx: Context, *statements: Term) -> None:
+    """Hypotheses or conditions, which may tie a value to one that has a law."""
+    for statement in statements:
+        if count := sum(symbol.is_random for symbol in statement.free):
+            cx.chance.relations.append(statement)
+            if count > 1 and (cx.chance.normal or cx.chance.with_laws):
+                _forget_means(cx)
+
+
+def _forget_means(cx: Context) -> None:
+    """What earlier goals took to be finite may not be so under a new law or tie."""
+    written = cx.written
+    found = written.known - written.assumed
+    written.known -= {key for key in found if isinstance(key[0], Term) and finiteness(key[0])}
+    cx.forget()
+
+
 def note_laws_and_conditionings(cx: Context, *terms: Term) -> None:
     for part in walk(*terms):
         if isinstance(part, App) and part.op == "normal" and set(part.args) - set(cx.chance.normal):
             cx.chance.normal.extend(part.args)
-            cx.forget()
+            _forget_means(cx)
         if isinstance(part, App) and part.op in ("distributed", "iid") and len(part.args) > 1:
             subject, law, *conditions = part.args
             is_normal = laws.is_gaussian(law) and not conditions
             if subject not in (noted := cx.chance.normal if is_normal else cx.chance.with_laws):
                 noted.append(subject)
-                cx.forget()
+                _forget_means(cx)
         if isinstance(part, App) and part.op == "E" and len(part.args) > 1:
             given = normalise.given_symbols(part.args[1:])
             if given and given not in cx.chance.conditionings:

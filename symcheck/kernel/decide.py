@@ -164,12 +164,12 @@ def _conditional(cx: Context, statement: App, condition: Term, conclusion: Term,
         env[s].indices or env[s].sources for s in condition.free if s in env
     ):
         # What is found of the conclusion holds only where it is defined, so it is not kept.
-        if not can(cx.fork(), conclusion, env):
+        if not can(_beside(cx, condition), conclusion, env):
             _about_signs(cx.fork(), statement, env)
         return
     if _is_evidently_false(cx, condition, env):
         return
-    inner = cx.fork()
+    inner = _beside(cx, condition)
     assume.hypotheses(
         inner, [condition], {s: value for s, value in env.items() if s in condition.free}
     )
@@ -178,6 +178,13 @@ def _conditional(cx: Context, statement: App, condition: Term, conclusion: Term,
     except Stuck:
         if not is_contradictory(inner):
             raise
+
+
+def _beside(cx: Context, condition: Term) -> Context:
+    """A fork that does not assume the condition, but knows which random values it ties."""
+    inner = cx.fork()
+    assume.note_ties(inner, condition)
+    return inner
 
 
 def _is_evidently_false(cx: Context, condition: Term, env: Env) -> bool:

@@ -107,7 +107,7 @@ class Chance(Knowledge):
     identical: set[Sym] = field(default_factory=set)
     """Sequences whose members have one law."""
     relations: list[Term] = field(default_factory=list)
-    """The hypotheses about random values, without what is proved from them."""
+    """The hypotheses and conditions on random symbols, without what is proved from them."""
     pointwise: list[Term] = field(default_factory=list)
     """Facts that hold almost surely at each real point, and yet maybe never at all of them."""
     conditionings: list[frozenset[Sym]] = field(default_factory=list)

@@ -111,7 +111,7 @@ class Scope:
         cx = parent._context.fork() if parent else Reasoner(self._table, self._mode, self._advise)
         hypotheses = self._hypotheses[len(parent._hypotheses) if parent else 0 :]
         facts = self._facts[len(parent._facts) if parent else 0 :]
-        cx.chance.relations += [each for each in hypotheses if each.is_random]
+        assume.note_ties(cx, *hypotheses)
         assume.hypotheses(cx, [*hypotheses, *(fact.statement for fact in facts)])
         return cx
 

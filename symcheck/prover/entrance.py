@@ -23,6 +23,7 @@ from symcheck.terms.build import FALSE, TRUE, apply, conjunction, unfolded
 from symcheck.terms.derivation import Example, Hint
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.slips import Slip, slips
+from symcheck.terms.ties import suppositions, tied_to_laws
 from symcheck.terms.traverse import children, walk
 from symcheck.verdicts import Outcome
 
@@ -83,10 +84,22 @@ class Prover:
 
     def _informed_for(self, statement: Term) -> Scope:
         """A step that took a mean to be finite is no guide under a law that it did not suppose."""
-        if not (laws := _supposed_laws(statement)):
+        if not (laws := self._supposed_laws(statement)):
             return self.informed()
-        safe = (p for p in self._proofs if not p.moments or laws <= _supposed_laws(p.statement))
+        safe = (
+            p for p in self._proofs if not p.moments or laws <= self._supposed_laws(p.statement)
+        )
         return self.scope.knowing(*safe)
+
+    def _supposed_laws(self, statement: Term) -> set[Term]:
+        """The laws in its conditions, and the symbols that only those conditions tie to a law."""
+        if not (supposed := suppositions(statement)):
+            return set()
+        laws = (
+            p for p in walk(*supposed) if getattr(p, "op", "") in ("distributed", "iid", "normal")
+        )
+        tied = tied_to_laws([*self.hypotheses, *supposed]) - tied_to_laws(self.hypotheses)
+        return {*laws, *tied}
 
     def sample(self, statement: Term, seed: int = 0) -> Sample | None:
         """One cheap instance of the hypotheses on which the statement is not undefined."""
@@ -270,12 +283,6 @@ def _disputed(failure: Failure, fact: Term | None = None, *, is_admitted: bool =
     else:
         message = "internal error: the kernel and the refuter disagree"
     return Decision("error", message, failure.details)
-
-
-def _supposed_laws(statement: Term) -> set[Term]:
-    implications = (p for p in walk(statement) if isinstance(p, App) and p.op == "implies")
-    parts = walk(*(each.args[0] for each in implications))
-    return {p for p in parts if isinstance(p, App) and p.op in ("distributed", "iid", "normal")}
 
 
 def _is_equation(statement: Term) -> bool:

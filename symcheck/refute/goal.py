@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,8 +12,9 @@ from symcheck.refute.models.model import Model
 from symcheck.refute.semantics.interpreter import Interpreter
 from symcheck.terms.build import apply, bind, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.ties import suppositions, tied_to_laws
 from symcheck.terms.traverse import renamed, substitute, symbols
-from symcheck.values.errors import Undecided, Undefined
+from symcheck.values.errors import NOT_FINITE, Undecided, Undefined
 from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import is_zero
 
@@ -33,7 +34,8 @@ class Counterexample:
 class Goal:
     """A claim, whose unbounded quantifiers are replaced by free symbols in `statement`."""
 
-    def __init__(self, claim: Term, taken: Iterable[Sym]) -> None:
+    def __init__(self, claim: Term, taken: Iterable[Sym], hypotheses: Sequence[Term]) -> None:
+        self._hypotheses = hypotheses
         self.guards: list[Term] = []
         """What must hold for `core` to be reached, with the outer indices free."""
         self._taken = [*taken, *symbols(claim)]
@@ -99,10 +101,18 @@ class Goal:
             if at.truth(statement) is False:
                 yield Counterexample(model, indices, statement, None)
         except Undefined as error:
-            yield Counterexample(model, indices, statement, error)
+            if not self._is_taken_to_be_finite(error):
+                yield Counterexample(model, indices, statement, error)
         except Undecided:
             if at.budget.left < 50:
                 raise
+
+    def _is_taken_to_be_finite(self, error: Undefined) -> bool:
+        """Whether a mean is infinite only for a law that the model chose, and nothing states."""
+        if error.reason != NOT_FINITE or error.term is None:
+            return False
+        tied = tied_to_laws([*self._hypotheses, *suppositions(self.statement)])
+        return tied.isdisjoint(error.term.free)
 
 
 def _cases(at: Interpreter, index: Sym, low: Term, high: Term) -> list[fmpq]:

@@ -80,7 +80,7 @@ class Refuter:
             if self._models().first() is None:
                 return Examination(False, False, None, ())
             named = symbols(*self._hypotheses, *(v for values in self._examples for v in values))
-            goal = Goal(statement, named)
+            goal = Goal(statement, named, self._hypotheses)
             run = _Run(goal, self._models(), self._models(goal.guards))
             found = run.quick() or (run.thorough() if thorough else None)
             if found is None:
@@ -92,7 +92,7 @@ class Refuter:
     def evaluate(self, statement: Term) -> Failure | None:
         """In the first model alone, whether or not that meets the statement's conditions."""
         with ctx.workprec(PRECISION):
-            goal = Goal(statement, symbols(*self._hypotheses))
+            goal = Goal(statement, symbols(*self._hypotheses), self._hypotheses)
             found = _Run(goal, self._models(), self._models()).quick()
             return self._failure(found, goal) if found else None
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from symcheck.terms.nodes import Term
 
+NOT_FINITE = "its law gives it no finite value"
+"""The reason for which a mean has no value."""
+
 
 class Undefined(Exception):
     """The term certainly has no value. `term` is the smallest part of it that has none."""

@@ -8,7 +8,7 @@ here is taken to grow at any rate.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeAlias
 
@@ -23,6 +23,7 @@ from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.law_table import LAWS
 from symcheck.terms.laws import formula
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.ties import through_laws, values
 
 Rate: TypeAlias = int
 """How fast a value may grow with the Gaussian symbols."""
@@ -34,7 +35,7 @@ _COMPARISONS = ("eq", "le", "lt", "ge", "gt")
 
 def is_integrable(cx: Context, term: Term, entry_of: Callable[[Term], Poly]) -> bool:
     """Whether a term has all its moments, judged as written, by its general entry, or by parts."""
-    is_plain = all(symbol in _gaussian(cx) for symbol, _ in _values(term))
+    is_plain = all(symbol in _gaussian(cx) for symbol, _ in values(term))
     if (is_plain and _of_term(term, {}) < UNKNOWN) or _of_form(cx, entry_of(term)) < UNKNOWN:
         return True
     match unfolded(term):
@@ -200,27 +201,12 @@ def _unquantified(statement: Term) -> Term:
     return _unquantified(root.body) if isinstance(root, Bind) and root.op == "forall" else root
 
 
-def _values(term: Term) -> Iterator[tuple[Sym, Term]]:
-    """Each random symbol whose value a term reads, with the element or entry that it reads."""
-    match root := unfolded(term):
-        case _ if not term.is_random:
-            return
-        case Sym():
-            yield root, root
-        case App("item" | "entry", (Sym() as symbol, *at)) if not any(i.is_random for i in at):
-            yield symbol, root
-        case App(op, args) if op not in ("independent", "normal", "distributed", "iid"):
-            yield from (pair for arg in args[: 1 if op == "E" else None] for pair in _values(arg))
-        case Bind(_, _, body, args):
-            yield from (pair for part in (body, *args) for pair in _values(part))
-
-
 def _defined_symbol(relation: Term, others: list[Term]) -> Sym | None:
     """The symbol that stands alone on one side, and nowhere else in it or in the others."""
     root = _unquantified(relation)
     for side in root.args if isinstance(root, App) and root.op in _COMPARISONS else ():
-        for symbol, value in _values(side):
-            uses = sum(s == symbol for each in (relation, *others) for s, _ in _values(each))
+        for symbol, value in values(side):
+            uses = sum(s == symbol for each in (relation, *others) for s, _ in values(each))
             if value == unfolded(side) and uses == 1:
                 return symbol
     return None
@@ -234,7 +220,7 @@ def _rates_by_law(cx: Context) -> dict[Sym, Rate]:
     rates = dict.fromkeys(_gaussian(cx), LINEAR)
     for stated in cx.chance.laws:
         kind, rate = LAWS[stated.law.op], UNKNOWN
-        is_light = all(rates.get(symbol) == LINEAR for symbol, _ in _values(stated.law)) and all(
+        is_light = all(rates.get(symbol) == LINEAR for symbol, _ in values(stated.law)) and all(
             _of_term(parameter, rates) <= LINEAR for parameter in stated.law.args
         )
         is_small = not any(formula(size, stated.law).is_random for size in kind.sizes)
@@ -254,25 +240,26 @@ def _symbol_rates(cx: Context) -> dict[Sym, Rate]:
     A symbol that a relation defines grows as the other side does. Any other relation between
     several random values may force any growth on each, unless it is affine.
     """
-    normal, relations, definitions = cx.chance.normal, list(cx.chance.relations), []
-    by_law, normal = _rates_by_law(cx), [*normal, *cx.chance.with_laws]
-    rates = {symbol: LINEAR for term in normal for symbol, _ in _values(term)}
-    rates |= {symbol: UNKNOWN for term in cx.chance.with_laws for symbol, _ in _values(term)}
+    relations, definitions = [each for each in cx.chance.relations if each.is_random], []
+    by_law, tied = _rates_by_law(cx), [*cx.chance.normal, *cx.chance.with_laws]
+    rates = {symbol: LINEAR for term in tied for symbol, _ in values(term)}
+    rates |= {symbol: UNKNOWN for term in cx.chance.with_laws for symbol, _ in values(term)}
     rates |= by_law
+    tied += through_laws(cx.chance.relations) if rates else []
     for _ in range(len(relations) if rates else 0):
         for k, relation in enumerate(relations):
-            if symbol := _defined_symbol(relation, [*normal, *relations[:k], *relations[k + 1 :]]):
+            if symbol := _defined_symbol(relation, [*tied, *relations[:k], *relations[k + 1 :]]):
                 definitions.append((symbol, relations.pop(k)))
                 break
-    constraints = [*normal, *(each for each in relations if len(set(_values(each))) > 1)]
+    constraints = [*tied, *(each for each in relations if len(set(values(each))) > 1)]
     before = None
     while rates != before:
         before = dict(rates)
         for constraint in constraints:
-            if not (symbols := {symbol for symbol, _ in _values(constraint)}).isdisjoint(rates):
+            if not (symbols := {symbol for symbol, _ in values(constraint)}).isdisjoint(rates):
                 is_affine = _of_term(constraint, rates, is_affine=True) <= LINEAR
                 rates |= dict.fromkeys(symbols - by_law.keys(), LINEAR if is_affine else UNKNOWN)
     for symbol, relation in reversed(definitions):
-        if any(each in rates for each, _ in _values(relation)):
+        if any(each in rates for each, _ in values(relation)):
             rates[symbol] = _of_term(relation, rates)
-    return rates
+    return {s: BOUNDED if s.domain == "event" else rate for s, rate in rates.items()}

@@ -37,7 +37,7 @@ from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, FUNCTION_CLASSES, MOMENTS, SPECTRAL
 from symcheck.terms.traverse import children, walk
 from symcheck.values import matrices, spectra
-from symcheck.values.errors import Undecided, Undefined
+from symcheck.values.errors import NOT_FINITE, Undecided, Undefined
 from symcheck.values.evaluator import Budget, Evaluator, Instance
 from symcheck.values.matrices import Value, entries, entrywise
 from symcheck.values.scalars import HALF, ONE, Formal, Scalar, leader, sign
@@ -188,7 +188,7 @@ class Interpreter(Evaluator):
                 try:
                     return super()._compute(term)
                 except Divergent:
-                    raise Undefined("its law gives it no finite value") from None
+                    raise Undefined(NOT_FINITE) from None
         elif type(term) is Sym and term.is_random:
             return self._seen(super()._compute(term))
         return super()._compute(term)
