@@ -135,3 +135,31 @@ def test_no_law_is_chosen_to_make_a_mean_infinite():
     seen = Refuter(step.hypotheses).examine(step.steps[0].links[0].statement, thorough=False)
     assert seen.has_model
     assert seen.failure is None
+
+
+NAMES = 'R, Z = let("R", lambda x: Sum(x, (j, 2, n))), let("Z", lambda i: i**2);'
+
+
+@pytest.mark.parametrize(
+    ("unfit", "fit"),
+    [
+        ("show(R(1 / (n - 1)) >= 0)", "show(R(1 / (n - 1)) >= 0, when=n > 1)"),
+        ("show(Z[m + 1] > 0)", "show(Z[m] > 0)"),
+        ("show(Z[(m + 1) / 2] > 0)", "show(Z[ceiling(m / 2)] > 0)"),
+        ("show(Z[i + 1] > Z[i])", "show(i == m or Z[i + 1] > Z[i])"),
+        ("show(Z[i - 1] >= 0)", "show(Piecewise((0, i == 1), (Z[i - 1], True)) >= 0)"),
+        ("show(Sum(Z[j], (j, 0, m)) >= 0)", "show(Sum(Z[j], (j, 1, m)) >= 0)"),
+        ("show(diff(x * Z[0], x) == 0)", "show(diff(x * Z[1], x) == 1)"),
+        ("show(limit(Z[0] / n, n, oo) == 0)", "show(limit(Z[m] / n, n, oo) == 0)"),
+        ("show(Integral(Z[0], (x, 1, 0)) == 0)", "show(Integral(Z[1], (x, 1, 0)) == -1)"),
+        ("assume(y == Z[m + 1]); show(y > 0)", "assume(y == Z[m]); show(y > 0)"),
+    ],
+)
+def test_a_name_needs_arguments_that_have_values_and_are_in_range(unfit, fit):
+    assert (verdict(NAMES + unfit), verdict(NAMES + fit)) == ("undefined", "proved")
+
+
+def test_a_parameter_may_not_seem_to_reach_into_an_earlier_name():
+    body = 'R = let("R", x**2); S = let("S", lambda {}: R + {}); show(S.prime(x) == 1)'
+    assert "R holds x fixed" in refusal(body.format("x", "x"))
+    assert verdict(body.format("t=x", "t")) == "proved"

@@ -76,10 +76,8 @@ def _read(function: Callable[..., Any]) -> tuple[Lambda, list[Any]]:
     if inspect.isbuiltin(function) or inspect.isclass(function):
         name = function.__name__
         raise AuthoringError(f"give {name} its arguments in a lambda, as in lambda t: {name}(t)")
-    declared = [
-        _pattern(function, parameter)
-        for parameter in inspect.signature(function).parameters.values()
-    ]
+    written = inspect.signature(function).parameters.values()
+    declared = [_pattern(function, parameter) for parameter in written]
     with without_recording():
         patterns = [variable(pattern) for pattern in declared]
     # Placeholders keep a parameter apart from an outer symbol that has its name.
@@ -90,6 +88,7 @@ def _read(function: Callable[..., Any]) -> tuple[Lambda, list[Any]]:
         for hole in holes:
             CURRENT_TABLE.get().origins.pop(hole, None)
     _check_sizes(body, {*holes, *patterns})
+    _check_names(body, {p for p, w in zip(patterns, written, strict=True) if w.default is w.empty})
     taken = set(body.free.difference(holes))
     parameters = []
     for pattern in patterns:
@@ -109,6 +108,17 @@ def _check_sizes(body: Term, parameters: set[Sym]) -> None:
                     raise AuthoringError(
                         f"{name} is a size of {symbol}, so it cannot be a lambda's parameter there"
                     )
+
+
+def _check_names(body: Term, shadowed: set[Sym]) -> None:
+    """With R := x², a reader takes S(x) := R + x for x² + x, but R keeps the outer x."""
+    for part in walk(body):
+        if isinstance(part, Ref) and (held := part.captures & shadowed & body.free):
+            x = plain_name(min(symbol.name for symbol in held))
+            raise AuthoringError(
+                f"{plain_name(part.name)} holds {x} fixed, so the lambda's parameter {x} does not "
+                f"reach into it. Make it a function of {x}, or give the parameter another name"
+            )
 
 
 def _filled(body: Term, parameters: dict[Sym, Sym]) -> Term:

@@ -13,9 +13,10 @@ from symcheck.prover.answers import of_answer
 from symcheck.prover.entrance import THOROUGH, Effort, Prover
 from symcheck.prover.explain import explain
 from symcheck.search.strategy import Search, in_scope
+from symcheck.terms.arguments import needs
 from symcheck.terms.build import FALSE, ShapeError, apply
 from symcheck.terms.definedness import conditions
-from symcheck.terms.derivation import Assume, Derivation, Example, Show, Use, ranging
+from symcheck.terms.derivation import Assume, Derivation, Example, Let, Show, Use, ranging
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.traverse import substitute
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
@@ -52,9 +53,13 @@ class TheoremProver:
             return
         examples = [item for item in theorem.items if isinstance(item, Example)]
         prover = Prover(theorem.hypotheses, examples)
+        lets = [item for item in theorem.items if isinstance(item, Let)]
         yield from _undefined_values(theorem)
         for number, item in enumerate(theorem.items):
-            if isinstance(item, Use):
+            if isinstance(item, Assume):
+                if misfit := _misfit(prover, item.statement, lets):
+                    yield StepResult(item.place, misfit)
+            elif isinstance(item, Use):
                 yield StepResult(item.place, self._use(prover, item), (number, 0))
             elif isinstance(item, Show):
                 for position, link in enumerate(item.links):
@@ -64,6 +69,8 @@ class TheoremProver:
                         proofs = [] if link.derived.failure else proofs
                     answer = link.derived.source if link.derived and proofs else None
                     prover.remember(*proofs)
+                    if outcome.verdict in ("proved", "conditional"):
+                        outcome = _misfit(prover, item.scoped(link.statement), lets) or outcome
                     conclusions += proofs if item.is_conclusion else []
                     yield StepResult(link.place, outcome, (number, position), answer)
 
@@ -136,6 +143,15 @@ def _undefined_values(theorem: Derivation) -> Iterator[StepResult]:
                 verdict = "undefined" if decision.verdict == "refuted" else decision.verdict
                 message = f"{each.statement} may be undefined at the other values and hypotheses"
                 yield StepResult(each.place, Outcome(verdict, message, decision.details))
+
+
+def _misfit(prover: Prover, statement: Term, lets: list[Let]) -> Outcome | None:
+    """The verdict on a statement that may give a name an argument which it cannot take."""
+    for need, failure in needs(statement, lets):
+        if not prover.prove(need, _CONSISTENCY) and not (decision := prover.decide(need)).proof:
+            verdict = "undefined" if decision.verdict == "refuted" else decision.verdict
+            return Outcome(verdict, failure, decision.details)
+    return None
 
 
 def _link(prover: Prover, step: Show, statement: Term) -> tuple[Outcome, list[Proof]]:
