@@ -94,6 +94,8 @@ def test_the_export_says_what_was_proved(body, expected):
         "independent(X, Y - X)",
         "subgaussian(X - Y, var=1)",
         "forall(x, P(Y <= x) == P(X <= x))",
+        "forall(j, (1, oo), P(Y >= j) >= P(X >= j))",
+        "iid(block([[X], [Y]]))",
     ],
 )
 @pytest.mark.parametrize("form", ["assume({}); show(Var(Y) >= 0)", "show(Var(Y) >= 0, when={})"])
@@ -105,6 +107,7 @@ def test_a_mean_that_is_tied_to_a_heavy_law_is_not_taken_to_be_finite(tie, form)
     ("hypotheses", "claim", "is_finite"),
     [
         ("distributed(X, heavy), distributed(X, Normal(Y, var=1), given=Y)", "Y**2", False),
+        ("distributed(2 * X, heavy), distributed(X, Normal(Y, var=1), given=Y)", "Y**2", False),
         ("distributed(X, standard), E((Y - exp(X**2)) ** 2) == 0", "Y**2", False),
         ("distributed(X, standard), Var(Y) == 1, Cov(X, Y) == 1", "exp(Y**2)", False),
         ("distributed(X, standard), Var(Y) == 1, Cov(X, Y) == 1", "Y**4", True),

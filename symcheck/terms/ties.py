@@ -5,12 +5,11 @@ Only the means of a value that is tied to no stated law are taken to be finite.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from symcheck.terms.build import unfolded
+from symcheck.terms.build import infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
-from symcheck.terms.operators import MOMENTS
+from symcheck.terms.operators import MOMENTS, record
 from symcheck.terms.traverse import walk
 
 
@@ -34,33 +33,21 @@ def through_laws(hypotheses: Sequence[Term]) -> list[Term]:
 
     A term is affine if the tie can only be so, as it is for Cov(X, Y) == 1.
     """
-    found: list[Term] = []
     parts = list(walk(*hypotheses))
-    subjects = Counter(each for part in parts for each in _subjects(part))
+    found = [tie for part in parts for tie in _ties(part)]
     for part in parts:
         match part:
-            case App(op) if op in MOMENTS:
-                found.append(_averaged(part))
-            case App("independent", objects):
-                found += [each for whole in objects for each in _members(whole)]
-            case App("distributed", (subject, law, _, *_)) if subjects[subject] > 1:
-                # What it is given must make its two laws agree.
-                found.append(App("group", (subject, law)))
-            case Bind("forall", (Sym(_, domain),), body, ()) if domain not in ("integer", "size"):
-                means = (each for each in walk(body) if isinstance(each, App))
-                found.append(App("group", tuple(_averaged(m) for m in means if m.op in MOMENTS)))
+            case App("distributed", (subject, law, _, *_)):
+                # If its value is tied to a second law, what it is given must make the two agree.
+                others = [each for each in parts if each != part]
+                if _reached(others, [*hypotheses, *found]) & _symbols(subject):
+                    found.append(App("group", (subject, law)))
     return [each for each in found if len(set(values(each))) > 1]
 
 
 def tied_to_laws(hypotheses: Sequence[Term]) -> set[Sym]:
     """The symbols that have a stated law, and those that a chain of ties leads to from them."""
-    subjects = (each for part in walk(*hypotheses) for each in _subjects(part))
-    found = {symbol for each in subjects for symbol, _ in values(each)}
-    ties = [*hypotheses, *through_laws(hypotheses)] if found else []
-    groups = [{symbol for symbol, _ in values(tie)} for tie in ties]
-    while reached := [group for group in groups if group & found and group - found]:
-        found.update(*reached)
-    return found
+    return _reached(walk(*hypotheses), [*hypotheses, *through_laws(hypotheses)])
 
 
 def suppositions(statement: Term) -> list[Term]:
@@ -68,6 +55,37 @@ def suppositions(statement: Term) -> list[Term]:
     return [
         part.args[0] for part in walk(statement) if isinstance(part, App) and part.op == "implies"
     ]
+
+
+def _symbols(term: Term) -> set[Sym]:
+    return {symbol for symbol, _ in values(term)}
+
+
+def _reached(statements: Iterable[Term], ties: Iterable[Term]) -> set[Sym]:
+    """The symbols whose laws these statements give, and all that are tied to them."""
+    found = {s for each in statements for subject in _subjects(each) for s in _symbols(subject)}
+    groups = list(map(_symbols, ties)) if found else []
+    while reached := [group for group in groups if group & found and group - found]:
+        found.update(*reached)
+    return found
+
+
+def _ties(part: Term) -> list[Term]:
+    match part:
+        case App(op) if op in MOMENTS:
+            return [_averaged(part)]
+        case App("independent", objects) | App("iid", (_,) as objects):
+            return [each for whole in objects for each in _members(whole)]
+        case Bind(op, _, body, ends) if _is_endless(op, ends):
+            # Endlessly many means can fix a law, as P(X <= x) does for all x.
+            means = (each for each in walk(body) if isinstance(each, App) and each.op in MOMENTS)
+            return [App("group", tuple(map(_averaged, means)))]
+    return []
+
+
+def _is_endless(op: str, ends: tuple[Term, ...]) -> bool:
+    is_over_reals = record(op, is_binder=True).chance == "uncountable"
+    return is_over_reals or not ends or any(map(infinite_side, ends))
 
 
 def _subjects(statement: Term) -> tuple[Term, ...]:
