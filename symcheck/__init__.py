@@ -23,7 +23,7 @@ if TYPE_CHECKING:
         space,
         subspace,
     )
-    from symcheck.authoring.events import P, exists, subgaussian
+    from symcheck.authoring.events import P, exists, past, subgaussian
     from symcheck.authoring.extrema import infimum, minimum, supremum
     from symcheck.authoring.figures import plot
     from symcheck.authoring.function_classes import (
@@ -228,6 +228,7 @@ __all__ = [
     "normal",
     "ones",
     "opnorm",
+    "past",
     "pd",
     "pinv",
     "plot",

@@ -54,6 +54,15 @@ U ~ Gamma_rate({2 | 1}, t); V ~ Normal_var(0, 1/U) @ U |- Var(V) == t
 normal(U, V); Var(V) == 1 |- E(U, V) == E(U) + Cov(U, V)*(V {- E(V) | })
 e ~ Normal_cov(u, A) |- B*e ~ Normal_cov(B*u, {B*A*B.T | B.T*A*B})
 e ~ Multinomial(2, u) |- E(e) == {2 | 1}*u
+U ~ Exponential_rate(s); V ~ Exponential_rate(t); independent(U, V) |- Pr(U < V) == {s | t}/(s + t)
+U ~ Exponential_rate(s) |- diff(E(exp(x*U)), x, 0) == {1/s | s}
+U ~ Gamma_rate(s, t) |- E(U*log(U)) == s/t*(digamma(s {+ 1 | }) - log(t))
+U ~ Poisson(s) |- E(diff(log(density(Poisson(s), U)), s)**2) == {1/s | s}
+U ~ Poisson(s) |- E(1/(U + 1)) == {(1 - exp(-s))/s | 1/(s + 1)}
+U ~ Normal_var(0, 1); V ~ Normal_var(0, 1); independent(U, V) |- E(Max(U, V)) == {1 | 2}/sqrt(pi)
+Pr(U == 0 and V == 0) == 1/2; Pr(U == 0 and V == 1) == 1/4; Pr(U == 1 and V == 1) == 1/4 |- Cov(U, V) == 1/{8 | 4}
+iid(Us, Bernoulli(1/2)); n == 10 |- Pr(Sum(Us[j], (j, 1, n)) {< | <=} 2) == 11/1024
+Pr(U <= c) == {1/2 | 1/4} |- E(Abs(U - c)) <= E(Abs(U - a))
 True |- KL(Uniform(0, s), Uniform(0, {s + t | t})) >= 0
 True |- entropy(Bernoulli(1/(1 + {s | q}))) == log(1 + {s | q}) - {s | q}*log({s | q})/(1 + {s | q})
 True |- diff(piecewise(x**2 + {s | q} > 0, x, 1), x) == 1
@@ -129,7 +138,7 @@ def test_a_statement_is_proved_and_its_twin_refuted(line):
     assert is_proved(true)
     assert not counterexample(true, steps=0)
     assert not is_proved(false, budget=3000)
-    assert counterexample(false, steps=20_000)
+    assert counterexample(false, steps=30_000)
 
 
 @pytest.mark.parametrize("line", TRAPS)

@@ -10,6 +10,7 @@ from symcheck.authoring.scope import AuthoringError
 from symcheck.authoring.symbols import Index, as_index
 from symcheck.authoring.vocabulary import conditioning, ranged
 from symcheck.terms.events import probability
+from symcheck.terms.shorthand import shifted
 
 
 def exists(name: Any, *rest: Any) -> Formula:
@@ -33,3 +34,10 @@ def P(statement: Any, given: Any = ()) -> Formula:
 def subgaussian(value: Any, *, var: Any) -> Formula:
     """E exp(λ(X − EX)) ≤ exp(λ²·var/2) for every real λ."""
     return applied("subgaussian", value, var)
+
+
+def past(sequence: Any, index: Any) -> Formula:
+    """The members of a random sequence before an index, to condition on: `given=past(X, i)`."""
+    whole = to_term(sequence)
+    offset = (*getattr(whole, "offsets", ()), 0)[0]
+    return applied("past", whole, shifted(to_term(index), -offset))

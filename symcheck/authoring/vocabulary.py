@@ -12,7 +12,7 @@ from symcheck.authoring.scope import CURRENT_TABLE, AuthoringError
 from symcheck.authoring.symbols import Index, as_index, sign_beyond_domain
 from symcheck.terms.build import OO, ShapeError, apply, bind, is_statement, scalar
 from symcheck.terms.dots import dots
-from symcheck.terms.events import as_value, conditional_covariance, conditional_mean
+from symcheck.terms.events import as_value, conditional_covariance, conditional_mean, probability
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.shorthand import column_norm
 from symcheck.terms.traverse import substitute
@@ -176,13 +176,28 @@ def Cov(x: Any, y: Any = None, given: Any = ()) -> Formula:
     return applied("cov", x) if y is None else applied("cov", x, y)
 
 
-def independent(first: Any, *others: Any) -> Formula:
-    """Mutual independence of the arguments (a tuple is taken jointly), or of one's elements."""
+def independent(first: Any, *others: Any, given: Any = ()) -> Formula:
+    """Mutual independence of the arguments (a tuple is taken jointly), or of one's elements.
+
+    Two arguments may be independent `given` random values; two events also given a statement.
+    """
     if not others and is_statement(conditioning(first)[0]):
         raise AuthoringError("independent takes several events, or one sequence of them")
     values = [(x, list(map(as_value, conditioning(x)))) for x in (first, *others)]
     groups = (apply("group", *v) if isinstance(x, tuple | list) else v[0] for x, v in values)
-    return applied("independent", *groups)
+    if not (known := conditioning(given)):
+        return applied("independent", *groups)
+    if len(others) != 1:
+        raise AuthoringError("independent takes two arguments with given=; a tuple counts as one")
+    if not any(map(is_statement, known)):
+        return applied(
+            "independent_given", *groups, apply("group", *known) if known[1:] else known[0]
+        )
+    events = [*conditioning(first), *conditioning(others[0])]
+    if len(events) != 2 or not all(map(is_statement, events)):
+        raise AuthoringError("only two events can be independent given a statement; give values")
+    both, *each = (probability(event, *known) for event in (apply("and", *events), *events))
+    return applied("eq", both, apply("mul", *each))
 
 
 def normal(first: Any, *others: Any) -> Formula:

@@ -22,15 +22,15 @@ from symcheck.export.formula import (
     words,
 )
 from symcheck.export.notation import EXPECTATIONS
-from symcheck.terms.build import OO, is_statement
+from symcheck.terms.build import ONE, OO, apply, is_statement
 from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.precedence import Level
-from symcheck.terms.shorthand import as_written, is_event_value
+from symcheck.terms.shorthand import as_written, is_event_value, shifted
 
 if TYPE_CHECKING:
     from symcheck.export.printer import Printer
 
-ABOUT_EVENTS = frozenset(("P", "given", "subgaussian"))
+ABOUT_EVENTS = frozenset(("P", "given", "subgaussian", "independent_given", "past"))
 _JOINS = {"and": r" \cap ", "or": r" \cup ", "forall": r"\bigcap", "exists": r"\bigcup"}
 
 
@@ -39,6 +39,14 @@ def about_events(printer: Printer, term: App) -> Formula:
         value, proxy = map(printer.print, term.args)
         claim = words(" is sub-Gaussian with variance proxy ", Gap.TERM)
         return row(value, claim, proxy, level=Level.RELATION)
+    if term.op == "independent_given":
+        x, y, known = map(printer.print, term.args)
+        claim = words(" are independent given ", Gap.TERM)
+        return row(x, words(" and "), y, claim, known, level=Level.RELATION)
+    if term.op == "past":
+        sequence, index = term.args
+        first, last = (printer.print(apply("item", sequence, k)) for k in (ONE, shifted(index, -1)))
+        return listed((first, row(r"\ldots"), last))
     moment, *given = term.args if term.op == "given" else (term,)
     assert isinstance(moment, App)
     content = listed(_event(printer, arg) for arg in moment.args)

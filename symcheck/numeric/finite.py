@@ -11,7 +11,8 @@ from symcheck.terms.traverse import substitute
 
 _REASONS = {
     **dict.fromkeys(
-        ("E", "var", "cov", "independent", "normal", "group"), "it depends on a distribution"
+        ("E", "var", "cov", "independent", "normal", "group", "past"),
+        "it depends on a distribution",
     ),
     **dict.fromkeys(("distributed", "iid"), "it is about a distribution"),
     "integral": "it is an integral",

@@ -129,7 +129,7 @@ class Prover:
     def _is_plainly_false(self, hypotheses: tuple[Term, ...], statement: Term) -> bool:
         is_new = hypotheses != self.hypotheses and hypotheses not in self._refuters
         if is_new and len(self._refuters) + 1 < _MAX_REFUTERS:
-            self._refuters[hypotheses] = Refuter(hypotheses)
+            self._refuters[hypotheses] = Refuter(hypotheses, is_hasty=True)
         refuter = self._refuter if hypotheses == self.hypotheses else self._refuters.get(hypotheses)
         return refuter is not None and bool(refuter.examine(statement, thorough=False).failure)
 
@@ -268,7 +268,8 @@ class Prover:
         for wording, hypothesis in islice(likely_hypotheses(statement), _MAX_HYPOTHESES):
             with suppress(Stuck):
                 search.prove(self.scope.supposing(hypothesis), scoped, HASTY)
-                if Refuter([*self.hypotheses, hypothesis]).examine(TRUE, thorough=False).has_model:
+                refuter = Refuter([*self.hypotheses, hypothesis], is_hasty=True)
+                if refuter.examine(TRUE, thorough=False).has_model:
                     return wording
         return None
 

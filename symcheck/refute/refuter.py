@@ -61,13 +61,23 @@ class Examination:
 class Refuter:
     """For one theorem. Each example is a list of equations that may lead to a model."""
 
-    def __init__(self, hypotheses: Sequence[Term], examples: Sequence[Sequence[Term]] = ()) -> None:
+    def __init__(
+        self,
+        hypotheses: Sequence[Term],
+        examples: Sequence[Sequence[Term]] = (),
+        *,
+        is_hasty: bool = False,
+    ) -> None:
+        """One that `is_hasty` soon gives up the search for a first model."""
         self._hypotheses, self._examples = tuple(hypotheses), examples
+        self._is_hasty = is_hasty
         self._caches: dict[tuple[Term, ...], ModelCache] = {}
 
     def _models(self, guards: Sequence[Term] = ()) -> ModelCache:
         if (key := tuple(guards)) not in self._caches:
-            self._caches[key] = ModelCache((*self._hypotheses, *guards), self._examples)
+            self._caches[key] = ModelCache(
+                (*self._hypotheses, *guards), self._examples, self._is_hasty
+            )
         return self._caches[key]
 
     @cached_property

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 
 from symcheck.kernel.asymptotics.expansions import exponential_part
-from symcheck.kernel.forms.atoms import Log, Step
+from symcheck.kernel.forms.atoms import Log, Switch
 from symcheck.kernel.forms.factoring import cancelled, factorised
 from symcheck.kernel.forms.poly import (
     ONE,
@@ -29,7 +30,7 @@ from symcheck.kernel.view import View
 from symcheck.search import readback
 from symcheck.search.attempt import Attempt, Route, first_of
 from symcheck.search.laws.integrals import standard_forms
-from symcheck.terms.build import OO, apply, bind, conjunction, infinite_side, unfolded
+from symcheck.terms.build import OO, apply, between, bind, conjunction, infinite_side, unfolded
 from symcheck.terms.nodes import Bind, Sym, Term
 from symcheck.terms.traverse import Lambda, renamed, substitute, walk
 
@@ -122,10 +123,17 @@ def _special_terms(view: View, integral: Bind) -> list[Bind]:
 
 
 def _kinks(view: View, integral: Bind) -> list[Term]:
-    """The points at which a step in the integrand changes."""
+    """The points at which a step in the integrand may change; first those plainly in its range."""
     body, x = _integrand(view, integral)
-    lines = (a.inner.linear_in(x) for a in sorted(body.parts) if isinstance(a, Step))
-    return [readback.term(view.quotient(-line[1], line[0])) for line in lines if line]
+    low, high = integral.args
+    edges = [a.inner for a in sorted(body.parts) if isinstance(a, Switch) and x in a.indices]
+    for edge in [each for each in edges if not each.linear_in(x)]:
+        _, factors, sums = factorised(edge)
+        edges += [*(unwrapped(atom) for atom, _ in factors), *(factor for factor, _ in sums)]
+    lines = (edge.linear_in(x) for edge in edges if x in edge.indices)
+    points = [readback.term(view.quotient(-line[1], line[0])) for line in lines if line]
+    inside = (p for p in points if view.can(conjunction(between(p, low, high, "lt"))))
+    return [*islice(inside, 1), *points]
 
 
 def _integrand(view: View, integral: Bind) -> tuple[Poly, Index]:

@@ -12,6 +12,7 @@ from symcheck.kernel.lemmas import LEMMAS
 from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
 from symcheck.search import (
     abstraction,
+    averages,
     background,
     congruence,
     convexity,
@@ -50,7 +51,7 @@ _FOR_ANY_GOAL: tuple[Strategy, ...] = (
     reductions.of_matrices,
     events.routes,
     law_goals.covariance_blocks,
-    law_goals.routes,
+    averages.routes,
     law_goals.formulas,
     gibbs.routes,
     splitting.coarsely,

@@ -154,6 +154,14 @@ def apply(op: str, *args: Term) -> App:
             return App(op, args)
         case "pi" | "oo" | "group" | "independent" | "normal" | "row" | "defined":
             return App(op, args)
+        case "independent_given":
+            return App(op, args)
+        case "past":
+            if not (isinstance(args[0], Sym) and args[0].is_random and len(args[0].lengths) == 1):
+                raise ShapeError(f"past needs a random sequence with one index, not {args[0]}")
+            if args[1].is_random:
+                raise ShapeError(f"past needs an index that is not random, and {args[1]} is")
+            return App(op, (args[0], scalar(args[1])))
         case _ if op in SPELLINGS:
             return _law(op, args)
         case "distributed" | "iid":
@@ -264,6 +272,8 @@ def _sort(term: Term) -> str:
 def _value(term: Term) -> Term:
     if is_law(term):
         raise ShapeError(f"{term} is a law, but a value is needed here")
+    if isinstance(term, App) and term.op == "past":
+        raise ShapeError(f"{term} is something to condition on, but a value is needed here")
     if isinstance(term, App) and term.op not in STATEMENTS:
         return term
     if isinstance(term, Sym):

@@ -14,12 +14,14 @@ from symcheck.terms.build import (
     ONE,
     ZERO,
     ShapeError,
+    add,
     apply,
     between,
     bind,
     conjunction,
     infinite_side,
     is_law,
+    mul,
     scalar,
     sub,
     unfolded,
@@ -129,6 +131,24 @@ def cdf(law: Term, x: Term, inside: str = "", beyond: tuple[Term, Term] = (ZERO,
             "piecewise", apply("ge" if kind.is_discrete else "gt", x, low), value, beyond[0]
         )
     return _quantity("cdf", value, law, x)
+
+
+def log_of_factors(product: Term, unknowns: set[Sym]) -> Term:
+    """The logarithm of the factors that mention an unknown, where those are positive."""
+    match product:
+        case _ if product.free.isdisjoint(unknowns):
+            return ZERO
+        case App("mul", factors):
+            return add(*(log_of_factors(factor, unknowns) for factor in factors))
+        case App("div", (top, bottom)):
+            return sub(log_of_factors(top, unknowns), log_of_factors(bottom, unknowns))
+        case App("exp", (exponent,)):
+            return exponent
+        case App("pow", (base, exponent)):
+            return mul(exponent, apply("log", base))
+        case Bind("product", variables, body, ends):
+            return bind("sum", variables, log_of_factors(body, unknowns), *ends)
+    return apply("log", product)
 
 
 def entropy(law: Term) -> Ref:

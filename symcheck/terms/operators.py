@@ -104,6 +104,7 @@ _VALUES = {
     "E": Operator("finite moment", "moment", "(z, *given): the mean, conditional on `given`"),
     "var": Operator("finite moment", "moment", "of a scalar"),
     "cov": Operator("finite moment", "moment", "(x,) or (x, y): of scalars or of columns"),
+    "past": Operator("arguments", "pointwise", "(sequence, i): its members before i, jointly"),
     "group": Operator("arguments", "pointwise", "random objects taken jointly, in `independent`"),
 }
 
@@ -148,6 +149,7 @@ _PREDICATES = {
     "pd": Operator("square, or false", "pointwise", "symmetric and positive definite"),
     "member": Operator("one space", "pointwise", "(element, subspace)"),
     "independent": Operator("almost surely", "law", "several objects, or the elements of one"),
+    "independent_given": Operator("almost surely", "law", "(X, Y, Z): X and Y are, given Z"),
     "normal": Operator("almost surely", "law", "jointly Gaussian, possibly degenerate"),
     "subgaussian": Operator("almost surely", "law", "(scalar, variance proxy), about its mean"),
     "distributed": Operator("value of the law", "law", "(value, law, *given)"),

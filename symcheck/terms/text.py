@@ -99,6 +99,10 @@ def _application(term: App) -> str:
             return f"E({text(inner)} | {_listed((first, *rest))})"
         case "given", (moment, *given):
             return f"{text(moment)[:-1]} | {_listed(given)})"
+        case "independent_given", (x, y, given):
+            return f"independent({text(x)}, {text(y)}, given={text(given)})"
+        case "past", (Sym() as sequence, position):
+            return f"past({text(sequence)}, {_listed(authors_indices(sequence, [position]))})"
         case "subgaussian", (value, proxy):
             return f"subgaussian({text(value)}, var={text(proxy)})"
         case "piecewise", (condition, then, *rest):

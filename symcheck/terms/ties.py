@@ -12,6 +12,8 @@ from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import MOMENTS, record
 from symcheck.terms.traverse import walk
 
+_OF_LAWS = ("independent", "independent_given", "normal", "distributed", "iid")
+
 
 def values(term: Term) -> Iterator[tuple[Sym, Term]]:
     """Each random symbol whose value a term reads, with the element or entry that it reads."""
@@ -22,7 +24,7 @@ def values(term: Term) -> Iterator[tuple[Sym, Term]]:
             yield root, root
         case App("item" | "entry", (Sym() as symbol, *at)) if not any(i.is_random for i in at):
             yield symbol, root
-        case App(op, args) if op not in ("independent", "normal", "distributed", "iid"):
+        case App(op, args) if op not in _OF_LAWS:
             yield from (pair for arg in args[: 1 if op == "E" else None] for pair in values(arg))
         case Bind(_, _, body, args):
             yield from (pair for part in (body, *args) for pair in values(part))
@@ -74,7 +76,7 @@ def _ties(part: Term) -> list[Term]:
     match part:
         case App(op) if op in MOMENTS:
             return [_averaged(part)]
-        case App("independent", objects) | App("iid", (_,) as objects):
+        case App("independent" | "independent_given", objects) | App("iid", (_,) as objects):
             return [each for whole in objects for each in _members(whole)]
         case Bind(op, _, body, ends) if _is_endless(op, ends):
             # Endlessly many means can fix a law, as P(X <= x) does for all x.

@@ -166,6 +166,11 @@ PRINTED = [
         r"z \mid z \sim \mathcal{N}(a, b^{2})",
     ),
     (ap("subgaussian", z, h), r"z\text{ is sub-Gaussian with variance proxy }h"),
+    (ap("independent_given", z, a, b), r"z\text{ and }a\text{ are independent given }b"),
+    (
+        ap("E", z, ap("past", Sym("w", lengths=(n,), is_random=True), j)),
+        r"\mathbb{E}[z \mid w_{1}, \ldots, w_{j-1}]",
+    ),
     (ap("iid", x), r"x_{1}, \ldots, x_{n}\text{ are i.i.d.}"),
     (ap("normal", z, v), r"z\text{ and }v\text{ are jointly Gaussian}"),
     (ap("invertible", A), r"A\text{ is invertible}"),

@@ -16,7 +16,9 @@ OF_SPECTRA = {name for name, each in LEMMAS.items() if each.state.__module__.end
 OF_EVENTS = {
     name
     for name, each in LEMMAS.items()
-    if each.state.__module__.endswith((".events", ".independence", ".concentration"))
+    if each.state.__module__.endswith(
+        (".events", ".independence", ".concentration", ".averaging", ".dependence")
+    )
 }
 """Those that `test_event_lemmas.py` tests."""
 _CHOICE = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")

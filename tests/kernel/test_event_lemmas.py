@@ -20,6 +20,9 @@ SHORT = {
     "SQUARES": "Sum(E(Us[j]**2), (j, 1, n)) <= n",
     "TOTAL": "Sum(Us[j], (j, 1, n))",
     "SOME": "exists(j, (1, n), Us[j] > 0)",
+    "WALK": "forall(j, (1, n - 1), Us[j + 1] == Us[j] + Vs[j])",
+    "FAIR": "forall(j, (1, n), E(Us[j], past(Us, j)) == 0)",
+    "GIVEN": "independent_given(U, V, W)",
     "COINS": "distributed(U, Binomial(4, 1/2))",
 }
 TWINS = rows("""
@@ -83,6 +86,39 @@ COINS |- count_shortfall(COINS, 1, {1/4 | 2})
 COINS |- divergence_above(COINS, {4 | 0})
 COINS |- divergence_below(COINS, {0 | 4})
 ~UNIT, {independent(Us) | True} |- count_proxy(TOTAL)
+~UNIT, SQUARES, {independent(Us) | True} |- bernstein_deviation(TOTAL, 1, n, t)
+~every_member(maximum(Us[j], (j, 1, n)) <= {a | V})
+~every_member(minimum(Us[j], (j, {1 | 2}, n)) <= a)
+~bonferroni(exists(j, (1, {n | oo}), xi[j] > 0))
+~continuity(limit(Pr(U < {N | -N}), N, oo), exists(j, (1, oo), U < {j | -j}))
+~continuity(limit(Pr(U > N), N, oo), forall(j, (1, oo), U > {j | j + 1}))
+~{defined(Sum(Pr(xi[j] > 0), (j, 1, oo))) | True} |- borel_cantelli(forall(k, (1, oo), exists(j, (k, oo), xi[j] > 0)))
+Pr(U == 1) == 1/3, Pr(U == 2) == {2/3 | 1/3} |- by_table(E(U**2), U == 1, U == 2)
+Pr(U == 1) == 1/2, Pr(U == {2 | 1}) == 1/2 |- by_table(E(U), U == 1, U == {2 | 1})
+Pr(U == 1) == 1 |- by_table(E(U + {1 | V}), U == 1)
+COINS |- total_mass(U, 0, {4 | 3})
+Pr(U == 1) + Pr(U == 2) == {1 | 1/2} |- by_values(E(U*V), U, 1, 2)
+~U >= {0 | -1} |- by_tails(E(U), Integral(Pr(U > x), (x, 0, oo)), E(U))
+~U >= 0 |- by_tails(E(U**2), Integral({2*x | x}*Pr(U > x), (x, 0, oo)), E(U**2))
+~COINS |- by_tails(E(U), Sum(Pr(U > j - {1 | 0}), (j, 1, oo)), E(U))
+E(V) == 2, {independent(U, V) | True} |- by_stages(E(U*V), E(2*U), U, V, lambda x: True, lambda x: 2*x)
+E(V) == 2, independent(U, V), U > {0 | -1} |- by_stages(E(Abs(U)*V), E(2*U), U, V, lambda x: x > 0, lambda x: 2*x)
+~independent(U, V) |- by_stages(E(U*V), {E(U*E(V)) | E(E(U*V))}, U, V, lambda x: True, lambda x: {x*E(V) | E(x*V)})
+distributed(U, Uniform(0, 1)) |- by_probabilities(distributed(U, Uniform(0, {1 | 2})))
+{iid | independent}(Us) |- equal_shares(E(Us[1], TOTAL), 1)
+iid(Us) |- equal_shares(E(Us[1], Sum({1 | j}*Us[j], (j, 1, n))), 1)
+local_derivative(diff(Abs(x), x, {1 | 0}), lambda x: x, 0, 2)
+WALK, {independent(Vs) | True}, Us[1] == 0, n >= 2 |- later_noise(WALK, independent(Us[2], Vs[2]), 2, 0)
+WALK, independent(Vs), Us[1] == 0, n >= 2 |- later_noise(WALK, independent(Us[2], Vs[{2 | 1}]), 2, 0)
+~WALK, independent(Vs), {independent(Us[1], Vs) | True} |- later_noise(WALK, independent(Us[1], Vs[1]), 1, Us[1])
+forall(j, (1, n), E(Us[j]{, past(Us, j)| }) == 0) |- martingale_moments(TOTAL, Us)
+~FAIR, forall(j, (1, n), -1 <= Us[j] and Us[j] <= {1 | 9}) |- azuma(TOTAL, Us, lambda j: -1, lambda j: 1)
+tower(E(U, past(Us, n + {1 | 0})), Us[n])
+{GIVEN | Cov(U, V) == 0} |- conditional_product(GIVEN, U + W, V)
+GIVEN |- conditional_product(GIVEN, U, V + {W | U})
+GIVEN |- screened_off(GIVEN, E(U, V{, W | }))
+independent(U, V, W) |- common_cause(independent(U, V, W), independent_given(U + W, V + W, {W | W + U}))
+GIVEN |- common_cause(GIVEN, independent_given(U**2, V + {W | U}, W))
 """)  # noqa: E501
 MISFITS = rows("""
 implied_event(forall(x, U != x), U > 0)

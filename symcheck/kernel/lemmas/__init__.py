@@ -7,9 +7,11 @@ which is an interval.
 
 from symcheck.kernel.lemmas import (
     analysis,
+    averaging,
     class_bounds,
     class_rules,
     concentration,
+    dependence,
     events,
     extrema,
     independence,
@@ -28,9 +30,11 @@ from symcheck.kernel.lemmas.schema import LEMMAS
 __all__ = [
     "LEMMAS",
     "analysis",
+    "averaging",
     "class_bounds",
     "class_rules",
     "concentration",
+    "dependence",
     "events",
     "extrema",
     "independence",

@@ -136,6 +136,13 @@ ROWS = {
         "P(S - E(S) >= t) <= exp(-x)",
         ("T <= c",),
     ),
+    "bernstein_deviation": Row(
+        "Bernstein's inequality",
+        "S c v x",
+        ("c >= 0", "x >= 0", "squares <= v"),
+        "P(S - E(S) > sqrt(2 * v * x) + c * x / 3) <= exp(-x)",
+        ("T <= c",),
+    ),
     "count_above": Row(_CHERNOFF, "N t", ("0 < E(N)", "E(N) <= t"), f"P(N >= t) <= {_POISSON}"),
     "count_below": Row(_CHERNOFF, "N t", ("0 <= t", "t <= E(N)"), f"P(N <= t) <= {_POISSON}"),
     "count_excess": Row(

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from symcheck.kernel.lemmas.schema import Instance, lemma, new_variable, refuse_random
+from symcheck.kernel.lemmas.schema import Instance, binder_of, lemma, new_variable, refuse_random
 from symcheck.terms.build import (
     ONE,
+    OO,
     ZERO,
     ShapeError,
     add,
@@ -21,6 +22,7 @@ from symcheck.terms.build import (
     mul,
     neg,
     scalar,
+    sub,
     unfolded,
 )
 from symcheck.terms.events import (
@@ -178,3 +180,62 @@ def some_member(event: Term, extreme: Term) -> Instance:
             raise ShapeError(f"{extreme} is no maximum, minimum or absolute value")
     premise = apply("defined", extreme)
     return Instance((premise,), apply("implies", checked_event(event), checked_event(some)))
+
+
+@lemma("the definition of a maximum")
+def every_member(event: Term) -> Instance:
+    """Of a maximum or minimum compared with a bound: it is within it just if every member is."""
+    root = unfolded(checked_event(event))
+    if not (isinstance(root, App) and root.op in ("le", "lt", "ge", "gt")):
+        raise ShapeError(f"{event} is no inequality")
+    refuse_random(root.args[1])
+    greatest, is_below = unfolded(root.args[0]), root.op in ("le", "lt")
+    if isinstance(greatest, App) and greatest.op == "neg":  # as a minimum is
+        greatest, is_below = unfolded(greatest.args[0]), not is_below
+    member, (low, high) = binder_of(greatest, "maximum")
+    refuse_random(low, high)
+    j, within = new_variable(event, domain=_INDEX), root if is_below else opposite(root)
+    every = bind("forall", j, in_place(within, greatest, member.at([j])), low, high)
+    return Instance((), apply("eq", probability(within), probability(every)))
+
+
+@lemma("Bonferroni's inequality")
+def bonferroni(union: Term) -> Instance:
+    """A finite union has at least the sum of its probabilities, less those of its pairs."""
+    case, low, high = _cases(union)
+    i = new_variable(case, low, high, domain=Sym("i", "integer"))
+    j = new_variable(case, low, high, i, domain=_INDEX)
+    both = probability(apply("and", case.at([i]), case.at([j])))
+    pairs = bind("sum", j, bind("sum", i, both, low, sub(j, ONE)), low, high)
+    least = sub(bind("sum", j, probability(case.at([j])), low, high), pairs)
+    return Instance((App("integer", (high,)),), apply("ge", probability(union), least))
+
+
+@lemma("the continuity of probability")
+def continuity(limit: Term, events: Term) -> Instance:
+    """`limit` is that of the probabilities of the cases of an infinite `exists`, which must grow,
+    or of an infinite `forall`, which must shrink."""
+    is_union = as_union(events) is not None
+    case, low, high = _cases(events if is_union else opposite(events))
+    term, ends = binder_of(limit, "limit")
+    if unfolded(high) != OO or [*map(unfolded, ends)] != [OO]:
+        raise ShapeError("this lemma needs infinitely many events, and a limit at infinity")
+    if term.parameters[0].domain not in ("integer", "size"):
+        raise ShapeError(f"{term.parameters[0]} must be an integer")
+    j = new_variable(case, term, low, domain=_INDEX)
+    own = probability(case.at([j]) if is_union else opposite(case.at([j])))
+    each = (apply("implies", case.at([j]), case.at([add(j, ONE)])), apply("eq", term.at([j]), own))
+    premises = tuple(bind("forall", j, claim, low, high) for claim in each)
+    return Instance(premises, apply("eq", limit, probability(events)), shows_existence=True)
+
+
+@lemma("the Borel–Cantelli lemma")
+def borel_cantelli(often: Term) -> Instance:
+    """Of `forall(k, (a, oo), exists(j, (k, oo), A))`, if the probabilities have a finite sum."""
+    later, (low, high) = binder_of(checked_event(often), "forall")
+    case, start, end = _cases(later.body)
+    if [*map(unfolded, (start, end, high))] != [*later.parameters, OO, OO] or start in case.free:
+        raise ShapeError(f"{often} does not say that events occur infinitely often")
+    j = new_variable(case, low, domain=_INDEX)
+    total = bind("sum", j, probability(case.at([j])), low, OO)
+    return Instance((apply("defined", total),), apply("eq", probability(often), ZERO))

@@ -11,7 +11,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from symcheck.kernel.lemmas.schema import Instance, binder_of, lemma, new_variable, refuse_random
-from symcheck.terms.build import ONE, ShapeError, add, apply, bind, conjunction, mul, unfolded
+from symcheck.terms.build import ONE, ShapeError, add, apply, bind, conjunction, mul, sub, unfolded
 from symcheck.terms.events import checked_event, is_pointwise, probability
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS
@@ -76,6 +76,11 @@ def _reads(term: Term, avoid: Term, binders: tuple[Bind, ...] = ()) -> Iterator[
             yield _Read(root, (), binders)
         case App("item" | "entry", (Sym() as symbol, *at)) if not any(i.is_random for i in at):
             yield _Read(symbol, tuple(at), binders)
+        case App("past", (Sym() as symbol, end)):
+            k = new_variable(
+                avoid, root, *(b.variables[0] for b in binders), domain=Sym("k", "integer")
+            )
+            yield _Read(symbol, (k,), (*binders, Bind("forall", (k,), ONE, (ONE, sub(end, ONE)))))
         case Bind(_, variables, body, (_, _) as ends) if _arguments(root) and root.op in _RANGED:
             refuse_random(*ends)
             outer = (binder.variables[0] for binder in binders)
@@ -91,6 +96,29 @@ def _reads(term: Term, avoid: Term, binders: tuple[Bind, ...] = ()) -> Iterator[
 _RANGED = ("sum", "product", "maximum", "forall", "column", "diag")
 
 
+def known_before(term: Term, given: Sequence[Term]) -> list[Term]:
+    """Premises under which a term is a function of what is given. Else it raises `ShapeError`."""
+    ends = {
+        g.args[0]: g.args[1] for g in map(unfolded, given) if isinstance(g, App) and g.op == "past"
+    }
+    if not ends or term in given:
+        depends_on(term, given)
+        return []
+    premises = []
+    for read in dict.fromkeys(_reads(term, apply("group", term, *given))):
+        if read.symbol not in given:
+            if read.symbol not in ends or len(read.at) != 1:
+                raise ShapeError(f"{term} is no function of the values that are given")
+            premises.append(_throughout(read.binders, apply("lt", read.at[0], ends[read.symbol])))
+    return premises
+
+
+def _throughout(binders: Sequence[Bind], statement: Term) -> Term:
+    for binder in reversed(binders):
+        statement = bind("forall", binder.variables, statement, *binder.args)
+    return statement
+
+
 def _apart(first: Term, second: Term) -> Iterator[tuple[Sym, Term]]:
     """Each symbol that both terms read, and that they read it at different places."""
     both = apply("group", first, second)
@@ -101,10 +129,8 @@ def _apart(first: Term, second: Term) -> Iterator[tuple[Sym, Term]]:
                 if not (ours.at and theirs.at):
                     raise ShapeError(f"{first} and {second} both depend on {ours.symbol}")
                 pairs = zip(ours.at, theirs.at, strict=True)
-                differ: Term = apply("or", *(apply("ne", *pair) for pair in pairs))
-                for binder in reversed((*ours.binders, *theirs.binders)):
-                    differ = bind("forall", binder.variables, differ, *binder.args)
-                yield ours.symbol, differ
+                differ = apply("or", *(apply("ne", *pair) for pair in pairs))
+                yield ours.symbol, _throughout((*ours.binders, *theirs.binders), differ)
 
 
 def _family(values: Sequence[Term]) -> tuple[list[Term], list[Term]]:
@@ -182,7 +208,7 @@ def independent_factors(whole: Term) -> Instance:
 _OF_EACH = {"product": ("E", "product"), "sum": ("var", "sum"), "forall": ("P", "product")}
 
 
-def _conditional(mean: Term) -> tuple[Term, list[Term]]:
+def conditional_parts(mean: Term) -> tuple[Term, list[Term]]:
     root = unfolded(mean)
     if not (isinstance(root, App) and root.op == "E" and len(root.args) > 1):
         raise ShapeError(f"this lemma needs a mean that is conditional on values, not {mean}")
@@ -191,7 +217,7 @@ def _conditional(mean: Term) -> tuple[Term, list[Term]]:
 
 @lemma("conditioning on what is independent")
 def independent_condition(mean: Term) -> Instance:
-    value, given = _conditional(mean)
+    value, given = conditional_parts(mean)
     apart = apply("independent", value, apply("group", *given) if given[1:] else given[0])
     return Instance((apart,), apply("eq", mean, apply("E", value)))
 
@@ -199,20 +225,18 @@ def independent_condition(mean: Term) -> Instance:
 @lemma("the tower rule")
 def tower(mean: Term, factor: Term = ONE, *coarser: Term) -> Instance:
     """E(H·E(Y | G) | C) = E(H·Y | C), where H and C are functions of G."""
-    value, given = _conditional(mean)
-    for each in (factor, *coarser):
-        depends_on(each, given)
+    value, given = conditional_parts(mean)
+    known = [premise for each in (factor, *coarser) for premise in known_before(each, given)]
     sides = (apply("E", mul(factor, each), *coarser) for each in (mean, value))
-    return Instance((apply("defined", mean),), apply("eq", *sides))
+    return Instance((*known, apply("defined", mean)), apply("eq", *sides))
 
 
 @lemma("the linearity of conditional means")
 def known_factors(mean: Term, *parts: Term) -> Instance:
     """E(H₁Y₁ + H₂Y₂ + … | G) = H₁E(Y₁ | G) + …, for functions H of G. It takes H₁, Y₁, H₂, …"""
-    value, given = _conditional(mean)
+    value, given = conditional_parts(mean)
     pairs = list(zip(parts[::2], parts[1::2], strict=True))
-    for factor, _ in pairs:
-        depends_on(factor, given)
+    known = [premise for factor, _ in pairs for premise in known_before(factor, given)]
     means = (mul(h, apply("E", y, *given) if y.is_random else y) for h, y in pairs)
     same = apply("eq", value, add(*(mul(*pair) for pair in pairs)))
-    return Instance((same,), apply("eq", mean, add(*means)))
+    return Instance((*known, same), apply("eq", mean, add(*means)))

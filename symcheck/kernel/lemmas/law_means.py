@@ -7,7 +7,7 @@ from symcheck.terms import laws
 from symcheck.terms.build import ZERO, ShapeError, apply, infinite_side, mul, unfolded
 from symcheck.terms.laws import Statement, statement_of
 from symcheck.terms.nodes import App, Sym, Term
-from symcheck.terms.traverse import Lambda
+from symcheck.terms.traverse import Lambda, children
 
 
 def _of_a_scalar(stated: Term, *fixed: Term | Lambda) -> Statement:
@@ -36,6 +36,13 @@ def probability(stated: Term, point: Term) -> Instance:
         apply("eq", at, laws.density(x.law, point) if laws.row(x.law).is_discrete else ZERO),
     )
     return Instance((stated, *_has_density(x.law)), apply("and", *facts))
+
+
+@lemma("the definition of a discrete law")
+def mass(stated: Term, point: Term) -> Instance:
+    """The probability, given what the law is, that the value is the point."""
+    premises, both, _ = probability(stated, point)
+    return Instance(premises, children(both)[1])
 
 
 @lemma("Gibbs' inequality")

@@ -23,7 +23,7 @@ from symcheck.terms.build import (
     unfolded,
 )
 from symcheck.terms.laws import Statement, statement_of
-from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS
 from symcheck.terms.templates import instantiated, signatures
 from symcheck.terms.traverse import renamed, substitute, walk
@@ -231,7 +231,8 @@ def _is_proportional(old: list[Statement], new: list[Statement], taken: frozense
         return laws.support(each.law, each.subject, surely=True)
 
     def log_density(each: Statement) -> Term:
-        return _log(laws.formula(laws.row(each.law).density, each.law, x=each.subject), {*first})
+        density = laws.formula(laws.row(each.law).density, each.law, x=each.subject)
+        return laws.log_of_factors(density, {*first})
 
     first: dict[Sym, Sym] = {}
     second: dict[Sym, Sym] = {}
@@ -254,21 +255,3 @@ def _is_proportional(old: list[Statement], new: list[Statement], taken: frozense
     for variable in (*first.values(), *second.values()):
         claim, inside = for_all(variable, inside, claim), []
     return claim
-
-
-def _log(product: Term, unknowns: set[Sym]) -> Term:
-    """The logarithm of the factors that mention an unknown, where those are positive."""
-    match product:
-        case _ if product.free.isdisjoint(unknowns):
-            return ZERO
-        case App("mul", factors):
-            return add(*(_log(factor, unknowns) for factor in factors))
-        case App("div", (top, bottom)):
-            return sub(_log(top, unknowns), _log(bottom, unknowns))
-        case App("exp", (exponent,)):
-            return exponent
-        case App("pow", (base, exponent)):
-            return mul(exponent, apply("log", base))
-        case Bind("product", variables, body, ends):
-            return bind("sum", variables, _log(body, unknowns), *ends)
-    return apply("log", product)

@@ -80,6 +80,10 @@ def apply(cx: Context, name: str, *args: Poly) -> Poly:
             return ONE - scalars.exp(cx, -x) * head
         case "gammainc" if args[1].number == _HALF:
             return apply(cx, "erf", apply(cx, "sqrt", x))
+        case "betainc" if args[2] == ONE and cx.holds(x, POSITIVE):
+            return scalars.exp(cx, args[1] * scalars.log(cx, x))
+        case "betainc" if args[1] == ONE and cx.holds(ONE - x, POSITIVE):
+            return ONE - scalars.exp(cx, args[2] * scalars.log(cx, ONE - x))
         case "betainc" if x.number == _HALF and args[1] == args[2]:
             return x
         case "binomial":

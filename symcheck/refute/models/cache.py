@@ -23,7 +23,7 @@ from symcheck.values.evaluator import Budget
 
 ATTEMPT_STEPS = 25_000
 """For one attempt at an instance, or one evaluation of a claim."""
-FIRST_MODEL_STEPS = 250_000
+FIRST_MODEL_STEPS, HASTY_STEPS = 250_000, 8_000
 FIRST_MODEL_ATTEMPTS = 80
 
 
@@ -66,8 +66,15 @@ def varied_sizes(search: Search, number: int) -> dict[Sym, int]:
 
 
 class ModelCache:
-    def __init__(self, hypotheses: Sequence[Term], examples: Sequence[Sequence[Term]] = ()) -> None:
+    def __init__(
+        self,
+        hypotheses: Sequence[Term],
+        examples: Sequence[Sequence[Term]] = (),
+        is_hasty: bool = False,
+    ) -> None:
+        """One that `is_hasty` soon gives up the search for a first model."""
         self.hypotheses, self.examples = hypotheses, examples
+        self.steps = HASTY_STEPS if is_hasty else FIRST_MODEL_STEPS
         self.search = Search(hypotheses)
         self._first: list[Model | None] = []
         self._varied: list[tuple[Model | None, int]] = []
@@ -87,13 +94,13 @@ class ModelCache:
                 budget = Budget(ATTEMPT_STEPS * (4 if number % 10 == 3 else 1))
                 spent += budget.left
                 sizes = generic_sizes(search.sizes, number)
-                if spent > FIRST_MODEL_STEPS // 2 + budget.left and number % 2:
+                if spent > self.steps // 2 + budget.left and number % 2:
                     sizes = dict.fromkeys(sizes, 1)  # what is left buys more of the smallest
                 yield search.attempt(Draws(number, style), sizes, budget)
                 if number in (11, 23, 35):
                     yield _all_at_once(search, (number + 1) // 12, budget)
                 spent -= budget.left
-            if spent > FIRST_MODEL_STEPS:
+            if spent > self.steps:
                 return
 
     def varied(self, number: int) -> tuple[Model | None, int]:

@@ -46,7 +46,9 @@ def demands(at: Interpreter, unknowns: Unknowns, hypotheses: Iterable[Term]) -> 
 
 def _demands(at: Interpreter, unknowns: Unknowns, statement: Term) -> Iterator[Formula]:
     match statement:
-        case App("independent" | "normal" | "distributed" | "iid") | Bind("order"):
+        case App("independent" | "independent_given" | "normal" | "distributed" | "iid") | Bind(
+            "order"
+        ):
             return
         case Bind("minimiser", (variable,), body, (point,)):
             slope = gradient(at, bind("grad", variable, body, point))

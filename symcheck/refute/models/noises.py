@@ -24,6 +24,12 @@ Twist: TypeAlias = Literal["product", "scaled", "square", "flipped"]
 TWISTS: tuple[Twist, ...] = get_args(Twist)
 
 
+def _is_short(value: Variable) -> bool:
+    """Each product or square of the last noises is longer, and soon too long to average."""
+    terms = value.terms
+    return len(terms) <= 16 and all(sum(k for _, k, _ in monomial) <= 8 for monomial in terms)
+
+
 class Noises:
     """Without a twist the noises are independent. With one, each is built on the earlier ones:
     their product (so signs are independent only in pairs), a fresh noise at a common random scale,
@@ -42,7 +48,8 @@ class Noises:
         if is_zero(variance):
             return ZERO
         raw = self._twisted()
-        if type(raw := raw - mean(raw)) is Variable:
+        if type(raw) is Variable and _is_short(raw):
+            raw = raw - mean(raw)
             noise = raw * square_root(divide(variance, mean(raw * raw)))
         else:
             noise = self._fresh(variance, self.shape)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
-from symcheck.refute.models import with_laws
+from symcheck.refute.models import tables, with_laws
 from symcheck.refute.models.blocks import block_by_block
 from symcheck.refute.models.choice import Choice
 from symcheck.refute.models.class_members import classes_of
@@ -53,7 +53,7 @@ class Search:
     """Gives values to the symbols of `hypotheses` and of `others`, so that the hypotheses hold."""
 
     def __init__(self, hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
-        self.hypotheses = list(dict.fromkeys(separated(hypotheses)))
+        self.hypotheses = list(dict.fromkeys(separated((*hypotheses, *tables.margins(hypotheses)))))
         self.context = (*self.hypotheses, *others)
         self.symbols = symbols(*self.context)
         self.needs = {h: symbols(h) for h in self.hypotheses}

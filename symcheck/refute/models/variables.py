@@ -14,6 +14,7 @@ from contextlib import suppress
 
 from flint import fmpq
 
+from symcheck.refute.models import tables
 from symcheck.refute.models.draws import Draws
 from symcheck.refute.models.equations import has_equation
 from symcheck.refute.models.events import RandomEvents
@@ -30,7 +31,7 @@ from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.traverse import walk
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.matrices import Value
-from symcheck.values.scalars import ONE, ZERO, Scalar
+from symcheck.values.scalars import ONE, ZERO, Scalar, is_zero
 from symcheck.values.statements import Condition
 
 _SUPPORTS = ((0, 1), (-1, 1), (-2, -1, 0, 1, 2), (1, 2, 4), (-6, -3, -1, 0, 1, 3, 6), range(6))
@@ -74,6 +75,10 @@ class RandomSymbol:
             self.is_normal |= is_normal and symbol in law.free
             if law.op == "iid" and symbol in law.free:
                 self.is_iid, self.block = True, self.width if symbol.lengths else 1
+            if law.op == "independent_given" and symbol in law.free - law.args[2].free:
+                other, cause = law.args[symbol in law.args[0].free], law.args[2]
+                theirs, shared = (chance.sources(self._cells_of(t.free)) for t in (other, cause))
+                self.barred.update({*theirs} - {*shared})
             if law.op == "independent" and symbol in law.free:
                 others = [arg for arg in law.args if symbol not in arg.free]
                 apart = (other for arg in others for other in arg.free)
@@ -108,6 +113,9 @@ class RandomSymbol:
             return
         is_bounded = self.symbol.domain in LOWER_BOUND or is_discrete(self.symbol)
         is_varied, is_signs = draws.style != "generic", draws.style == "equal"
+        support = tables.mentioned_values(self.at, self.symbol, self.closing)
+        if len(support) > 1 and not self.is_normal:
+            yield self._weighted(support, self._only_source())
         if self.has_tails and draws.style in ("unit", "close") and not self.is_normal:
             yield self._fair_coins()
         if not self.is_normal and (
@@ -194,16 +202,34 @@ class RandomSymbol:
             lambda parameters: [Condition("ge", variance) for variance in parameters[count:]],
         )
 
-    def _weighted(self, support: Sequence[int]) -> Template:
-        def weights(parameters: Sequence[Scalar]) -> list[Scalar]:
-            return [ONE - sum(parameters, ZERO), *parameters]
+    def _only_source(self) -> list[Source]:
+        """The one finite source that its probabilities may depend on, if there is just one."""
+        finite = chance.finite_sources(self.features)
+        return finite if len(finite) == 1 == self.count else []
+
+    def _weighted(self, support: Sequence[int | fmpq], given: Sequence[Source] = ()) -> Template:
+        """The parameters are the probabilities of the values, at each outcome of `given`."""
+        width, count = len(support) - 1, len(list(chance.outcomes(given)))
+
+        def rows(parameters: Sequence[Scalar]) -> Iterator[list[Scalar]]:
+            for k in range(count):
+                row = parameters[k * width : (k + 1) * width]
+                yield [ONE - sum(row, ZERO), *row]
+
+        def drawn(weights: list[Scalar]) -> Scalar:
+            kept = [k for k, weight in enumerate(weights) if not is_zero(weight)]
+            source = Source(next(self.numbering), [weights[k] for k in kept])
+            return chance.taking(source, [fmpq(support[k]) for k in kept])
 
         def build(parameters: Sequence[Scalar]) -> Value:
-            fresh = (Source(number, weights(parameters)) for number in self.numbering)
-            return self._assembled(chance.taking(s, list(map(fmpq, support))) for s in fresh)
+            cases = ([*map(drawn, rows(parameters))] for _ in itertools.count())
+            return self._assembled(chance.tabulated(given, table) for table in cases)
 
-        defaults = [fmpq(1, len(support) + 1)] * (len(support) - 1)
-        return Template(defaults, build, lambda p: [Condition("gt", w) for w in weights(p)])
+        return Template(
+            [fmpq(1, width + 2)] * width * count,
+            build,
+            lambda parameters: [Condition("ge", w) for row in rows(parameters) for w in row],
+        )
 
     def _shape(self, turn: int) -> Shape:
         if self.is_normal or (self.is_any_normal and self.draws.chance(0.6)):

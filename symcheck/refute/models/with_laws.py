@@ -45,11 +45,13 @@ def implied(statement: Term) -> Iterator[Term]:
 
 
 def parents(symbol: Sym, hypotheses: Sequence[Term]) -> list[Sym]:
-    """The symbols in the laws that are stated of this one, and those that they are given."""
-    return [
+    """The symbols in the laws that are stated of this one, and those that it is given."""
+    apps = [part for part in walk(*hypotheses) if isinstance(part, App)] if symbol.is_random else []
+    causes = (p.args[2] for p in apps if p.op == "independent_given" and symbol in p.free)
+    return symbols(*causes) + [
         other
-        for part in (walk(*hypotheses) if symbol.is_random else ())
-        if isinstance(part, App) and part.op in ("distributed", "iid")
+        for part in apps
+        if part.op in ("distributed", "iid")
         if symbol in part.args[0].free
         for other in symbols(*part.args[1:])
         if any(other in hypothesis.free for hypothesis in hypotheses)

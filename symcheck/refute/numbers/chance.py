@@ -34,6 +34,8 @@ class Source(int):
     variance: Scalar
     law: Named | None
     ancestors: frozenset[Source]
+    moments: dict[tuple[int | Fraction, int | Fraction], Scalar]
+    """Those of its law that have been worked out, by power and tilt."""
 
     def __new__(
         cls,
@@ -43,7 +45,7 @@ class Source(int):
         law: Named | None = None,
     ) -> Source:
         source = super().__new__(cls, number)
-        source.weights, source.variance = tuple(weights), variance
+        source.weights, source.variance, source.moments = tuple(weights), variance, {}
         source.law, parameters = law, (*weights, *(law.parameters if law else ()))
         source.ancestors = ancestry(p for p in parameters if type(p) is Variable)
         if any(each.weights or (weights and _has_atoms(each)) for each in source.ancestors):
@@ -279,7 +281,9 @@ def _factor_mean(source: Source, k: int, tilt: int | Fraction) -> Scalar:
     if source.weights:
         return source.weights[k]
     if source.law:
-        return source.law.moment(k, tilt)
+        if (k, tilt) not in source.moments:
+            source.moments[k, tilt] = source.law.moment(k, tilt)
+        return source.moments[k, tilt]
     if k < 0:
         raise Divergent("a Gaussian comes near to zero")
     # Under the tilt, Z is N(t v, v); its moments obey m[k] = t v m[k-1] + (k-1) v m[k-2].

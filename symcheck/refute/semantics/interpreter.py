@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Self
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.chance import Outcome, Variable
@@ -22,9 +22,9 @@ from symcheck.refute.semantics import (
     function_classes,
     infima,
     laws,
+    means,
     minima,
     probabilities,
-    quadrature,
     quantifiers,
     rates,
     stated_laws,
@@ -32,7 +32,7 @@ from symcheck.refute.semantics import (
 )
 from symcheck.refute.semantics.domains import bounds, cells, is_discrete, is_integral
 from symcheck.refute.semantics.subgaussian import is_subgaussian
-from symcheck.terms.build import OO, infinite_side, unfolded
+from symcheck.terms.build import OO, infinite_side, mul, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, FUNCTION_CLASSES, MOMENTS, SPECTRAL
 from symcheck.terms.traverse import children, walk
@@ -45,7 +45,7 @@ from symcheck.values.statements import ATOMS, SIGNS, Truth, conditions, every, m
 
 MAX_CELLS = 2_000
 """The most entries in the value of one symbol."""
-_QUADRATURE_COST = 1_000
+_QUADRATURE_COST, _OUTCOME_COST = 1_000, 4
 _MULTIPLYING = frozenset(("mul", "dot", "pow", "norm2", "inv", "det", "invertible", "psd", "pd"))
 _MULTIPLYING |= SPECTRAL.keys()
 
@@ -159,6 +159,7 @@ class Interpreter(Evaluator):
             bound.setdefault(scope.variable, scope.known[scope.variable])
             scope = scope.outer
         root = scope or self
+        self.budget.spend(_OUTCOME_COST)
         fresh = Interpreter(root.instance, self.budget, outcome)
         for variable, value in bound.items():
             fresh = fresh.given(variable, value)
@@ -171,6 +172,7 @@ class Interpreter(Evaluator):
     def _seen(self, value: Value) -> Value:
         if self.outcome is None or isinstance(value, dict | Rule) or callable(value):
             return value
+        self.budget.spend(1 + _length(value) // 2)
         restrict = partial(chance.restricted, outcome=self.outcome)
         return entrywise(partial(on_coefficients, restrict), value)
 
@@ -271,8 +273,18 @@ class Interpreter(Evaluator):
             return tails.growing_sum(self, term, *ends)
         return super()._sum(term)
 
-    _diff, _grad, _limit = calculus.derivative, calculus.gradient, calculus.limit
-    _hessian = calculus.hessian
+    def _diff(self, term: Bind) -> Value:
+        try:
+            return calculus.derivative(self, term)
+        except Undecided:
+            if not term.is_random:
+                raise
+        try:
+            return self.value(means.without_constant_factors(self, term))
+        except Undefined as error:
+            raise Undecided(error.reason) from None
+
+    _grad, _hessian, _limit = calculus.gradient, calculus.hessian, calculus.limit
     _integral, _argmin = tails.integral, minima.argmin
     _inf = _inf_where = infima.infimum
 
@@ -288,15 +300,26 @@ class Interpreter(Evaluator):
                 case [App("indicator", (event,))]:
                     return probabilities.probability(self, event, self._finite_sources(event))
                 case [body]:
-                    return quadrature.mean(self, body)
+                    return means.mean(self, body)
             raise
         given = self.joint(*term.args[1:])
         outcomes = math.prod(len(source.weights) for source in chance.finite_sources(given))
         self.budget.spend(outcomes * (len(given) + 2 * len(entries(value))))
         return self._charged(entrywise(laws.conditioning(given), value))
 
+    def product(self, x: Scalar, y: Scalar) -> Scalar:
+        self.budget.spend(_length(x) * _length(y) // 2)
+        return x * y
+
     def _cov(self, term: App) -> Value:
-        x, y = self.value(term.args[0]), self.value(term.args[-1])
+        try:
+            x, y = self.value(term.args[0]), self.value(term.args[-1])
+        except Undecided:
+            if term.shape:
+                raise
+            parts = (term.args[0], term.args[-1], mul(term.args[0], term.args[-1]))
+            first, second, both = (self.value(App("E", (part,))) for part in parts)
+            return both - first * second
         if not matrices.is_matrix(x):
             self.budget.spend(_length(x) * _length(y) // 2)
             return laws.covariance(x, y)
@@ -315,6 +338,18 @@ class Interpreter(Evaluator):
         for term in map(unfolded, terms):
             if isinstance(term, App) and term.op == "group":
                 found += self.joint(*term.args)
+            elif isinstance(term, App) and term.op == "past":
+                sequence, end = term.args
+                count = self.integer(App("ceil", (end,)), "an index") - 1
+                count = (
+                    min(count, len(whole))
+                    if isinstance(whole := self.value(sequence), dict)
+                    else count
+                )
+                self.budget.spend(max(count, 0))
+                found += [
+                    x for k in range(count) for x in entries(self.element(sequence, [fmpq(k + 1)]))
+                ]
             elif isinstance(value := self.value(term), Rule | Copies):
                 raise Undecided("an infinite random sequence is taken whole")
             else:
@@ -353,10 +388,14 @@ class Interpreter(Evaluator):
     def _by_outcome(self, statement: Term) -> tuple[list[chance.Source], list[Truth]]:
         """The truth at each outcome of the finite sources. Gaussians must leave it constant."""
         finite = self._finite_sources(statement)
+        self.budget.spend(len(finite) * math.prod(len(source.weights) for source in finite) // 2)
         return finite, [self._anew(o).truth(statement) for o in chance.outcomes(finite)]
 
     def _indicator(self, term: App) -> Scalar:
-        if self.outcome is not None or not _varies(term.args[0]):
+        if self.outcome is not None:
+            verdict = self.truth(term.args[0])
+            return arb(0).union(arb(1)) if verdict is None else fmpq(int(verdict))
+        if not _varies(term.args[0]):
             return super()._indicator(term)
         finite, verdicts = self._by_outcome(term.args[0])
         if None in verdicts:
@@ -393,6 +432,11 @@ class Interpreter(Evaluator):
         match statement:
             case App("independent" | "normal"):
                 return (self if self.outcome is None else self._anew(None))._law(statement)
+            case App("independent_given", parts):
+                at = self if self.outcome is None else self._anew(None)
+                x, y, given = map(at.joint, parts)
+                self.budget.spend(20 + sum(map(_length, x)) * sum(map(_length, y)))
+                return laws.are_independent_given(x, y, given)
             case App("subgaussian", (value, proxy)):
                 at = self if self.outcome is None else self._anew(None)
                 self.budget.spend(20 + _length(at.value(value)) ** 2)

@@ -20,7 +20,7 @@ from symcheck.refute.numbers.series import on_coefficients
 from symcheck.refute.numbers.surds import Surd
 from symcheck.values.errors import Undecided
 from symcheck.values.functions import call, power
-from symcheck.values.scalars import ONE, ZERO, Scalar, divide, sign
+from symcheck.values.scalars import ONE, ZERO, Scalar, divide, is_zero, sign
 from symcheck.values.statements import Truth, every, meets
 
 
@@ -136,6 +136,27 @@ def are_independent(groups: Sequence[Sequence[Scalar]]) -> Truth:
         meets("eq", mass - prod(margin[l] for margin, l in zip(margins, labels, strict=True)))
         for labels, mass in joint.items()
     )
+
+
+def are_independent_given(ours: list[Scalar], theirs: list[Scalar], given: list[Scalar]) -> Truth:
+    """True if they share only sources that are given, or are Gaussian and uncorrelated given it."""
+    known = conditioning(given)
+    gaps = [known(x * y) - known(x) * known(y) for x, y in itertools.product(ours, theirs)]
+    if any(meets("gt", mean(gap * gap)) for gap in gaps):
+        return False
+    if all(map(is_linear_gaussian, (*ours, *theirs, *given))):
+        return all(map(is_zero, gaps)) or None
+    first, second, cause = map(chance.ancestry, (ours, theirs, given))
+    if not (first & (second | cause) and second & (first | cause)):
+        return True
+    shared = (first | second) & cause | first & second
+    values = (
+        chance.taking(s, list(map(fmpq, range(len(s.weights)))))
+        if s.weights
+        else chance.gaussian(s)
+        for s in shared
+    )
+    return all(is_zero(known(value) - value) for value in values) or None
 
 
 def are_normal(cells: Sequence[Scalar]) -> Truth:

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cmp_to_key, reduce
 from itertools import pairwise, product
+from math import prod
 from operator import add, mul
 from typing import TYPE_CHECKING
 
@@ -19,11 +20,9 @@ from symcheck.refute.numbers import chance
 from symcheck.refute.numbers.chance import Outcome, Source
 from symcheck.refute.numbers.named import Named
 from symcheck.refute.numbers.surds import numeric, square_root
-from symcheck.refute.semantics import boxes
-from symcheck.terms.build import unfolded
+from symcheck.refute.semantics import means
+from symcheck.terms.build import apply, unfolded
 from symcheck.terms.nodes import App, Bind, Term
-from symcheck.terms.operators import ABOUT_LAWS
-from symcheck.terms.traverse import walk
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.functions import power
 from symcheck.values.scalars import ONE, ZERO, Scalar, divide, endpoints, is_zero, sign
@@ -32,36 +31,41 @@ from symcheck.values.statements import SIGNS
 if TYPE_CHECKING:
     from symcheck.refute.semantics.interpreter import Interpreter
 
-_MAX_PIECES, _BOX_COST = 16, 2
+_MAX_PIECES, _MAX_LISTED = 16, 64
 
 
 def probability(at: Interpreter, event: Term, finite: list[Source]) -> Scalar:
-    total = ZERO
-    for outcome in chance.outcomes(finite):
-        try:
-            part = _given(at, event, outcome)
-        except Undefined as error:
-            raise Undecided(error.reason) from None
-        except Undecided:
-            if len(finite) > 1:
-                raise
-            part = _bounded(at, event, outcome)
-        total = total + chance.probability(outcome) * part
-    return total
-
-
-def _bounded(at: Interpreter, event: Term, outcome: Outcome) -> Scalar:
-    values = at.joint(*(symbol for symbol in event.free if symbol.is_random))
-    endless = [source for source in chance.sources(values) if not source.weights]
-    if not endless or any(
-        isinstance(p, App) and p.op in ABOUT_LAWS and p.is_random for p in walk(event)
-    ):
-        raise Undecided(f"cannot find the probability of {event}")
-    at.budget.spend(_BOX_COST * boxes.MAX_BOXES)
-    ball = boxes.enclosure(endless, lambda box: at.at_outcome({**outcome, **box}).truth(event))
+    try:
+        cases = _cases(at, event, finite)
+        return sum((mass * _given(at, event, outcome) for outcome, mass in cases), ZERO)
+    except Undefined as error:
+        raise Undecided(error.reason) from None
+    except Undecided:
+        if len(finite) > 1:
+            raise
+    ball = means.enclosed(at, apply("indicator", event), ONE)
     if ball.rad() > 0.4:
         raise Undecided(f"cannot find the probability of {event}")
     return ball
+
+
+def _cases(at: Interpreter, event: Term, finite: list[Source]) -> list[tuple[Outcome, Scalar]]:
+    """Outcomes and their masses. If there are many, one stands for all with the same sums."""
+    if prod(len(source.weights) for source in finite) <= _MAX_LISTED:
+        return [(outcome, chance.probability(outcome)) for outcome in chance.outcomes(finite)]
+    edges = [chance.monomials(edge) for edge in _edges(at, event)]
+    terms = [(m, c) for edge in edges for m, c in edge.items() if any(f[0].weights for f in m)]
+    if any(len(m) > 1 or type(c) is not fmpq for m, c in terms):
+        return [(outcome, chance.probability(outcome)) for outcome in chance.outcomes(finite)]
+    cases: dict[tuple[Scalar, ...], tuple[Outcome, Scalar]] = {(ZERO,) * len(edges): ({}, ONE)}
+    for source in finite:
+        at.budget.spend(len(cases) * len(source.weights))
+        before, cases = cases, {}
+        for (sums, (outcome, mass)), k in product(before.items(), range(len(source.weights))):
+            key = tuple(map(add, sums, (edge.get(((source, k, 0),), ZERO) for edge in edges)))
+            first, total = cases.get(key) or ({**outcome, source: k}, ZERO)
+            cases[key] = first, total + mass * chance.probability({source: k})
+    return list(cases.values())
 
 
 def _given(at: Interpreter, event: Term, outcome: Outcome) -> Scalar:
@@ -76,7 +80,7 @@ def _given(at: Interpreter, event: Term, outcome: Outcome) -> Scalar:
     source, *others = chance.sources(edges)
     if source.ancestors:
         raise Undecided("a law with random parameters")
-    spread = numeric(_spread(edges, source))  # which refuses several sources, but for Gaussians
+    spread = numeric(means.spread_along(edges, source))
     law = (source.law or Named("Normal_var", (ZERO, spread))).numbers()
     rest: Outcome = dict.fromkeys(others, 0)
     roots = _in_order([r for edge in edges for r in _roots(chance.restricted(edge, rest), source)])
@@ -90,20 +94,6 @@ def _given(at: Interpreter, event: Term, outcome: Outcome) -> Scalar:
             total = total + atom * holds({**rest, source: high})
         below = up_to
     return total
-
-
-def _spread(edges: list[Scalar], source: Source) -> Scalar:
-    """The variance that the source must have, to stand for the one combination in the edges."""
-    if len(chance.sources(edges)) == 1:
-        return source.variance
-    key, lines = ((source, 1, 0),), []
-    for edge in edges:
-        if not chance.is_linear_gaussian(edge) or key not in chance.monomials(edge):
-            raise Undecided("an event about several random values")
-        lines.append(divide(edge - chance.mean(edge), chance.monomials(edge)[key]))
-    if not all(is_zero(line - lines[0]) for line in lines[1:]):
-        raise Undecided("an event about several random values")
-    return chance.mean(lines[0] * lines[0])
 
 
 def _roots(edge: Scalar, source: Source) -> list[Scalar]:

@@ -107,7 +107,8 @@ def _has_law(at: Interpreter, cells: list[Scalar], term: Term, given: Sequence[T
     parameters = [cell for each in law.parameters for cell in entries(each)]
     if laws.ungiven(term, given) and chance.sources(parameters):
         return None  # nothing says that the parameters are functions of what is given
-    at.budget.spend(8 * sum(len(chance.monomials(cell)) for cell in cells))
+    terms = sum(len(chance.monomials(cell)) for cell in cells)
+    at.budget.spend(terms * (8 + len(law.table() or ()) ** 2 // 4))
     with suppress(Undecided):
         verdict = every(
             _is_built_so([chance.restricted(x, o) for x in cells], restricted(law, o), kept)

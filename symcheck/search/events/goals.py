@@ -3,23 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from symcheck.kernel.forms.atoms import Exp, Moment
+from symcheck.kernel.lemmas.events import every_member
 from symcheck.kernel.proof import Proof
 from symcheck.search import readback
 from symcheck.search.attempt import HASTY, Attempt, Route
-from symcheck.search.events import bounds, independence, logic, proxies
+from symcheck.search.events import bounds, dependence, independence, logic, proxies, subgradients
 from symcheck.search.events.affine import combination
 from symcheck.search.events.comparison import in_logarithms
 from symcheck.search.events.setting import Setting, arguments_of, event_of
 from symcheck.search.events.tails import is_exponential
-from symcheck.terms.build import ONE, TWO, ZERO, apply, bind, power, sub, unfolded
-from symcheck.terms.events import as_union, exists
+from symcheck.terms.build import (
+    ONE,
+    TWO,
+    ZERO,
+    ShapeError,
+    apply,
+    conjunction,
+    power,
+    sub,
+    unfolded,
+)
+from symcheck.terms.events import as_union, exists, in_place, probability
+from symcheck.terms.laws import conjuncts
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS
-from symcheck.terms.traverse import Lambda, walk
+from symcheck.terms.traverse import Lambda, children, walk
 
 _MAX_DEPTH, _MAX_FAMILIES = 2, 3
 
@@ -38,6 +51,7 @@ def routes(attempt: Attempt) -> Iterator[Route]:
     if attempt.stuck.is_side_condition:
         if getattr(attempt.stuck.goal, "op", "") == "converges" and attempt.is_outermost:
             yield from _with_facts(attempt, at, _unions(attempt, at))
+        yield from _with_facts(attempt, at, _limits(attempt, at))
         return
     yield from _about_chance(attempt, at)
     if attempt.is_outermost or as_union(root) or not root.is_random:
@@ -54,9 +68,15 @@ def _about_chance(attempt: Attempt, at: Setting) -> Iterator[Route]:
         found = [*independence.routes_to(at, root)]
         found.append(partial(independence.by_definition, at, root))
         yield from (partial(_as_written, attempt, route) for route in found)
+    elif isinstance(root, App) and root.op == "independent_given":
+        yield from (
+            partial(_as_written, attempt, r) for r in dependence.conditionally_apart(at, root)
+        )
     elif attempt.excess is not None or getattr(root, "op", "") in ("eq", "rounds"):
-        yield from _with_facts(attempt, at, _equations(attempt, at))
+        yield from _with_facts(attempt, at, equations(attempt, at))
         is_bound = attempt.is_inequality and getattr(root, "op", "") in ("le", "ge")
+        if isinstance(root, App) and root.op == "eq" and root.args[1] in (ZERO, ONE):
+            yield from [partial(_from_both_sides, attempt, root)] * bool(event_of(root.args[0]))
         # A probability that a law gives exactly is left to that, in the first round.
         if attempt.depth == attempt.search.reach == 1 and "distributed" in at.operators:
             is_bound = is_bound and is_exponential(root)
@@ -64,6 +84,13 @@ def _about_chance(attempt: Attempt, at: Setting) -> Iterator[Route]:
             yield from (partial(_as_written, attempt, route) for route in bounds.routes(at, goal))
         if attempt.is_inequality:
             yield from _moment_bounds(attempt, at)
+            yield from subgradients.routes(attempt) if "indicator" in at.operators else ()
+
+
+def _from_both_sides(attempt: Attempt, equation: App) -> Proof:
+    sides = ("ge", "le") if equation.args[1] == ONE else ("le", "ge")
+    bounds = (attempt.have(apply(op, *equation.args), attempt.depth) for op in sides)
+    return attempt.using(*(bound.prove() for bound in bounds), depth=0)
 
 
 def _as_written(attempt: Attempt, route: Route) -> Proof:
@@ -82,15 +109,23 @@ def _moments(attempt: Attempt) -> list[App]:
     return [p for p in attempt.parts if isinstance(p, App) and p.op in MOMENTS and p.free <= free]
 
 
-def _equations(attempt: Attempt, at: Setting) -> Iterator[Route]:
+def equations(attempt: Attempt, at: Setting) -> Iterator[Route]:
     """What independence, conditioning and disjoint unions make of the goal's moments."""
     if not at.operators.isdisjoint(("independent", "iid")):
         for moment in _moments(attempt):
             yield from independence.facts(at, moment)
+        yield from dependence.recurrence_facts(at, attempt.statement)
     yield from independence.conditional_facts(at, [attempt.statement, *at.scope.hypotheses])
+    yield from dependence.conditional_facts(at, _moments(attempt))
+    yield from dependence.martingale_facts(at, attempt.statement)
     yield from _unions(attempt, at)
     for event in filter(None, map(event_of, _moments(attempt))):
         yield from _of_a_maximum(at, event)
+        yield from _with_values_put_in(at, event)
+        if isinstance(unfolded(event), Bind) and logic.has_union(event):
+            yield partial(at.lemma, "borel_cantelli", event)
+        if as_union(event) and attempt.is_inequality and _has_double_sum(attempt.statement):
+            yield partial(at.lemma, "bonferroni", event)
         if (
             isinstance(same := unfolded(event), App)
             and same.op in ("eq", "ne")
@@ -100,6 +135,18 @@ def _equations(attempt: Attempt, at: Setting) -> Iterator[Route]:
             yield from (partial(_vanishing, at, same, each) for each in (gap, power(gap, TWO)))
 
 
+def _has_double_sum(term: Term) -> bool:
+    sums = [part for part in walk(term) if isinstance(part, Bind) and part.op == "sum"]
+    return any(inner in walk(outer.body) for outer in sums for inner in sums)
+
+
+def _limits(attempt: Attempt, at: Setting) -> Iterator[Route]:
+    """The probability of a union or an intersection, as a limit that the goal has."""
+    limits = [part for part in attempt.parts if isinstance(part, Bind) and part.op == "limit"]
+    for event in filter(None, map(event_of, _moments(attempt) if limits else ())):
+        yield from (partial(at.lemma, "continuity", each, event, depth=1) for each in limits)
+
+
 def _vanishing(at: Setting, relation: App, gap: Term) -> Proof:
     """That the two sides are equal, since a gap between them is never negative and has mean 0."""
     at.prove(apply("le", apply("E", gap), ZERO), HASTY)
@@ -107,18 +154,30 @@ def _vanishing(at: Setting, relation: App, gap: Term) -> Proof:
 
 
 def _of_a_maximum(at: Setting, event: Term) -> Iterator[Route]:
-    """Under independence, the probability that a maximum is at most a bound, as a product."""
-    root = unfolded(event)
-    if at.operators.isdisjoint(("independent", "iid")) or not isinstance(root, App):
-        return
-    greatest = unfolded(root.args[0]) if root.op in ("le", "gt") else root
-    if isinstance(greatest, Bind) and greatest.op == "maximum" and not root.args[1].is_random:
-        j, bound = at.scope.fresh(Sym("j", "integer")), root.args[1]
-        member = apply("le", Lambda(greatest.variables, greatest.body).at([j]), bound)
-        every, below = bind("forall", j, member, *greatest.args), apply("le", greatest, bound)
-        for pair in ((below, every), (every, below)):
-            yield partial(_implied, at, *pair)
-        yield partial(at.lemma, "independent_factors", every, depth=HASTY)
+    """Under independence, the probability that every member is within a bound, as a product."""
+    if not at.operators.isdisjoint(("independent", "iid")):
+        with suppress(ShapeError):
+            every = event_of(children(every_member(event).conclusion)[1])
+            assert every is not None
+            yield partial(at.lemma, "every_member", event)
+            yield partial(at.lemma, "independent_factors", every, depth=HASTY)
+
+
+def _with_values_put_in(at: Setting, event: Term) -> Iterator[Route]:
+    """`X == c and S(X)` is `X == c and S(c)`, whose parts may be independent."""
+    parts = [unfolded(part) for part in conjuncts(unfolded(event))]
+    for case in (part for part in parts if isinstance(part, App) and part.op == "eq"):
+        (x, c), others = case.args, [part for part in parts if part != case]
+        plain = [in_place(part, x, c) for part in others if not (c.is_random or x.shape)]
+        if plain and plain != others:
+            yield partial(_same_event, at, event, other := conjunction([case, *plain]))
+            yield from independence.facts(at, probability(other))
+            return
+
+
+def _same_event(at: Setting, event: Term, other: Term) -> Proof:
+    both = _implied(at, event, other), _implied(at, other, event)
+    return at.knowing(*both).prove(apply("eq", probability(event), probability(other)))
 
 
 def _implied(at: Setting, event: Term, wider: Term) -> Proof:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from symcheck.kernel.lemmas.independence import depends_on
+from symcheck.kernel.lemmas.independence import known_before
 from symcheck.kernel.normalise import given_symbols
 from symcheck.kernel.proof import Proof
 from symcheck.search.attempt import HASTY
+from symcheck.search.events import dependence
 from symcheck.search.events.affine import combination, times
-from symcheck.search.events.setting import Setting, event_of
+from symcheck.search.events.setting import Setting, arguments_of, event_of
 from symcheck.terms.build import ONE, ShapeError, apply, conjunction, mul, transpose, unfolded
 from symcheck.terms.events import as_union, occurs, opposite, random_parts
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
@@ -31,6 +32,8 @@ def routes_to(at: Setting, claim: App) -> Iterator[Route]:
         if isinstance(known := unfolded(fact.statement), App) and known.op == "independent":
             yield partial(_from_known, at, fact.statement, fact.prove, claim)
     yield partial(at.lemma, "independent_members", claim)
+    for proof in at.each(dependence.of_the_past(at, claim)):
+        yield partial(at.lemma, "independent_functions", proof.statement, claim, known=[proof])
 
 
 def _from_known(at: Setting, known: Term, prove: Route, claim: App) -> Proof:
@@ -111,6 +114,10 @@ def _halves(term: Term) -> Iterator[tuple[Term, Term]]:
 
 def conditional_facts(at: Setting, terms: list[Term]) -> Iterator[Route]:
     """For means that are conditional on more than whole symbols, which normal forms leave alone."""
+    stated = [fact for fact in at.instances(terms[0]) if "past" in at.operators]
+    stated = [fact for fact in stated if arguments_of("past", fact.statement)]
+    yield from (fact.prove for fact in stated)
+    terms = [*terms, *(fact.statement for fact in stated)]
     free = frozenset().union(*(term.free for term in terms))
     means = [p for p in walk(*terms) if isinstance(p, App) and p.op == "E" and p.free <= free]
     pending = [mean for mean in means if mean.args[1:] and _is_hard(at, mean)]
@@ -119,11 +126,11 @@ def conditional_facts(at: Setting, terms: list[Term]) -> Iterator[Route]:
         yield partial(at.lemma, "independent_condition", mean, rule=independent)
         yield partial(at.lemma, "tower", mean)
         for outer in (each for each in means if each != mean and not each.shape):
-            for factor, rest in _expanded(outer.args[0], given):
+            for factor, rest in _expanded(at, outer.args[0], given):
                 if rest in (unfolded(value), ONE) and outer.args[1:] != mean.args[1:]:
                     own = ONE if rest == ONE else factor
                     yield partial(at.lemma, "tower", mean, own, *outer.args[1:])
-        parts = _expanded(value, given) if not value.shape else []
+        parts = _expanded(at, value, given) if not value.shape else []
         if parts and parts != [(ONE, unfolded(value))]:
             yield partial(
                 at.lemma, "known_factors", mean, *(each for pair in parts for each in pair)
@@ -140,15 +147,14 @@ def _is_hard(at: Setting, mean: App) -> bool:
     return is_partial or given_symbols(mean.args[1:]) is None
 
 
-def _expanded(term: Term, given: list[Term]) -> list[tuple[Term, Term]]:
+def _expanded(at: Setting, term: Term, given: list[Term]) -> list[tuple[Term, Term]]:
     """A scalar multiplied out: each function of what is given, with what it multiplies."""
 
     def varies(part: Term) -> bool:
         try:
-            depends_on(part, given)
+            return not all(map(at.can, known_before(part, given)))
         except ShapeError:
             return True
-        return False
 
     line, found = combination(term, varies), list[tuple[Term, Term]]()
     for c, part in line.parts:
@@ -160,7 +166,7 @@ def _expanded(term: Term, given: list[Term]) -> list[tuple[Term, Term]]:
             case _:
                 found.append((c, part))
                 continue
-        for choice in product(*(_expanded(factor, given) for factor in factors)):
+        for choice in product(*(_expanded(at, factor, given) for factor in factors)):
             unknown = sorted((y for _, y in choice if y != ONE), key=repr)
             is_square = len(unknown) == 2 and unknown[0] == unknown[1]
             rest = apply("pow", unknown[0], Num(2)) if is_square else mul(*unknown)

@@ -12,6 +12,7 @@ from symcheck.kernel.view import View
 from symcheck.search import readback
 from symcheck.search.attempt import Fact
 from symcheck.search.events.affine import Combination, combination, minus, times
+from symcheck.search.events.dependence import filtrations
 from symcheck.search.events.independence import independent
 from symcheck.search.events.setting import Setting, arguments_of
 from symcheck.terms import laws
@@ -142,6 +143,10 @@ def _routes(at: Setting, value: Term) -> Iterator[Callable[[], Proof]]:
         return
     elif isinstance(total := unfolded(value), Bind) and total.op == "sum":
         inside, j, term = at.at_any_index(total)
+        for sequence in filtrations(at):
+            for ends in zip(ceilings(inside, term, -1), ceilings(inside, term), strict=False):
+                bounds = (Lambda((j,), end) for end in ends)
+                yield partial(at.lemma, "azuma", value, sequence, *bounds, depth=at.depth)
         for proof in proxies(inside, term):
             each = Lambda((j,), proxy_of(proof))
             yield partial(at.lemma, "subgaussian_sum", value, each, rule=subgaussian)

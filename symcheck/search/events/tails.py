@@ -86,10 +86,16 @@ class Tail:
             return True
         return is_exponential(self.bound, self.threshold, *self.at.scope.hypotheses)
 
+    @cached_property
+    def _names_a_variance(self) -> bool:
+        return any(arguments_of("var", each) for each in (self.bound, self.threshold))
+
     def routes(self) -> Iterator[Route]:
         if self.at.can(apply("le", self.bound, ZERO), HASTY):
             return
         exponential = (self._subgaussian, self._count, self._bounded_sum, self._chernoff)
+        if self._names_a_variance:
+            exponential = (self._bounded_sum, self._subgaussian, self._count, self._chernoff)
         polynomial = (self._markov, self._second_moment)
         methods = (
             (*exponential, *polynomial) if self.is_exponential else (*polynomial, *exponential)
@@ -170,15 +176,31 @@ class Tail:
         inside, j, term = at.at_any_index(total)
         deviation = at.simplified(div(self.deviation, c if is_upper else minus(c)))
         raw = combination(term).varying
-        for each in dict.fromkeys((term, raw, sub(raw, _mean(raw)))):
+        forms, widths = (term, raw, sub(raw, _mean(raw))), []
+        if self._names_a_variance:
+            for high, low in zip(ceilings(inside, raw), ceilings(inside, raw, -1), strict=False):
+                gaps = [apply("ge", _mean(sub(*pair)), ZERO) for pair in ((high, raw), (raw, low))]
+                at = at.knowing(at.prove(bind("forall", j, conjunction(gaps), *total.args)))
+                widths.append(sub(high, low))
+        by = replace(self, at=at).by
+        for each in dict.fromkeys(forms[:: -1 if self._names_a_variance else 1]):
             signed = each if is_upper else minus(each)
             whole = bind("sum", j, signed, *total.args)
-            found = (top for top in ceilings(inside, signed) if j not in top.free)
+            tops = widths if widths and each is forms[-1] else ceilings(inside, signed)
+            found = (top for top in tops if j not in top.free)
             for top in islice(found, 1):
                 for spread in self._spreads(inside, j, signed, total):
                     args = (whole, top, spread, deviation)
-                    yield partial(self.by, "bernstein", *args, self._exponent, depth=at.depth)
-                    yield partial(self.by, "bennett", *args, depth=at.depth)
+                    if arguments_of("sqrt", self.threshold):
+                        yield partial(
+                            by,
+                            "bernstein_deviation",
+                            *args[:3],
+                            self._exponent,
+                            depth=at.depth,
+                        )
+                    yield partial(by, "bernstein", *args, self._exponent, depth=at.depth)
+                    yield partial(by, "bennett", *args, depth=at.depth)
 
     def _spreads(self, inside: Setting, j: Sym, term: Term, total: Bind) -> Iterator[Term]:
         """Bounds on the sum of second moments: those that the hypotheses state, and the sum."""
@@ -236,7 +258,7 @@ class Tail:
                 if not _has_moments(at, ratio := at.simplified(div(mean, left)), s):
                     yield mul(ratio, right), (given, side)
         # A generating function may be finite only near zero.
-        limits = (end for law in walk(*at.givens) if is_law(law) for end in _rates(law))
+        limits = (end for law in walk(*at.givens) if is_law(law) for end in rates(law))
         for limit in (None, *islice(limits, 2)):
             near = at.within(at.scope.supposing(apply("lt", s, limit))) if limit else at
             if not _has_moments(near, mean, s):
@@ -328,7 +350,7 @@ def _has_moments(at: Setting, term: Term, s: Sym) -> bool:
     return any(isinstance(part, Moment) and exponent in part.parts for part in form.parts)
 
 
-def _rates(law: Term) -> Iterator[Term]:
+def rates(law: Term) -> Iterator[Term]:
     """Bounds on s under which the law's generating function may be finite."""
     t = Sym("t\0tilt")
     with suppress(*DEAD_ENDS, KeyError):

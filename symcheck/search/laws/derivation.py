@@ -24,13 +24,13 @@ from symcheck.search import matching, readback
 from symcheck.search.attempt import Attempt
 from symcheck.search.laws.affine import coefficients, gradient
 from symcheck.search.laws.parts import (
-    AFFINE,
     MAX_PARTS,
     constants_for,
     factors_of,
     has_root,
     is_affine,
     is_square,
+    may_give,
     positions,
     random_parts,
     statements_in,
@@ -45,8 +45,10 @@ from symcheck.terms.build import (
     bind,
     div,
     mul,
+    sub,
     unfolded,
 )
+from symcheck.terms.events import in_place
 from symcheck.terms.laws import Statement, statement_of
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.templates import signatures
@@ -174,7 +176,7 @@ class Laws:
         yield from (self._affine(term, proof) for proof in parts)
         parts = list({proof.statement: proof for proof in (*parts, *sources)}.values())
         for k, rule in enumerate(FUNCTIONS):
-            if rule.value not in AFFINE and not (self.given and len(_NAMES[k]) > 1):
+            if may_give(rule, term) and not (self.given and len(_NAMES[k]) > 1):
                 yield from self._by_function(term, k, parts)
         if isinstance(term, Sym) and not (term.shape or term.lengths or self.given):
             for coin in (term, div(add(term, ONE), TWO)):
@@ -200,6 +202,35 @@ class Laws:
             root = unfolded(given)
             if isinstance(root, App) and root.op == "eq" and term in root.args:
                 yield from (side for side in root.args if side != term)
+        yield from self._next_states(term) if has_root(term, "item") else ()
+
+    def _next_states(self, term: Term) -> Iterator[Term]:
+        """What a recurrence makes of a member of a sequence, one step back, or its stated value."""
+        sequence, index, *others = children(term)
+        for root in map(unfolded, self.attempt.scope.hypotheses if not others else ()):
+            match root:
+                case Bind(
+                    "forall", (t,), App("eq", (App("item", (x, after)), formula)), (_, _)
+                ) if x == sequence:
+                    step = sub(index, sub(after, t))
+                    step = self.attempt.ask(partial(_plain, term=step)) or step
+                    value = substitute(formula, {t: step})
+                    is_new = not any(
+                        has_root(p, "item") and sequence in p.free for p in self._found if p != term
+                    )
+                    if t not in step.free and is_new and self.attempt.can(apply("eq", term, value)):
+                        yield self._with_start(value)
+
+    def _with_start(self, formula: Term) -> Term:
+        """With a fixed value for each member that a hypothesis gives one."""
+        for root in map(unfolded, self.attempt.scope.hypotheses):
+            if has_root(root, "eq") and not (sides := children(root))[1].is_random:
+                for read in (p for p in walk(formula) if has_root(p, "item") and p.is_random):
+                    if read.shape == sides[0].shape and self.attempt.can(
+                        apply("eq", read, sides[0])
+                    ):
+                        formula = in_place(formula, read, sides[1])
+        return formula
 
     def _tidied(self, proof: Proof | None) -> Proof | None:
         """With its parameters worked out, so that they hold no moments."""
@@ -252,6 +283,11 @@ class Laws:
     def _coefficients(self, term: Term, x: Term) -> tuple[Term, Term] | None:
         if unfolded(term) == unfolded(x):
             return (apply("identity", x.shape[0]), _like(x)) if x.shape else (ONE, ZERO)
+        if has_root(term, "add") and term.shape == x.shape:
+            parts = children(unfolded(term))
+            if [unfolded(part) for part in parts if part.is_random] == [unfolded(x)]:
+                unit = apply("identity", x.shape[0]) if x.shape else ONE
+                return unit, add(*(part for part in parts if not part.is_random))
         return self.attempt.ask(lambda view: coefficients(view, term, x, self.given))
 
     def _applied(self, k: int, proofs: Sequence[Proof], *constants: Term) -> Proof | None:

@@ -27,6 +27,7 @@ from symcheck.terms.build import (
     negation,
     unfolded,
 )
+from symcheck.terms.events import in_place, random_parts
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.laws import ends, is_gaussian, standard, statement_of
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
@@ -157,7 +158,7 @@ def _facts(attempt: Attempt) -> Iterator[Proof]:
             continue
         with suppress(Stuck, ShapeError):
             if part.op in MOMENTS and (is_fixed or _is_unknown(attempt, part)):
-                yield from _about_a_mean(laws, part)
+                yield from about_a_mean(laws, part)
             elif part.op == "ne" and part == attempt.root and not part.args[1].is_random:
                 found = (laws.lemma("no_atom", p, part.args[1]) for p in laws.of(part.args[0])[:1])
                 yield from filter(None, found)
@@ -188,7 +189,7 @@ def _is_unknown(attempt: Attempt, moment: App) -> bool:
     return is_left or not attempt.can(App("finite", (moment,)))
 
 
-def _about_a_mean(laws: Laws, moment: App) -> Iterator[Proof]:
+def about_a_mean(laws: Laws, moment: App) -> Iterator[Proof]:
     body, *given = moment.args if moment.op == "E" else moment.args[:1]
     root = unfolded(body)
     if given:
@@ -201,11 +202,13 @@ def _about_a_mean(laws: Laws, moment: App) -> Iterator[Proof]:
             found = [posteriors.posterior(laws.attempt, model)] if model else inner.of(x)[:1]
             yield from filter(None, found)
     elif moment.op == "E" and isinstance(root, App) and root.op == "indicator":
-        yield from probabilities.facts(laws, moment, root.args[0])
+        yield from probabilities.facts(laws, moment, root.args[0]) or _by_density(laws, moment)
     elif laws.attempt.is_inequality and any(isinstance(part, Bind) for part in walk(body)):
         return  # Such a bound comes from inequalities, and a law is slow to look for.
     elif body.is_random and not _is_gaussian_polynomial(laws.attempt, moment):
-        if (own := laws.of(root)[:1]) and own[0].statement not in laws.attempt.givens:
+        has_steps = any(getattr(part, "op", "") in _STEPS for part in random_parts(root))
+        is_plain = not has_steps or any(isinstance(part, Bind) for part in random_parts(root))
+        if is_plain and (own := laws.of(root)[:1]) and own[0].statement not in laws.attempt.givens:
             yield from own
         elif not body.shape:
             other = moment.args[-1]
@@ -228,7 +231,7 @@ def _by_density(laws: Laws, mean: App) -> Iterator[Proof]:
     """As a sum or an integral, if what is averaged is a function of one value with a law."""
     t, body = Sym("x\0value"), mean.args[0]
     for x in (part for part in walk(body) if part.is_random and part != body and not part.shape):
-        if getattr(x, "lengths", ()) or is_statement(x) or (f := _in_place(body, x, t)).is_random:
+        if getattr(x, "lengths", ()) or is_statement(x) or (f := in_place(body, x, t)).is_random:
             continue
         for stated in laws.of(x)[:1]:
             scope = laws.attempt.scope.knowing(stated)
@@ -243,13 +246,3 @@ def _by_density(laws: Laws, mean: App) -> Iterator[Proof]:
                 return
             if stated.statement not in laws.attempt.givens:
                 yield stated
-
-
-def _in_place(term: Term, old: Term, new: Term) -> Term:
-    """With one random part put for another, outside binders and moments."""
-    if unfolded(term) == unfolded(old):
-        return new
-    root = unfolded(term)
-    if not (term.is_random and isinstance(root, App)) or root.op in MOMENTS:
-        return term
-    return apply(root.op, *(_in_place(arg, old, new) for arg in root.args))

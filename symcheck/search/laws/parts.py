@@ -24,6 +24,8 @@ from symcheck.terms.traverse import children, walk
 
 MAX_PARTS = 12
 AFFINE = ("c*x + d", "x*c + d", "dot(c, x) + d", "c*x")
+_SPECIAL = ("log", "floor", "tan", "min")
+"""Functions that no other way of writing a term brings in."""
 
 
 def has_root(term: Term, op: str) -> bool:
@@ -45,6 +47,17 @@ def factors_of(term: Term) -> list[Term]:
 
 def is_affine(rule: Rule) -> bool:
     return rule.value in (*AFFINE, "1 - x", "-x", "2*x - 1", "(x + 1)/2", "n - x", "x + 1 - 2*s")
+
+
+def may_give(rule: Rule, term: Term) -> bool:
+    """Whether the term has the special functions that the rule's value has, and no steps."""
+    ours = {part.op for part in walk(term) if isinstance(part, App) and part.is_random}
+    needed = {name for name in _SPECIAL if f"{name}(" in rule.value}
+    return (
+        rule.value not in AFFINE
+        and needed <= ours
+        and ("indicator" not in ours or "y" in rule.value)
+    )
 
 
 def constants_for(rule: Rule, term: Term) -> list[tuple[Term, ...]]:

@@ -36,7 +36,10 @@ def facts(laws: Laws, mean: App, event: Term) -> list[Proof]:
             # A conditional law gives the plain probability too, by the tower rule.
             for stated in laws.of(x)[:1] or [p for p in laws.stated(x) if said(p).subject == x]:
                 points = dict.fromkeys(line[1] for line in region if line)
-                found = [laws.lemma("probability", stated, point) for point in points]
+                is_atom = {p: region.get(("le", p), 0) == -region.get(("lt", p), 0) for p in points}
+                found = [
+                    laws.lemma("mass" if is_atom[p] else "probability", stated, p) for p in points
+                ]
                 if all(found):
                     return [*filter(None, found), *_rewritten(laws, mean, x, region)]
     return []
