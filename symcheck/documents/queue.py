@@ -65,6 +65,11 @@ class Queue:
         while waiting and waiting[0].formula.outer.end + LOOK_AHEAD < formula.outer.start:
             yield from self._next()
         if self._follower.is_on:
+            distributions = self._follower.facts.distributions
+            for _, said in distributions.read(
+                part.visible, formula, self._macros, part.source, self._base
+            ):
+                distributions.record(said)
             for ruling in self._review.of_formula(part, formula, self._base):
                 yield Claim(formula.inner, "symbolic", ruling, formula.inner.start), formula
         try:

@@ -12,11 +12,12 @@ from typing import NamedTuple
 from symcheck.documents.algebra.facts.blocks import Block, Blocks
 from symcheck.documents.algebra.facts.conventions import matrix_structure
 from symcheck.documents.algebra.facts.declarations import UNKNOWN, Declarations, Traits
+from symcheck.documents.algebra.facts.distributions import Distributions
 from symcheck.documents.algebra.facts.equations import consequences, rules_of
 from symcheck.documents.algebra.facts.lines import Line, Usage
 from symcheck.documents.algebra.facts.rules import Rule, family, keys_of
 from symcheck.documents.algebra.meaning.kinds import COLUMN, MATRIX, SCALAR
-from symcheck.documents.algebra.syntax import Node, is_plain, stem, walk
+from symcheck.documents.algebra.syntax import MEANS, Node, is_plain, stem, walk
 from symcheck.documents.maths.cursor import Habits
 from symcheck.documents.maths.tokens import Token
 from symcheck.documents.words import wording
@@ -61,6 +62,7 @@ class Facts:
     def __init__(self, text: str, habits: Habits, tokens: Callable[[str], list[Token]]) -> None:
         self.context, self.usage = Context(text), Usage(habits)
         self.declarations = Declarations(self.context, tokens)
+        self.distributions = Distributions(self.context, habits, tokens)
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
         self.stated: list[Line] = []
         """The lines of `symcheck:` comments."""
@@ -85,6 +87,7 @@ class Facts:
         for table in (self.recent, self.stated, self._definitions, self._labelled):
             table.clear()
         self.declarations.stated.clear()
+        self.distributions.clear()
 
     def record(self, line: Line) -> None:
         if not any(map(line.has_names, range(len(line.chain.members)))):
@@ -194,6 +197,8 @@ class Scope:
         for part in walk(*self.line.trees):
             if part.op == "diff" and part.args == (name, variable):
                 return True
+        if self.facts.distributions.has_parameter(name, variable, self.line.start, self.block):
+            return any(n.op in MEANS and name in n.free for n in walk(*self.line.trees))
         for rule in islice(self.definitions(name), 1):
             is_own = rule.pattern.text == name.text and rule.line and self.is_near(rule.line)
             if is_own and rule.index > 0 and variable not in rule.parameters:

@@ -69,13 +69,15 @@ def decided(statement: Term, hypotheses: Sequence[Term]) -> Outcome:
 
 
 def customary(statement: Term) -> list[Term]:
-    """What authors take for granted: that x > 0 in x^a, and that an integral's bounds rise."""
+    """What authors take for granted: that x > 0 in x^a and Γ(x), and an integral's bounds rise."""
     found = []
     for part in walk(statement):
         if isinstance(part, App) and part.op == "pow" and not part.shape:
             base, exponent = part.args
             if exponent.free and base.free and not is_plain_integer(exponent):
                 found.append(build.apply("gt", base, build.ZERO))
+        elif isinstance(part, App) and part.op == "gamma":
+            found.append(build.apply("gt", part.args[0], build.ZERO))
         elif isinstance(part, Bind) and part.op == "integral":
             found += [build.apply("lt", *part.args)] * (
                 not any(map(build.infinite_side, part.args))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count, islice
 
+from symcheck.documents.algebra.facts.chance_rules import chance_rules
 from symcheck.documents.algebra.facts.conventions import conventions
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, keys_of
@@ -108,6 +109,7 @@ def _applications(comparison: Comparison) -> Iterator[tuple[Rule, Node, Node]]:
         yield from islice(applications(reversed(distinct.values())), TRIED_DEFINITIONS)
     yield from applications(r for r in scope.equations if r.is_definition or r.keys <= keys.keys())
     yield from applications(conventions(left, right))
+    yield from applications(chance_rules(scope, left, right))
     is_moment = any(node.op in MEANS or node.op == "sum" for node in nodes)
     for rule in scope.consequences:
         is_whole = rule.head in rule.value.free or any(

@@ -8,10 +8,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, reduce
-from itertools import cycle, pairwise, product
+from itertools import cycle, pairwise
 from random import Random
 from typing import Any
 
+from symcheck.documents.algebra.judging.means import Means
 from symcheck.documents.algebra.meaning.binders import POINTS
 from symcheck.terms.build import infinite_side
 from symcheck.terms.functions import FUNCTIONS
@@ -38,7 +39,6 @@ _RANGES = (
 )
 SEEDS = range(len(_RANGES))
 """Each seed draws its numbers from one range; only the last two give negative ones."""
-_OUTCOMES = ((0.3, 0.2), (1.4, 0.45), (2.9, 0.35))
 _STEP, _TERMS, _LONGEST_SUM = 2e-3, 80, 300
 
 
@@ -91,7 +91,6 @@ _SCALAR: dict[str, Callable[..., Value]] = {
     "gt": lambda a, b: a > b,
     "le": lambda a, b: a <= b or difference(a, b) < EQUAL,
     "ge": lambda a, b: a >= b or difference(a, b) < EQUAL,
-    "independent": lambda *_: True,
     "row": lambda *cells: cells,
     "scalar": lambda a: float(a[0, 0]),
     "transpose": lambda a: a.T,
@@ -141,8 +140,12 @@ class Point:
         self._inner: dict[tuple[Any, ...], Value] = {}
         self._limits: dict[Term, list[float]] = {}
         self._structure: dict[Term, set[str]] = {}
+        self._means = Means(self._with, self._unknown, _tame_integral)
         for hypothesis in hypotheses:
-            self._heed(hypothesis)
+            if self._means.heed(hypothesis):
+                self._known[hypothesis] = True
+            else:
+                self._heed(hypothesis)
 
     def _heed(self, hypothesis: Term) -> None:
         """Arrange for a simple hypothesis to hold. Others hold by luck or not at all."""
@@ -208,7 +211,9 @@ class Point:
             assert isinstance(term.args[0], Sym)
             return self._unknown(term.args[0], [self._value(arg) for arg in term.args[1:]])
         if op == "E":
-            return self._mean(term)
+            return self._means.mean(term, self._bound)
+        if op == "item":
+            return self._means.member(term.args[0], self._value(term.args[1]), self._bound)
         values = [self._value(arg) for arg in term.args]
         if op == "mul":
             return reduce(_times, values) if term.shape else math.prod(values)
@@ -269,15 +274,6 @@ class Point:
             return self._value(term)
         finally:
             self._bound = outer
-
-    def _mean(self, term: App) -> Value:
-        body, *given = term.args
-        outcomes = sorted((s for s in body.free if s.is_random and s not in given), key=repr)
-        total = 0.0
-        for draws in product(_OUTCOMES, repeat=len(outcomes)):
-            values = {symbol: value for symbol, (value, _) in zip(outcomes, draws, strict=True)}
-            total = total + math.prod(weight for _, weight in draws) * self._with(values, body)
-        return total
 
     def _bind(self, term: Bind) -> Value:
         def at(value: Value) -> Value:
@@ -349,6 +345,14 @@ def _integral(at: Callable[[float], Value], low: float, high: float) -> Value:
     if difference(fine, coarse) > 1e-4 or size_of(values[0]) + size_of(values[-1]) > 1e-6:
         raise Unsettled
     return fine
+
+
+def _tame_integral(at: Callable[[float], Value], low: float, high: float) -> Value:
+    """For a density, which may be tamer at another point."""
+    try:
+        return _integral(at, low, high)
+    except Unsettled:
+        raise NoValue from None
 
 
 def _limit(at: Callable[[float], Value], point: float) -> Value:

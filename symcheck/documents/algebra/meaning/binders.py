@@ -63,7 +63,7 @@ def _index(encoder: Encoder) -> Sym:
     return Sym(f"{_INDEX}{encoder.depth}", "integer")
 
 
-def is_everywhere(encoder: Encoder, node: Node) -> bool:
+def is_everywhere(node: Node) -> bool:
     """Whether a sum or an integral runs over all the values of its variable."""
     if node.text == "where" and len(node.args) == 3 and node.args[2].text == r"\in":
         space = node.args[2].args[1]
@@ -114,7 +114,7 @@ def _series(encoder: Encoder, node: Node) -> Term:
 
     def summand() -> Term:
         term = encoder.term(body)
-        if node.text != "where" or is_everywhere(encoder, node):
+        if node.text != "where" or is_everywhere(node):
             return term
         weight = encoder.indicator(node.args[2])
         if op == "sum":
@@ -173,7 +173,7 @@ def cardinality(encoder: Encoder, collection: Node) -> Term | None:
 
 def _integral(encoder: Encoder, node: Node) -> Term:
     body, variable = node.args[:2]
-    is_whole = is_everywhere(encoder, node)
+    is_whole = is_everywhere(node)
     if (
         node.text == "bounds"
         and not (is_whole and encoder.laws.has(variable))

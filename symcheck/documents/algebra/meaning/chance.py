@@ -2,18 +2,28 @@
 
 A random name is an unknown function of an outcome. Means with different subscripts pass the outcome
 through different unknown functions, and those that are nested have an outcome each. A mean whose
-subscript names a density is the sum or integral that it stands for.
+subscript names a density is the sum or integral that it stands for. A name of which the text
+gives the law, or says that it is i.i.d., is a random symbol with that as a hypothesis.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning import arrays, binders
+from symcheck.documents.algebra.meaning.draws import DRAWS, Draws
 from symcheck.documents.algebra.meaning.laws import parts_of
-from symcheck.documents.algebra.syntax import MEANS, NOTHING, Node, is_bold, letter, stem
+from symcheck.documents.algebra.syntax import (
+    MEANS,
+    NOTHING,
+    Node,
+    factors_of,
+    is_bold,
+    letter,
+    stem,
+)
 from symcheck.terms import build
 from symcheck.terms.build import ONE, ShapeError, apply
 from symcheck.terms.nodes import Sym, Term
@@ -53,8 +63,14 @@ class Chance:
         self._means = [node for op in sorted(MEANS) for node in survey.by_op[op]]
         self._variables = {node.args[1] for node in (*survey.binders, *survey.by_op["diff"])}
         self._means = [node for node in self._means if node.args[0] not in encoder.laws.of_means]
+        self.draws = Draws(encoder, self._has_one_law())
         if self._means:
             self._find_random_names()
+
+    def _has_one_law(self) -> bool:
+        """Whether all the means are over one law, and given at most some names."""
+        labels = {self._label(mean) for mean in self._means}
+        return len(labels) == 1 and not any(given.args or "|" in s.text for s, given in labels)
 
     def _label(self, mean: Node) -> _Label:
         subscript, given = mean.args[:2]
@@ -66,6 +82,8 @@ class Chance:
         places: defaultdict[Node, list[tuple[_Label, ...]]] = defaultdict(list)
 
         def visit(node: Node, around: tuple[_Label, ...]) -> None:
+            if node.op == DRAWS:
+                return
             if node in self._means:
                 label = self._label(node)
                 around = around if label in around else (*around, label)
@@ -86,15 +104,24 @@ class Chance:
         ]
         candidates = [n for n in candidates if "constant" not in survey.knowledge.properties(n)]
         every = frozenset(self._levels.values())
+        given = [name for mean in self._means for name in mean.args[1].args]
+        fixed_by_law = self.draws.settle(
+            lambda n: n in given or (any(places[n]) and self._is_surely_random(n))
+        )
+        if any(map(self.draws.has, candidates)):
+            fixed_by_law |= {head for head in survey.heads if stem(head) == letter(head)}
+        self._own |= self.draws.symbols
         for name in candidates:
             levels = every.intersection(*({self._levels[k] for k in at} for at in places[name]))
-            if self._is_surely_random(name):
+            if name in fixed_by_law:
+                continue
+            if self._is_surely_random(name) or self.draws.has(name):
                 levels = levels or every
             elif self._is_usual_constant(name):
                 continue
             if levels:
                 self._random[name.text] = levels & self._random.get(name.text, levels) or levels
-        if not self._random:
+        if not self._random and not fixed_by_law:
             self._random = {name.text: every for name in candidates if any(places[name])}
         held = (n for n in candidates if n.text not in self._random and any(places[n]))
         if fixed := ", ".join(dict.fromkeys(map(repr, held))):
@@ -102,16 +129,20 @@ class Chance:
                 None
             )
         for mean in self._means:
-            given = () if self._label(mean)[1].args else mean.args[1].args
-            self._own |= {name: _outcome(repr(name)) for name in given}
+            self._own_outcomes(() if self._label(mean)[1].args else mean.args[1].args)
+        self._own_outcomes(self.draws.conditions)
         self._separate(
             [name for name in candidates if name.text in self._random and not name.args[1:]]
         )
+
+    def _own_outcomes(self, names: Iterable[Node]) -> None:
+        self._own |= {name: _outcome(repr(name)) for name in names if name not in self._own}
 
     def _separate(self, names: list[Node]) -> None:
         """Give outcomes of their own to names that the text calls independent."""
         encoder, knowledge = self._encoder, self._encoder.survey.knowledge
         names = [name for name in names if name.free.isdisjoint(self._variables)]
+        names = [name for name in names if name in self._own or not self.draws.has(name)]
         for name in names:
             group = [other for other in names if other.text in knowledge.peers(name)]
             is_distinct = all(index.op == "number" for other in group for index in other.args)
@@ -121,7 +152,7 @@ class Chance:
                 and len(self._levels) == 1
                 and encoder.wants_specific()
             ):
-                self._own |= {other: _outcome(repr(other)) for other in group}
+                self._own_outcomes(group)
                 wording = f"{' and '.join(map(repr, group))} are independent"
                 encoder.given[apply("independent", *(self._own[n] for n in group))] = wording
 
@@ -136,6 +167,9 @@ class Chance:
 
     def _is_usual_constant(self, name: Node) -> bool:
         is_bare = stem(name) == letter(name) or (is_bold(name) and stem(name).count(" ") == 1)
+        if name.text in ("s", "t"):  # As in a generating function.
+            powers = (f for f in self._encoder.survey.by_op["function"] if f.text == "exp")
+            return any(name in factors_of(power.args[0]) for power in powers)
         return is_bare and letter(name) in _USUAL_CONSTANTS
 
     def is_deviation(self, name: Node) -> bool:

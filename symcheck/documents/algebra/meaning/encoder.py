@@ -169,6 +169,8 @@ class Encoder:
                 return derivatives.derivative(self, node)
             case "relation":
                 return self.opaque(node, ())
+            case "draws":
+                return self.chance.draws.supposed()
         if node.op in MEANS:
             return self.chance.mean(node)
         handler: Callable[[Encoder, Node], Term] | None
@@ -203,7 +205,7 @@ class Encoder:
         )
 
     def _name(self, node: Node) -> Term:
-        if special := arrays.special(self, node):
+        if special := self.chance.draws.symbol(node) or arrays.special(self, node):
             return special
         label, arguments = self.signature(node)
         domain = self.survey.domains.get(node.text, "real")

@@ -3,15 +3,22 @@
 p(a | b) is J(a, b) / J(b), with an unknown positive function J for each set of variables, so the
 product rule and Bayes' rule are identities. Where the relation sums a variable out, the J without
 it is that sum of the J with it, so marginals are identities too.
+
+In the specific sense of the notation, p(x), p_X(x) and P(X = x) are one, x_{1:t} is x_{1:t−1} and
+x_t, and an event is a sum of simple ones.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from symcheck.documents.algebra.meaning import binders
-from symcheck.documents.algebra.syntax import MEANS, Node, letter, name, walk
+from symcheck.documents.algebra.meaning.events import ORDERS, Events, Indicator, TooManyCases
+from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.parsing.dots import DOTS
+from symcheck.documents.algebra.syntax import MEANS, ONE, Node, letter, name, negated, stem, walk
 from symcheck.terms import build
 from symcheck.terms.nodes import Term
 
@@ -20,7 +27,8 @@ if TYPE_CHECKING:
 
 _LETTERS = frozenset(("p", "q", "P", "Q", "Pr", "Prob"))
 _OTHER_LETTERS = frozenset(("f", r"\pi"))
-_COMPLEMENTS = {"≠": "=", ">": "≤", "≥": "<", r"\notin": r"\in"}
+_SETS = name("P")
+_SPELLINGS_OF_P = ("P", "Pr", "Prob", r"\mathbb P", r"\bm P")
 _MAX_SUMMED = 4
 
 
@@ -81,6 +89,113 @@ def law_of(label: Node, calls: list[Node]) -> Node | None:
     return label if is_law else None
 
 
+def lowered(variable: Node) -> Node:
+    """The usual name for a value of a random variable: x for X."""
+    capital = letter(variable)
+    if variable.op != "name" or not is_capital(variable):
+        return variable
+    head = stem(variable).removesuffix(capital) + capital.lower()
+    return Node("name", head + variable.text[len(head) :], variable.args)
+
+
+class Probability(NamedTuple):
+    law: Node
+    events: tuple[Node, ...]
+    given: tuple[Node, ...]
+
+
+def probability_of(call: Node) -> Probability | None:
+    """What a call is the probability or density of, however it is spelt.
+
+    An event is a name if it gives its variable the usual value, so f_X(x) and f(X = x) are f(x).
+    """
+    if call.op != "call":
+        return None
+    head, (events, given) = call.args[0], parts_of(call)
+    variables = [
+        part for index in head.args for part in (index.args if index.op == "list" else (index,))
+    ]
+    values = [*events, *given][: len(variables)]
+    is_labelled = (
+        stem(head) in ("p", "f", "P", "q")
+        and head.text == stem(head) + "_#" * len(head.args)
+        and len(events) <= len(variables) == len(values)
+        and all(value.op != "relation" for value in values)
+        and all(
+            variable.op == "name" and (is_capital(variable) or variable == value)
+            for variable, value in zip(variables, values, strict=True)
+        )
+    )
+    if is_labelled:
+        pairs = [Node("relation", "=", pair) for pair in zip(variables, values, strict=True)]
+        head, given = name(stem(head)), [*pairs[len(events) :], *[*events, *given][len(pairs) :]]
+        events = pairs[: len(events)]
+    elif not is_probability(call):
+        return None
+    return Probability(_law(head), _as_values(events), _as_values(given))
+
+
+def _as_values(events: Sequence[Node]) -> tuple[Node, ...]:
+    """With x for X = x, and x_{1:n} for x_1, …, x_n or x_{<n+1}."""
+    found: list[Node] = []
+    for event in events:
+        if event.op == "relation" and event.text == "=" and event.args[0].op == "name":
+            variable, value = lowered(event.args[0]), event.args[1]
+            event = variable if variable == value else event.with_args((variable, value))
+        if event.op == "name" and len(event.args) == 1 and event.args[0].text in ("< #", "≤ #"):
+            (last,) = event.args[0].args
+            event = _stretch(event, ONE, _before(last) if event.args[0].text[0] == "<" else last)
+        if found[-1:] == [DOTS] and len(found) > 1 and _is_member(event, found[-2]):
+            first = next(each for each in found if _is_member(event, each))
+            run = found[found.index(first) : -1]
+            if all(_is_member(event, each) and each.args[0].op == "number" for each in run):
+                del found[found.index(first) :]
+                event = _stretch(event, first.args[0], event.args[0])
+        found.append(event)
+    return tuple(found)
+
+
+def _is_member(one: Node, other: Node) -> bool:
+    return one.op == other.op == "name" and one.text == other.text and len(one.args) == 1
+
+
+def _stretch(member: Node, first: Node, last: Node) -> Node:
+    return Node("name", member.text, (Node("list", ":", (first, last)),))
+
+
+def stretch_of(event: Node) -> tuple[Node, Node] | None:
+    """The first and last index of x_{1:n}."""
+    if event.op == "name" and len(event.args) == 1 and event.args[0].text == ":":
+        first, last = event.args[0].args
+        return first, last
+    return None
+
+
+def _before(index: Node) -> Node:
+    if index.op == "add" and len(index.args) == 2:
+        if index.args[1] == ONE:
+            return index.args[0]
+        if index.args[1] == negated(ONE):
+            return index.with_args((index.args[0], negated(Node("number", "2"))))
+    return Node("add", "", (index, negated(ONE)))
+
+
+def split_stretches(found: Sequence[Probability]) -> list[Probability]:
+    """With x_{1:t} as x_{1:t−1} and x_t, wherever the shorter stretch occurs too."""
+    present = {event for each in found for event in (*each.events, *each.given)}
+
+    def parts(event: Node) -> tuple[Node, ...]:
+        ends = stretch_of(event)
+        if ends and (shorter := _stretch(event, ends[0], _before(ends[1]))) in present:
+            return *parts(shorter), Node("name", event.text, ends[1:])
+        return (event,)
+
+    def opened(events: Sequence[Node]) -> tuple[Node, ...]:
+        return tuple(part for event in events for part in parts(event))
+
+    return [Probability(each.law, opened(each.events), opened(each.given)) for each in found]
+
+
 class Laws:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder, survey = encoder, encoder.survey
@@ -94,30 +209,51 @@ class Laws:
             and any(not part.free.isdisjoint(parts_of(law)[0]) for part in node.args[2:])
         }
         """For the subscript of a mean, the density that it names."""
-        summed = {
-            node.args[1]
-            for node in (*survey.by_op["sum"], *survey.by_op["int"])
-            if binders.is_everywhere(encoder, node) or node.args[1].text not in "ijnt"
-        }
-        self._whole = {
-            n.args[1]
-            for n in (*survey.by_op["sum"], *survey.by_op["int"])
-            if binders.is_everywhere(encoder, n)
-        }
+        ranges = (*survey.by_op["sum"], *survey.by_op["int"])
+        self._whole = {node.args[1] for node in ranges if binders.is_everywhere(node)}
+        summed = self._whole | {node.args[1] for node in ranges if node.args[1].text not in "ijnt"}
         self._whole.update(v for law in self.of_means.values() for v in parts_of(law)[0])
+        self._events = Events(lambda node: "positive" in survey.knowledge.properties(node))
+        self._known = self._probabilities([*calls, *self.of_means.values()])
         self._joints: defaultdict[Node, list[frozenset[Node]]] = defaultdict(list)
-        for call in (*filter(is_probability, calls), *self.of_means.values()):
-            events, given = parts_of(call)
-            self._joints[_law(call)].append(frozenset((*events, *given)))
+        for each in self._known.values():
+            self._joints[each.law].append(frozenset((*each.events, *each.given)))
         for law, joints in list(self._joints.items()):
-            is_used_so = law.text == "P" or any(
-                "|" in call.text or ";" in call.text or not summed.isdisjoint(call.args[1:])
-                for call in calls
-                if _law(call) == law
+            is_used_so = law == _SETS or any(
+                each.given
+                or not summed.isdisjoint(each.events)
+                or call in self.of_means.values()
+                or call.args[0] != law
+                or any(event.op == "relation" for event in each.events)
+                for call, each in self._known.items()
+                if each.law == law
             )
-            if not is_used_so and all(_law(call) != law for call in self.of_means.values()):
+            if not is_used_so:
                 del self._joints[law]
             joints.append(frozenset(e for joint in joints for e in joint if self._summed(e)))
+
+    def _probabilities(self, calls: list[Node]) -> dict[Node, Probability]:
+        heads = {c.args[0] for c in calls if is_probability(c) or c in self.of_means.values()}
+        written = {call: _as_written(call) for call in calls if call.args[0] in heads}
+        found = {
+            call: each for call in calls if (each := probability_of(call) or written.get(call))
+        }
+        found = dict(zip(found, split_stretches([*found.values()]), strict=True))
+        is_mass = any(
+            event.op == "relation" and event.text == "="
+            for each in written.values()
+            if each.law == _SETS
+            for event in each.events
+        )
+        others = {each.law for each in found.values()} - {_SETS}
+        is_shared = is_mass and others in ({name("p")}, {name("f")})
+        if is_shared:
+            found = {call: each._replace(law=_SETS) for call, each in found.items()}
+        if found == written or not self._encoder.wants_specific():
+            return written
+        if is_shared:
+            self._encoder.conventions[f"{others.pop()} is the mass function"] = None
+        return found
 
     def _summed(self, event: Node) -> Node | None:
         """The variable of an event such as `x` or `X = x`, if the relation sums over it."""
@@ -128,17 +264,32 @@ class Laws:
         return any(variable in joint for joints in self._joints.values() for joint in joints)
 
     def probability(self, call: Node) -> Term | None:
-        law = _law(call)
+        """None if the call is no probability. One that an edit has made is looked at anew."""
+        law, events, given = self._known.get(call) or _as_written(call)
         if law not in self._joints:
             return None
-        events, given = parts_of(call)
-        if len(events) == 1 and events[0].op == "relation" and events[0].text in _COMPLEMENTS:
-            event = Node("relation", _COMPLEMENTS[events[0].text], events[0].args)
-            return build.sub(
-                build.ONE, self._encoder.term(call.with_args((call.args[0], event, *call.args[2:])))
-            )
-        joint = self._joint(law, frozenset((*events, *given)))
-        return build.div(joint, self._joint(law, frozenset(given)))
+        return build.div(self._measure(law, (*events, *given)), self._measure(law, given))
+
+    def _measure(self, law: Node, events: Sequence[Node]) -> Term:
+        whole: Indicator = {frozenset(events): 1}
+        try:
+            cases = self._events.indicator(events, law == _SETS)
+        except TooManyCases:
+            cases = whole
+        if cases == whole or not self._encoder.wants_specific():
+            return self._joint(law, frozenset(events))
+        self._presuppose()
+        terms = [build.mul(build.number(n), self._joint(law, case)) for case, n in cases.items()]
+        return build.add(*terms)
+
+    def _presuppose(self) -> None:
+        encoder = self._encoder
+        encoder.conventions |= dict.fromkeys(self._events.provisos)
+        for low, sign, high in self._events.presupposed:
+            if not encoder.depth or not (low.free or high.free):
+                order = build.apply("le" if sign == "≤" else "lt", *encoder.terms((low, high)))
+                encoder.hypotheses[order] = ""
+        self._events.presupposed.clear()
 
     def _joint(self, law: Node, events: frozenset[Node]) -> Term:
         encoder = self._encoder
@@ -150,7 +301,7 @@ class Laws:
             and len(joint - events) <= _MAX_SUMMED
             and len({self._summed(e) for e in joint - events} - taken - {None})
             == len(joint - events)
-            and len({_slot(e) for e in joint}) == len(joint)
+            and len({(_slot(e), _variable(e).args) for e in joint}) == len(joint)
         ]
         if larger:
             event = min(max(larger, key=len) - events, key=repr)
@@ -162,22 +313,50 @@ class Laws:
         if not events:
             return build.ONE
         label, arguments = encoder.signature(law, is_fixed=True)
-        ordered = sorted(events, key=lambda event: (_slot(event), repr(event)))
+        ordered = sorted(
+            events, key=lambda event: (_slot(event), repr(_variable(event)), repr(event))
+        )
         for event in ordered:
-            arguments += encoder.terms((*event.args, event) if event.op == "name" else (event,))
+            arguments += encoder.terms(_arguments(event))
         return encoder.unknown(
             f"{label}[{', '.join(map(_slot, ordered))}]", arguments, (), "positive"
         )
 
 
-def _law(call: Node) -> Node:
-    head = call.args[0]
-    return name("P") if head.text in ("Pr", "Prob", r"\mathbb P", r"\bm P") else head
+def _as_written(call: Node) -> Probability:
+    events, given = parts_of(call)
+    return Probability(_law(call.args[0]), tuple(events), tuple(given))
+
+
+def _law(head: Node) -> Node:
+    return (
+        Node("name", "P" + head.text[len(stem(head)) :], head.args)
+        if stem(head) in _SPELLINGS_OF_P
+        else head
+    )
+
+
+def _variable(event: Node) -> Node:
+    """The name to which an event such as `X = 1` gives a value, or else the event."""
+    is_value = event.op == "relation" and event.text == "=" and event.args[0].op == "name"
+    return event.args[0] if is_value else event
+
+
+def _arguments(event: Node) -> tuple[Node, ...]:
+    """What the probability of a simple event depends on."""
+    if event.op == "relation" and event.text in ORDERS:
+        return (Node("add", "", (event.args[0], negated(event.args[1]))),)
+    variable = _variable(event)
+    if variable.op != "name":
+        return (event,)
+    return *variable.args, event if event is variable else event.args[1]
 
 
 def _slot(event: Node) -> str:
     """Which variable of the law an argument gives a value to. A prime only renames it."""
-    if event.op == "name":
-        return event.text.rstrip("'") + "".join(i.text for i in event.args if i.op == "number")
+    variable = _variable(event)
+    if variable.op == "name":
+        text = variable.text.rstrip("'") if variable is event else variable.text
+        return text + "".join(i.text for i in variable.args if i.op == "number")
     first = next((part for part in walk(event) if part.op == "name"), event)
     return f"{first.text} {event.op} {event.text}"

@@ -353,6 +353,8 @@ class Parser:
             node = stream.node("inner", "", (*inner.args, self.level(below)), token.start)
         elif inner.op == "list" and set(inner.text.split()) == {","} and DOTS not in inner.args:
             node = stream.node("matrix", "", inner.args, token.start)
+        elif inner.op != "list" and (law := self.level(below)).op == "call":
+            node = stream.node("E", "", (law, NOTHING, inner), token.start)
         else:
             node = stream.node("opaque", "⟨⟩", (inner, self.level(below)), token.start)
         return names.raised(self, stream, node, above, token.start) if above else node
