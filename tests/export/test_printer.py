@@ -169,7 +169,7 @@ PRINTED = [
     (ap("independent_given", z, a, b), r"z\text{ and }a\text{ are independent given }b"),
     (
         ap("E", z, ap("past", Sym("w", lengths=(n,), is_random=True), j)),
-        r"\mathbb{E}[z \mid w_{1}, \ldots, w_{j-1}]",
+        r"\mathbb{E}[z \mid w_{1}, \ldots, w_{j - 1}]",
     ),
     (ap("iid", x), r"x_{1}, \ldots, x_{n}\text{ are i.i.d.}"),
     (ap("normal", z, v), r"z\text{ and }v\text{ are jointly Gaussian}"),
