@@ -41,6 +41,8 @@ _CONTAINER = re.compile(
 )
 """Admonitions, tabs, footnotes and the like, whose bodies are indented as a list item's is."""
 _FENCE_LINE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*$")
+_TEX_SPACES = re.compile(r"(?<![^\s>])~~~+(?=[^\\&~]*[\\&])")
+"""Tildes that indent a row of a formula, and open no fence."""
 _OPTION_LINE = re.compile(r"\s*:[\w-]+:")
 _QUOTE_MARKS = re.compile(r"(?:\s*>)+")
 _MAY_HAVE_BLOCKS = re.compile(r"```|~~~|^ *>|^    |^ *\t", re.MULTILINE)
@@ -140,7 +142,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, str, int, int]]:
 def _visible_lines(lines: list[str], depth: int) -> list[str]:
     shown = [_plain_title(line) for line in lines]
     in_display, counted = False, 0
-    as_lists = [_CONTAINER.sub(r"\1-   x", line) for line in lines]
+    as_lists = [_TEX_SPACES.sub("x", _CONTAINER.sub(r"\1-   x", line)) for line in lines]
     for kind, label, first, last in _blocks(as_lists):
         if kind == "fence":
             shown[first:last] = _fence(label, shown[first:last], depth)

@@ -11,7 +11,7 @@ from symcheck.documents.files.scanner import Formula
 from symcheck.documents.maths.layout import NEW_ROW, Statement, has_relation, is_modulus, statements
 from symcheck.documents.maths.macros import Macro, expand
 from symcheck.documents.maths.notation import RELATIONS, SYNONYMS
-from symcheck.documents.maths.structure import DOUBT, environment_name, structured
+from symcheck.documents.maths.structure import DOUBT, doubt, environment_name, structured
 from symcheck.documents.maths.tokens import Token, tokenize
 
 _SIGNS = (*RELATIONS, *(name for name, meaning in SYNONYMS.items() if meaning in RELATIONS))
@@ -83,13 +83,24 @@ def tokens_of(text: str, formula: Formula, macros: Mapping[str, Macro]) -> list[
     return expand(tokens, macros) if macros else tokens
 
 
+def _is_elided(member: list[Token], signs: list[Token]) -> bool:
+    """Whether a member after a sign is nothing but dots."""
+    shown = [token.text for token in member if token.text != DOUBT]
+    return bool(signs) and shown in (["…"], [r"\vdots"])
+
+
 def _chain(statement: Statement) -> Chain:
     members: list[list[Token]] = [[]]
     signs: list[Token] = []
     row_starts = set()
     for token in statement:
         if token.text == NEW_ROW:
-            row_starts.add(len(signs))
+            row_starts.add(len(signs) - _is_elided(members[-1], signs))
+        elif token.text in RELATIONS and _is_elided(members[-1], signs):
+            # In a = … = b, the link from a to b stands for steps that are not shown.
+            members[-1] = [doubt(token)]
+            is_weaker = token.text != "=" and signs[-1].text in ("=", "≤", "≥")
+            signs[-1].text = token.text if is_weaker else signs[-1].text
         elif token.text in RELATIONS:
             members.append([])
             signs.append(token)

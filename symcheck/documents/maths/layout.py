@@ -24,14 +24,25 @@ _CONNECTIVE = re.compile(
     r"|while|with|when|which|giving|gives|as|using|from|i\.e|e\.g|by \w+)\b",
     re.IGNORECASE,
 )
+_REASON = re.compile(
+    r"\b(?:by|since|because|definition|theorem|lemma|rule|law|inequality|independen\w+|linearity"
+    r"|substitut\w+|algebra|assumption|property|formula|eq)\b",
+    re.IGNORECASE,
+)
+_INFERENCES = frozenset(
+    (
+        *(r"\Rightarrow", r"\Longrightarrow", r"\implies", r"\therefore", r"\iff"),
+        *(r"\Leftrightarrow", r"\Longleftrightarrow", "⇒", "⟹", "⇔", "⟺", "∴", "=>", "==>"),
+    )
+)
 _MAY_CUT = frozenset((*SEPARATORS, *CLOSING_MARKS, TEXT, ",", ":"))
 _ROW_BEARING = notation.DISPLAYS | {"array", "matrix"}
 
 
 class _Piece(NamedTuple):
     tokens: list[Token]
-    after: Literal["space", "list", "break"]
-    """What parts it from the piece before: room alone, a comma or a word, or an arrow."""
+    after: Literal["space", "list", "break", "inference"]
+    """What parts it from the piece before: room alone, a comma or a word, another mark, or ⇒."""
 
 
 def statements(tokens: list[Token], environment: str = "") -> Iterator[Statement]:
@@ -106,7 +117,7 @@ def _pieces(cell: list[Token], in_statement: bool) -> Iterator[_Piece]:
 
 def _cut_at(
     cell: list[Token], index: int, before: list[Token], in_statement: bool
-) -> Literal["list", "break"] | None:
+) -> Literal["list", "break", "inference"] | None:
     token = cell[index]
     following = cell[index + 1] if index + 1 < len(cell) else None
     is_last = following is None or following.gap >= WIDE_SPACE
@@ -127,8 +138,10 @@ def _cut_at(
             is_operand = following is not None and following.text in RELATIONS and not before
             is_free = (in_statement or not before) and not is_operand
             words = spelling(token.inner or ())
-            return "list" if is_free and _CONNECTIVE.match(words) and "mod" not in words else None
-    return "break"
+            is_aside = _CONNECTIVE.match(words) or (token.gap and before and _REASON.search(words))
+            is_aside = is_aside and not (before and _dangles(before) and len(before) > 1)
+            return "list" if is_free and is_aside and "mod" not in words else None
+    return "inference" if token.text in _INFERENCES else "break"
 
 
 class _Page:
@@ -140,16 +153,21 @@ class _Page:
         """For each pair of columns, the statement that a later row may continue."""
         self.related: set[int] = set()
         """The identities of the statements that hold a relation."""
+        self.aligned: dict[int, Statement] = {}
+        """For each pair of columns, the statement whose relation opens a cell of this row."""
 
     def add_row(self, cells: list[list[Token]]) -> None:
         cells = [cell if not cell or cell[0].text != r"\vdots" else [] for cell in cells]
         current: Statement | None = None
         seen: set[int] = set()
+        self.aligned.clear()
         for index, cell in enumerate(cells):
             column = index // 2 if self.is_paired else 0
             following = cells[index + 1] if index + 1 < len(cells) else []
             is_left_side = bool(following) and following[0].text in RELATIONS
             for tokens, after in _pieces(cell, id(current) in self.related):
+                if after == "inference":
+                    self.aligned.pop(column, None)
                 if after != "space":
                     if after == "list" and current and not is_left_side:
                         self._doubt_if_listed(current, tokens)
@@ -163,6 +181,8 @@ class _Page:
                     is_indented = index > 0 or tokens[0].gap >= WIDE_SPACE
                     current = self._below(column, tokens, is_indented, is_left_side)
                 seen.add(column)
+                if tokens[0] is cell[0] and tokens[0].text in RELATIONS:
+                    self.aligned[column] = current
 
     def _runs_on(self, current: Statement, tokens: list[Token], column: int) -> bool:
         """Whether the first piece in a pair of columns goes with the pair on its left."""
@@ -212,6 +232,7 @@ class _Page:
         """Let later rows continue this statement, unless it is a remark beside another."""
         earlier = self.above.get(column)
         is_remark = statement[0].text in (TEXT, "()") and id(statement) not in self.related
+        is_remark |= column in self.aligned and not _dangles(statement)
         if not (is_remark and id(earlier) in self.related):
             self.above[column] = statement
 

@@ -33,7 +33,9 @@ DOUBT = "?doubt"
 
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _CLOSERS = frozenset((")", "]", r"\}", r"\rfloor", r"\rceil", r"\rangle"))
-_POINTS = {"pt": 1, "mm": 2.85, "cm": 28.5, "em": 10, "ex": 4.3, "mu": 0.55}
+_POINTS = {"pt": 1, "mm": 2.85, "cm": 28.5, "em": 10, "ex": 4.3, "mu": 0.55, "in": 72.3}
+_SKIPS = frozenset((r"\hspace", r"\mspace", r"\hskip", r"\mskip", r"\kern", r"\mkern"))
+_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))(pt|mm|cm|em|ex|mu|in)")
 _NEGATED = {"=": "≠", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _SPECIAL = frozenset(
     (
@@ -49,7 +51,10 @@ _SPECIAL = frozenset(
         *BRACKETS,
         *_CLOSERS,
         *_INFIX,
-        *(GROUP, r"\begin", r"\end", r"\\", r"\not", r"\hspace", r"\nleq", r"\ngeq"),
+        *notation.ABBREVIATIONS,
+        *notation.LABELLED_SIGNS,
+        *_SKIPS,
+        *(GROUP, r"\begin", r"\end", r"\\", r"\not"),
     )
 )
 _SCRIPTS_WITH_ARGUMENTS = notation.TEXTS | notation.FONTS | notation.DECORATIONS | {r"\frac"}
@@ -134,6 +139,7 @@ class _Level:
                 self.pending[-1].text = r"\langle" if self._next_is("<") else r"\rangle"
             if self._next_is("."):
                 self.pending.pop()
+                self._evaluating_bracket(token)
             elif self.pending and not self.pending[-1].gap:
                 self.pending[-1].start = token.start
         elif text in notation.SPACES:
@@ -151,6 +157,18 @@ class _Level:
         else:
             self._other(token)
 
+    def _evaluating_bracket(self, size: Token) -> None:
+        r"""Make a bar of the bracket that closes `\left. F \right]_a^b`."""
+        depth = 1 if size.text == r"\left" else 0
+        for index in range(len(self.pending) - 1, 1, -1):
+            depth += {r"\left": 1, r"\right": -1}.get(self.pending[index].text, 0)
+            if not depth:
+                script, closer, right = self.pending[index - 2 : index + 1]
+                if (right.text, closer.text) == (r"\right", "]") and script.text in "_^":
+                    is_split = any(self.done[k].text == "[" for k in self.open)
+                    closer.text = "]" if is_split else "|"
+                return
+
     def _skip_overlay(self, command: Token) -> None:
         """Drop beamer's `<2->`. What `\\only` shows may stand in for its neighbour."""
         while self.pending and not self.pending.pop().text.endswith(">"):
@@ -159,17 +177,26 @@ class _Level:
             self._emit(doubt(command))
 
     def _other(self, token: Token) -> None:
-        if token.text == r"\hspace":
-            if self._next_is("*"):
-                self.pending.pop()
-            self.gap += _width(spelling(take_argument(self.pending, token).contents))
+        if token.text in _SKIPS:
+            self.gap += _width(self._length(token))
             return
-        if token.text == r"\\" and self._next_is("[") and not self.pending[-1].gap:
+        if token.text in notation.ABBREVIATIONS:
+            self._put_back(notation.ABBREVIATIONS[token.text], token)
+            return
+        if token.text in notation.LABELLED_SIGNS:
+            take_option(self.pending)
+            note = self._inside(take_argument(self.pending, token).contents)
+            _annotate(token, notation.LABELLED_SIGNS[token.text], _group(note, token))
+        elif token.text == r"\\" and self._has_escaped_braces():
+            group = self.pending.pop()
+            closer = Token(r"\}", group.contents[-1].start, group.end)
+            self.pending += (closer, *group.contents[-2::-1])
+            self.pending.append(Token(r"\{", token.start, group.start + 1, token.gap))
+            return
+        elif token.text == r"\\" and self._next_is("[") and not self.pending[-1].gap:
             take_option(self.pending)
         elif token.text in _INFIX:
             self.infix = token
-        elif token.text in (r"\nleq", r"\ngeq"):
-            token.text = ">" if token.text == r"\nleq" else "<"
         elif token.text == r"\not" and self.pending:
             following = SYNONYMS.get(self.pending[-1].text, self.pending[-1].text)
             if following == r"\in":
@@ -177,6 +204,30 @@ class _Level:
             elif following in RELATIONS:
                 token.text, token.end = _NEGATED.get(following, "≉"), self.pending.pop().end
         self._emit(token)
+
+    def _length(self, command: Token) -> str:
+        """The argument of `\\hspace`, or the number and unit after `\\hskip`."""
+        if self._next_is("*"):
+            self.pending.pop()
+        for count in range(3, 8) if not self._next_is(GROUP) else ():
+            length = "".join(token.text for token in self.pending[: -count - 1 : -1])
+            if _LENGTH.fullmatch(length):
+                del self.pending[-count:]
+                return length
+        return spelling(take_argument(self.pending, command).contents)
+
+    def _has_escaped_braces(self) -> bool:
+        r"""Whether the `\\` just taken begins `\\{ … \\}`, as Markdown wants `\{ … \}` typed."""
+        if not self._next_is(GROUP) or self.pending[-1].gap:
+            return False
+        group = self.pending[-1]
+        return any(last.text == r"\\" and last.end + 1 == group.end for last in group.contents[-1:])
+
+    def _put_back(self, latex: str, place: Token) -> None:
+        tokens = tokenize(latex)
+        for part in descend(tokens):
+            part.start, part.end = place.start, place.end
+        self.pending += reversed(tokens)
 
     def _character(self, token: Token) -> None:
         """Unicode's superscripts and fractions, as the LaTeX that they stand for."""
@@ -189,10 +240,7 @@ class _Level:
         else:
             self._emit(token)
             return
-        tokens = tokenize(latex)
-        for part in descend(tokens):
-            part.start, part.end = token.start, token.end
-        self.pending += reversed(tokens)
+        self._put_back(latex, token)
 
     def _opener(self, token: Token) -> None:
         if self.depth + len(self.open) >= MAX_NESTING:
@@ -245,10 +293,9 @@ class _Level:
         if token.text in (r"\overset", r"\underset", r"\stackrel"):
             note, base = (part.contents for part in token.inner)
             if len(base) == 1 and base[0].text in RELATIONS:
-                doubted = re.search(r"[?!]|mod", spelling(note))
-                is_naming = re.fullmatch(r"(?i)def\w*\.?|\\(?:Delta|triangle)", spelling(note))
-                token.text = "≟" if doubted else ":=" if is_naming else base[0].text
-                token.note, token.inner = token.inner[0], None
+                _annotate(token, base[0].text, token.inner[0])
+            elif len(base) == 1 and base[0].text in notation.SIGNS | notation.SEPARATORS:
+                token.text, token.inner = base[0].text, None
             elif len(note) == 1 and note[0].text == TEXT and base[:1] and base[0].is_digits:
                 self._braces(token, base)
                 return
@@ -273,6 +320,7 @@ class _Level:
         return _group(taken, command)
 
     def _wrapper(self, token: Token) -> None:
+        value = self.pending[-1] if token.text == r"\cancelto" and self.pending else None
         self._skip_arguments(token, notation.WRAPPERS.get(token.text, 0))
         argument = take_argument(self.pending, token)
         inner = self._inside(argument.contents)
@@ -290,11 +338,13 @@ class _Level:
                 inner = [Token("≟", part.start, part.end) for part in inner[:1]]
             elif self._next_is("^", "_"):
                 inner.append(doubt(whole))
-        elif token.text.endswith("brace") and self._next_is("^", "_"):
-            label = self._script(self.pending.pop())
+        elif value or (token.text.endswith("brace") and self._next_is("^", "_")):
+            label = value or self._script(self.pending.pop())
             if inner:
                 parts = [_group(inner, whole), _group(self._inside(label.contents), label)]
-                inner[-1].note = Token(r"\underbrace", whole.start, label.end, 0, parts)
+                inner[-1].note = Token(
+                    r"\underbrace", whole.start, max(whole.end, label.end), 0, parts
+                )
         elif token.text in notation.FONTS and len(inner) == 1:
             inner[0].note = token
         self._braces(whole, inner)
@@ -349,9 +399,18 @@ class _Level:
         self._emit(whole)
 
 
+def _annotate(token: Token, sign: str, note: Token) -> None:
+    """Make the token a sign with a note over it, which may question it or make it a definition."""
+    words = spelling(note.contents)
+    is_naming = re.fullmatch(r"(?i)def\w*\.?|\\(?:Delta|triangle)", words)
+    if sign in RELATIONS:
+        sign = "≟" if re.search(r"[?!]|mod", words) else ":=" if is_naming else sign
+    token.text, token.note, token.inner = sign, note, None
+
+
 def _width(length: str) -> int:
     """A space of an em or more is wide, and so is one whose length is not plain."""
-    match = re.fullmatch(r"(-?(?:\d+\.?\d*|\.\d+))(pt|mm|cm|em|ex|mu)", length.replace(" ", ""))
+    match = _LENGTH.fullmatch(length.replace(" ", ""))
     is_thin = match is not None and float(match[1]) * _POINTS[match[2]] < _POINTS["em"] * 0.8
     return THIN_SPACE if is_thin else WIDE_SPACE
 

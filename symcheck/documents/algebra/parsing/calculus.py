@@ -4,16 +4,38 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symcheck.documents.algebra.parsing.lexing import BRACKETS, LETTER, WORD, lexed, word_of
-from symcheck.documents.algebra.parsing.stream import Stream, Unreadable, argument
-from symcheck.documents.algebra.syntax import NOTHING, ONE, Node, combined, is_plain, name, negated
-from symcheck.documents.maths.notation import RELATIONS
+from symcheck.documents.algebra.parsing.lexing import (
+    BRACKETS,
+    LETTER,
+    WORD,
+    argument,
+    lexed,
+    word_of,
+)
+from symcheck.documents.algebra.parsing.stream import Stream, Unreadable
+from symcheck.documents.algebra.syntax import (
+    NOTHING,
+    ONE,
+    Node,
+    combined,
+    factors_of,
+    is_plain,
+    letter,
+    name,
+    negated,
+    substituted,
+    walk,
+)
+from symcheck.documents.maths.notation import RELATIONS, SIGNS
 from symcheck.documents.maths.tokens import Token
 
 if TYPE_CHECKING:
     from symcheck.documents.algebra.parsing.parser import Parser
 
 _MAX_ORDER = 4
+_BASE_MEASURES = (r"\mu", r"\nu", r"\lambda", "m")
+_MEASURES = (*_BASE_MEASURES, "P", "Q", "F", "G", "H", r"\pi", r"\Pi", r"\rho", r"\Lambda")
+_CONSTANTS = frozenset((*"abcCijknt", r"\alpha", r"\beta", r"\lambda", r"\epsilon", r"\theta"))
 _USUAL_VARIABLES = ("x", "t", "u", "y", "z", "s", r"\theta", "r", "v", "w")
 
 
@@ -153,12 +175,18 @@ def _differential(tokens: list[Token], index: int) -> int:
     """How many tokens the `dx` at this place has; 0 if there is none."""
     if not (word_of(tokens[index]) == "d" and tokens[index + 1 :]):
         return 0
+    end = index + 2
+    if tokens[index + 1].text == "()":
+        is_last = end == len(tokens) or tokens[end].text in SIGNS
+        is_upright = tokens[index].text == WORD and tokens[index].end - tokens[index].start > 1
+        is_list = any(token.text == "," for token in tokens[index + 1].inner or ())
+        return 2 * (is_last and is_upright and not is_list)
     if tokens[index + 1].text != LETTER:
         return 0
-    end = index + 2
     while end < len(tokens) and tokens[end].text in ("_", "'", "^"):
         end += 1
-    return end - index
+    is_measure = word_of(tokens[index + 1]).rpartition(" ")[2] in _MEASURES
+    return end - index + (is_measure and end < len(tokens) and tokens[end].text == "()")
 
 
 def integral(parser: Parser, stream: Stream) -> Node:
@@ -189,6 +217,8 @@ def integral(parser: Parser, stream: Stream) -> Node:
     else:
         body, variables = _without_differential(parser, stream)
     low, high = parser.level(below), parser.level(above)
+    if len(variables) < 2:
+        body, variables = _with_variable(parser, body, variables, (low, high))
     if not variables or any(v.op != "name" for v in variables) or (above and variables[1:]):
         parser.choices.caveat = "the variable of this integral is not understood"
         return stream.node("opaque", "∫", (body, *variables, low, high), token.start)
@@ -206,6 +236,52 @@ def integral(parser: Parser, stream: Stream) -> Node:
         else:
             body = stream.node("int", "all", (body, variable), token.start)
     return body
+
+
+def _with_variable(
+    parser: Parser, body: Node, written: list[Node], ends: tuple[Node, Node]
+) -> tuple[Node, list[Node]]:
+    """The integrand and its variable, where what follows the d is no variable or is missing.
+
+    A measure has a density with respect to the one that all integrals share.
+    """
+    given = written[0] if written else NOTHING
+    heads = {part.args[0] for part in walk(body) if part.op == "call"}
+    is_measure = given.op == "name" and letter(given) in _MEASURES and NOTHING in ends
+    if is_measure and given not in body.free:
+        point = next((name(text) for text in _USUAL_VARIABLES if name(text) in body.free), None)
+        if not (point and heads):
+            point = name(r"\omega")
+            functions = (part for part in body.free - heads if _may_vary(part, body))
+            body = substituted(body, {f: Node("call", "", (f, point)) for f in functions})
+        given = Node("call", "", (given, point), given.start, given.end)
+    if given.op == "call" and all(part.op == "name" for part in given.args[1:]):
+        head = given.args[0]
+        if head.text in _BASE_MEASURES and parser.choices.shared.measure in (None, head):
+            parser.choices.shared.measure = head
+            if parser.choices.is_unusual("base measure"):
+                return body, list(given.args[1:])
+        density = Node("name", "d" + head.text.replace(" ", ""), head.args, head.start, head.end)
+        weight = given.with_args((density, *given.args[1:]))
+        return combined("mul", (*factors_of(body), weight)), list(given.args[1:])
+    if given.op in ("name", "pow"):
+        return body, written
+    names = {part for part in (given if written else body).free if part not in heads}
+    names -= {part for end in ends for part in end.free} | {*parser.bound}
+    usual = [name(text) for text in _USUAL_VARIABLES if name(text) in names]
+    found = [*(names & parser.choices.shared.integrated)] if not written else []
+    found = found or usual or [*names]
+    if len(found) != 1:
+        return body, written
+    parser.choices.caveat = "the variable of this integral is a guess"
+    slope = (Node("diff", "d", (given, found[0]), given.start, given.end),) * bool(written)
+    return combined("mul", (*factors_of(body), *slope)), found
+
+
+def _may_vary(part: Node, body: Node) -> bool:
+    """Of a name in an integrand that shows no variable, as in ∫ f dμ."""
+    is_index = any(part in other.args for other in body.free)
+    return not is_index and letter(part) not in _CONSTANTS
 
 
 def spanning(variables: list[Node]) -> Node:
@@ -243,10 +319,27 @@ def _without_differential(parser: Parser, stream: Stream) -> tuple[Node, list[No
     return combined("mul", factors), []
 
 
+def _settings(script: Node) -> list[tuple[Node, Node]]:
+    """The names and values of `x = a, y = b` or `(x, y) = (a, b)`, if no value has these names."""
+    items = script.args if script.op == "list" else (script,)
+    if any(item.op != "relation" or item.text != "=" for item in items):
+        return []
+    pairs = [(item.args[0], item.args[1]) for item in items]
+    if len(pairs) == 1 and all(side.op == "matrix" for side in pairs[0]):
+        names, values = (side.args for side in pairs[0])
+        pairs = list(zip(names, values, strict=True)) if len(names) == len(values) else []
+    are_apart = all(n.op == "name" and n not in v.free for n, _ in pairs for _, v in pairs)
+    return pairs if are_apart else []
+
+
 def evaluated(parser: Parser, stream: Stream, body: Node, start: int) -> Node:
     """`[F]_a^b`, `F |_a^b` or `F |_{x=a}`, from the bar or the scripts on."""
     stream.accept("|")
     ends = [parser.level(script) for script in stream.scripts()]
+    if ends[1] == NOTHING and len(settings := _settings(ends[0])) > 1:
+        for variable, value in settings:
+            body = stream.node("at", "", (body, variable, value), start)
+        return body
     stated = [end.args[0] for end in ends if end.op == "relation" and end.text == "="]
     letters = [part for part in body.free if is_plain(part)]
     candidates = [part for part in letters if not any(part in end.free for end in ends)] or letters
@@ -258,7 +351,8 @@ def evaluated(parser: Parser, stream: Stream, body: Node, start: int) -> Node:
     if (
         variable is None
         or variable.op != "name"
-        or any(e.op in ("list", "relation") for e in (low, high))
+        or any(end.op in ("list", "relation") and end != NOTHING for end in (low, high))
+        or low == NOTHING
     ):
         parser.choices.caveat = "it is not clear which letter this bar sets"
         return stream.node("opaque", "|", (body, *ends), start)

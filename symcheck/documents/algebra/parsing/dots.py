@@ -1,12 +1,47 @@
-"""Sums and products with terms left out, such as `x_1 + x_2 + … + x_n`."""
+"""Sums and products with terms left out, such as `x_1 + x_2 + … + x_n` or `1 + q + q^2 + …`.
+
+The terms around the dots are matched with the fullest of them. Wherever they differ, they must
+count in equal steps, and all these counters must agree on the number of terms.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from symcheck.documents.algebra.parsing.affine import Affine, is_affine
 from symcheck.documents.algebra.parsing.stream import Choices
-from symcheck.documents.algebra.syntax import Node, name, substituted
+from symcheck.documents.algebra.syntax import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Node,
+    combined,
+    factors_of,
+    is_bold,
+    letter,
+    name,
+    negated,
+    walk,
+)
 
 DOTS = Node("opaque", "…")
-_INDEX = name("k^…")
+LEFT_OUT = "terms are left out"
+
+_MAX_SHOWN, _MAX_FACTORS = 6, 6
+_MINUS_ONE = negated(ONE)
+_LENGTHS = frozenset("nNTmMKdp")
+
+_Path = tuple[int, ...]
+_Differences = dict[_Path, Node | None]
+"""What a term has at each place where it differs from the template. None is 0 or 1, as in 1!."""
+
+
+class _Counter(NamedTuple):
+    first: Affine
+    step: int
+    is_subscript: bool
 
 
 def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
@@ -14,44 +49,224 @@ def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
 
     Where no pattern shows, the dots are an unknown function of all the parts.
     """
-    while DOTS in parts:
-        place = parts.index(DOTS)
-        found = _run(parts[:place], parts[place + 1]) if 0 < place < len(parts) - 1 else None
-        if found is None:
-            choices.caveat = "terms are left out"
-            others = tuple(part for part in parts if part != DOTS)
+    while places := [k for k, part in enumerate(parts) if _unsigned(part) == DOTS]:
+        place = places[0]
+        before = parts[max(place - _MAX_SHOWN, 0) : place]
+        after = parts[place + 1 : places[1] if places[1:] else None][:_MAX_SHOWN]
+        for shown, ending in _extents(len(before), len(after)):
+            if run := _run(op, before[-shown:], after[:ending], choices):
+                start, end = before[-shown].start, parts[place + ending].end
+                parts[place - shown : place + ending + 1] = [Node(*run, start, end)]
+                break
+        else:
+            choices.caveat = LEFT_OUT
+            others = tuple(part for part in parts if _unsigned(part) != DOTS)
             parts[place] = Node("opaque", f"… {op}", others, parts[place].start, parts[place].end)
-            continue
-        count, args = found
-        start, end = parts[place - count].start, parts[place + 1].end
-        binder = "sum" if op == "add" else "prod"
-        parts[place - count : place + 2] = [Node(binder, "bounds", args, start, end)]
     return parts
 
 
-def _run(before: list[Node], last: Node) -> tuple[int, tuple[Node, ...]] | None:
-    """How many of the parts before the dots fit the pattern, and the operator's arguments."""
-    ends: set[tuple[Node, Node]] = set()
-    body = _generalised(before[-1], last, ends)
-    if len(ends) != 1:
-        return None
-    ((low, high),) = ends
-    if low.op != "number" or not low.text.isdigit():
-        return None
-    count, first = 1, int(low.text)
-    while count < len(before) and first:
-        if substituted(body, {_INDEX: Node("number", str(first - 1))}) != before[-count - 1]:
-            break
-        count, first = count + 1, first - 1
-    is_evident = (first <= 1 and (count > 1 or body != _INDEX)) or count > 1
-    return (count, (body, _INDEX, Node("number", str(first)), high)) if is_evident else None
+def _extents(before: int, after: int) -> Iterator[tuple[int, int]]:
+    """How many parts on each side of the dots may belong to the run, the most first."""
+    for shown in range(before, 0, -1):
+        for ending in range(min(after, 3), 0, -1) if after else (0,):
+            yield shown, ending
 
 
-def _generalised(first: Node, last: Node, ends: set[tuple[Node, Node]]) -> Node:
-    if first == last:
-        return first
-    if (first.op, first.text, len(first.args)) != (last.op, last.text, len(last.args)):
-        ends.add((first, last))
-        return _INDEX
-    pairs = zip(first.args, last.args, strict=True)
-    return Node(first.op, first.text, tuple(_generalised(a, b, ends) for a, b in pairs))
+def _unsigned(node: Node) -> Node:
+    return node.args[0] if node.op == "neg" else node
+
+
+def _run(
+    op: str, before: list[Node], after: list[Node], choices: Choices
+) -> tuple[str, str, tuple[Node, ...]] | None:
+    """The operator, its kind and its arguments, if these terms follow one pattern."""
+    terms = [*map(_unsigned, before + after)]
+    signs = [part.op == "neg" for part in before + after]
+    parity = None
+    if after and (parity := _parity(terms[-1])) is not None:
+        terms[-1] = _without_parity(terms[-1])
+    alternates = len(before) > 1 and all(a != b for a, b in pairwise(signs[: len(before)]))
+    if (alternates or parity) and not (alternates and len(after) == bool(parity)):
+        return None
+    if not alternates and len(set(signs)) > 1:
+        return None
+    template = max(terms, key=lambda term: (sum(1 for _ in walk(term)), term.start))
+    found = _counters(template, terms[: len(before)], terms[len(before) :])
+    if found is None:
+        return None
+    counters, steps = found
+    are_subscripts = bool(counters) and all(each.is_subscript for each in counters.values())
+    if not (after or are_subscripts or len(before) > 2) or not (counters or after):
+        return None
+    if parity and steps is not None:
+        excess = (Affine.of(parity) - steps).whole
+        if excess is None or (excess + signs[-1]) % 2 != signs[0]:
+            return None
+    index = name("k^…" + "'" * sum(part.text.startswith("k^…") for part in walk(template)))
+    if counters:
+        is_ordered = alternates or (op == "mul" and _may_be_matrix(template))
+        low, direction = _start(list(counters.values()), steps, is_ordered)
+        high = INFINITY if steps is None else (low + steps).node
+        ends = choices.shared.run = low.node, high
+        position = Affine.of(index) - low
+        position = position if direction > 0 or steps is None else steps - position
+        values = {p: (c.first + position * c.step).node for p, c in counters.items()}
+        template = _filled(template, values)
+        if alternates:
+            template = Node("mul", "", (Node("pow", "", (_MINUS_ONE, position.node)), template))
+    elif choices.shared.run and not alternates:
+        ends = choices.shared.run  # Equal terms are as many as those of the run before.
+    else:
+        return None
+    if not (counters and after and (are_subscripts or len(before) > 1)):
+        choices.caveat = LEFT_OUT
+    body = negated(template) if signs[0] else template
+    return "sum" if op == "add" else "prod", "bounds", (body, index, *ends)
+
+
+def _parity(term: Node) -> Node | None:
+    """The exponent of a leading (-1)^n."""
+    first = factors_of(term.args[0] if term.op == "div" else term)[0]
+    return first.args[1] if first.op == "pow" and first.args[0] == _MINUS_ONE else None
+
+
+def _without_parity(term: Node) -> Node:
+    if term.op == "div":
+        return term.with_args((_without_parity(term.args[0]), term.args[1]))
+    return combined("mul", factors_of(term)[1:])
+
+
+def _may_be_matrix(node: Node) -> bool:
+    if node.op == "call":
+        return _may_be_matrix(node.args[0]) and letter(node.args[0]) not in ("P", r"\Gamma")
+    if node.op == "name":
+        return is_bold(node) or letter(node).lstrip("\\")[:1].isupper()
+    return node.op != "function" and any(map(_may_be_matrix, node.args))
+
+
+def _start(counters: list[_Counter], steps: Affine | None, is_ordered: bool) -> tuple[Affine, int]:
+    """The index's least value, chosen to make it one of the counters, and which way it runs."""
+    for first, step, _ in sorted(counters, key=lambda counter: not counter.is_subscript):
+        if step == 1 and first.whole is not None:
+            return first, 1
+        if step == -1 and steps and not is_ordered and (first - steps).whole is not None:
+            return first - steps, -1
+    rising = (each.first for each in counters if each.step == 1 and each.is_subscript)
+    return next(rising, Affine.of(ZERO)), 1
+
+
+def _counters(
+    template: Node, before: Sequence[Node], after: Sequence[Node]
+) -> tuple[dict[_Path, _Counter], Affine | None] | None:
+    """The counter at each place that varies, and the steps from the first term to any last one."""
+    matches = [_differences(template, term, ()) for term in (*before, *after)]
+    differences = [match for match in matches if match is not None]
+    paths = sorted({path for match in differences for path in match})
+    if None in matches or any(b[: len(a)] == a for a, b in pairwise(paths)):
+        return None
+    counters: dict[_Path, _Counter] = {}
+    lengths: set[Affine] = set()
+    for path in paths:
+        own, is_subscript = _at(template, path)
+        nodes = [match.get(path, own) for match in differences]
+        values = [None if node is None else Affine.of(node) for node in nodes]
+        early = [(k, v) for k, v in enumerate(values[: len(before)]) if v is not None]
+        late = [(k, v) for k, v in enumerate(values[len(before) :][::-1]) if v is not None]
+        step = _step(early, late)
+        if not step or not early:
+            return None
+        firsts = {value - Affine.constant(step * k) for k, value in early}
+        lasts = {value + Affine.constant(step * k) for k, value in late}
+        if len(firsts) > 1 or len(lasts) > 1:
+            return None
+        (first,) = firsts
+        for k in (k for k, value in enumerate(values) if value is None):
+            ends = [(first, k)] if k < len(before) else [(v, k + 1 - len(values)) for v in lasts]
+            if any((end + Affine.constant(step * at)).whole not in (0, 1) for end, at in ends):
+                return None
+        counters[path] = _Counter(first, step, is_subscript)
+        lengths |= {(last - first) / step for last in lasts}
+    if not (after and counters):
+        return counters, None
+    steps = lengths.pop() if len(lengths) == 1 else None
+    if steps is None or not steps.is_integral or _direction(steps) < 0:
+        return None
+    is_short = steps.whole is not None and steps.whole < len(before) + len(after) - 1
+    return None if is_short else (counters, steps)
+
+
+def _step(early: list[tuple[int, Affine]], late: list[tuple[int, Affine]]) -> int | None:
+    """From two neighbours, or else 1 towards the last term. `late` counts from the end."""
+    for shown, way in ((early, 1), (late, -1)):
+        if len(shown) > 1:
+            (k, one), (j, other) = shown[:2]
+            return ((other - one) / (way * (j - k))).whole
+    if not early:
+        return None
+    return _direction(late[0][1] - early[0][1]) if late else 1 if early[0][0] else None
+
+
+def _direction(distance: Affine) -> int:
+    """Its sign if the usual letters for a length, or else all its names, are large; 0 if unsure."""
+    named = [(part, factor) for part, factor in distance.parts if part != ONE]
+    lengths = [(part, factor) for part, factor in named if part.text in _LENGTHS]
+    signs = {factor > 0 for _, factor in lengths or named or distance.parts}
+    return 0 if len(signs) != 1 else 1 if signs.pop() else -1
+
+
+def _at(node: Node, path: _Path) -> tuple[Node, bool]:
+    """The part at a place, and whether that is within the index of a name."""
+    is_subscript = False
+    for place in path:
+        node, is_subscript = node.args[place], is_subscript or node.op == "name"
+    return node, is_subscript
+
+
+def _filled(node: Node, values: dict[_Path, Node], path: _Path = ()) -> Node:
+    if path in values:
+        return values[path]
+    return node.with_args(_filled(arg, values, (*path, k)) for k, arg in enumerate(node.args))
+
+
+def _differences(template: Node, term: Node, path: _Path) -> _Differences | None:
+    """None if the term has another form. It may leave out what is trivial: x is 1 x^1 / 1!."""
+    if template == term:
+        return {}
+    if is_affine(template) and is_affine(term):
+        return {path: term}
+    for parts in _forms(template, term):
+        pairs = enumerate(zip(template.args, parts, strict=True))
+        found = [_differences(own, part, (*path, k)) for k, (own, part) in pairs]
+        if None not in found:
+            return {place: value for each in found for place, value in (each or {}).items()}
+    if template.text == "factorial" and term == ONE:
+        return {(*path, 0): None}
+    is_count = path and template.op == "add" and term.op == "number"
+    return {path: term} if is_count else None
+
+
+def _forms(template: Node, term: Node) -> Iterator[Sequence[Node]]:
+    """The ways to write a term with the template's outermost operation."""
+    op, args = template.op, template.args
+    is_alike = template.text == term.text or op == "mul"
+    if op == term.op and is_alike and len(args) == len(term.args):
+        yield term.args
+    if op == "pow" and term.op != "pow":
+        base = Affine.of(args[0]).whole
+        for exponent in range(2, _MAX_SHOWN) if base else ():
+            if Affine.of(term).whole == (base or 0) ** exponent:
+                yield args[0], Node("number", str(exponent))
+        yield (args[0], ZERO) if term == ONE else (term, ONE)
+    elif op == "div" and term.op != "div":
+        yield term, ONE
+    elif op == "mul" and len(factors_of(term)) < len(args) <= _MAX_FACTORS:
+        yield from _padded(() if term == ONE else factors_of(term), len(args))
+
+
+def _padded(factors: Sequence[Node], length: int) -> Iterator[tuple[Node, ...]]:
+    """With ones put among them in every way."""
+    if len(factors) in (0, length):
+        yield (*factors, *(ONE,) * (length - len(factors)))
+        return
+    yield from ((factors[0], *rest) for rest in _padded(factors[1:], length - 1))
+    yield from ((ONE, *rest) for rest in _padded(factors, length - 1))

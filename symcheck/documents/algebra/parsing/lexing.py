@@ -48,13 +48,16 @@ def lexed(tokens: list[Token]) -> list[Token]:
     found: list[Token] = []
     for token in tokens:
         _add(token, found)
-    found = _with_bare_words(found)
+    found = _with_bare_words(_with_dotted_names(found))
     return _with_paired_bars(found) if any(t.text in _BARS for t in found) else found
 
 
 def _add(token: Token, found: list[Token]) -> None:
     text = token.text
-    if text in _DROPPED:
+    if text in _DROPPED or (text == "…" and found and found[-1].text == text):
+        return
+    if text == "." and found and found[-1].text == text and not token.gap:
+        found[-1] = Token("…", found[-1].start, token.end, found[-1].gap)
         return
     if isinstance(token, Lexeme):
         found.append(token)
@@ -71,6 +74,11 @@ def _add(token: Token, found: list[Token]) -> None:
         _add_accented(token, found)
     elif text[1:] in OPERATOR_WORDS and text[0] == "\\" and text not in (r"\V", r"\EE"):
         _add_word(text[1:], token, found)
+    elif text == "_" and found and found[-1].text == "^" and _has_limits(found[-3:]):
+        # A second subscript on Σ_{i=1}^n adds a condition.
+        parts = [*argument(found[-2]), Token(",", token.start, token.start), *argument(token)]
+        group = Token(GROUP, parts[0].start, token.end, 0, parts)
+        found[-2] = Token("_", found[-2].start, token.end, 0, [group])
     elif text == r"\underset" and token.inner:
         for part in token.inner[1].contents:
             _add(part, found)
@@ -80,6 +88,15 @@ def _add(token: Token, found: list[Token]) -> None:
             _add(part, found)
     else:
         found.append(token)
+
+
+def _has_limits(tokens: list[Token]) -> bool:
+    is_scripted = [token.text for token in tokens] == [WORD, "_", "^"]
+    return is_scripted and word_of(tokens[0]) in vocabulary.BIG_OPERATORS
+
+
+def argument(command: Token, index: int = 0) -> list[Token]:
+    return (command.inner or [])[index].contents
 
 
 def _is_transparent(group: Token, found: list[Token]) -> bool:
@@ -115,6 +132,8 @@ def _add_text(token: Token, found: list[Token]) -> None:
     if words in vocabulary.GREEK or (len(words) == 1 and words.isalpha() and words not in "dE"):
         is_bold = token.note is not None
         found.append(Lexeme(LETTER, BOLD * is_bold + _letter(words), token))
+    elif words == "and":
+        found.append(Token(",", token.start, token.end, token.gap))
     elif re.fullmatch(r"arg ?m(?:ax|in)|[^\W_]+(?:-\w+)?", words):
         _add_word(words.replace(" ", ""), token, found)
     else:
@@ -155,6 +174,21 @@ def _accented(command: str, word: str) -> str:
         return f"{command} {word}"
     accents, _, core = word.replace(BOLD, "").rpartition(" ")
     return f"{accents} {BOLD}{core}".lstrip()
+
+
+def _with_dotted_names(tokens: list[Token]) -> list[Token]:
+    """A name from a program, such as `x.left.size` or `sd.true`, is one word."""
+    if not any(token.text == "." for token in tokens):
+        return tokens
+    typed = "".join(
+        " " * bool(token.gap) + (word_of(token) if len(word_of(token)) == 1 else token.text[0])
+        for token in tokens
+    )
+    places = [k for k, token in enumerate(tokens) for _ in range(1 + bool(token.gap))]
+    for match in reversed([*re.finditer(r"[A-Za-z]+(?:\.[a-z]{2,})+", typed)]):
+        first, last = places[match.start()], places[match.end() - 1]
+        tokens[first : last + 1] = [Lexeme(LETTER, match[0], tokens[first], tokens[last].end)]
+    return tokens
 
 
 def _with_bare_words(tokens: list[Token]) -> list[Token]:

@@ -5,9 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.parsing import vocabulary
-from symcheck.documents.algebra.parsing.lexing import BRACKETS, LETTER, PHRASE, WORD, lexed, word_of
-from symcheck.documents.algebra.parsing.stream import Stream, argument, is_letter
-from symcheck.documents.algebra.syntax import BOLD, ONE, Node, is_bold, letter, name, stem
+from symcheck.documents.algebra.parsing.lexing import (
+    BRACKETS,
+    LETTER,
+    PHRASE,
+    WORD,
+    argument,
+    lexed,
+    word_of,
+)
+from symcheck.documents.algebra.parsing.stream import Stream, is_letter
+from symcheck.documents.algebra.syntax import BOLD, ONE, ZERO, Node, is_bold, letter, name, stem
 from symcheck.documents.maths.layout import split
 from symcheck.documents.maths.tokens import GROUP, Token
 
@@ -41,7 +49,8 @@ def named(parser: Parser, stream: Stream) -> Node:
             choices.bare.add(text)
     elif exponents and parser.level(exponents[0]) == _INVERSE:
         inverse = Node("name", text + "^{-1}", head.args, start, head.end)
-        node, exponents = node.with_args((inverse, *node.args[1:])), exponents[1:]
+        marks, arguments = (node.text, node.args[1:]) if node.op == "call" else ("", node.args)
+        node, exponents = stream.node("call", marks, (inverse, *arguments), start), exponents[1:]
     elif exponents and node.op == "call" and text in ("f", "g", "T"):
         choices.caveat = "a power of a function may be an iterate"
     for exponent in exponents:
@@ -172,16 +181,23 @@ def _applied(
     if head.text == "e" or (any(map(_transposition, exponents)) and not _is_atom(bracket)):
         return head
     inner = parser.level(bracket.inner or [])
+    if (
+        inner.op == "opaque"
+        and inner.text == r"\{\}"
+        and letter(head) in ("P", "Pr")
+        and not {"|", ":"} & set(inner.args[0].text.split()[:1])
+    ):
+        inner = inner.args[0]  # P({X = x}) is P(X = x).
     is_list = inner.op in ("list", "relation")
     if is_list or is_operator:
         choices.applied.add(head.text)
     elif (
         inner.op == "matrix"
         or (exponents and inner.op != "name" and choices.is_factor(head, False))
-        or head in inner.free
+        or _stands_alone(head, inner)
     ):
         return head
-    elif inner.op == "name" and bracket.text == "()" and stream.ahead(1).text != "^":
+    elif inner.op == "name" and bracket.text in ("()", "[]") and stream.ahead(1).text != "^":
         choices.applied.add(head.text)
     else:
         is_atom = inner.op in ("name", "call", "number") and bracket.text == "()"
@@ -193,6 +209,14 @@ def _applied(
         return stream.node("function", _KNOWN_FUNCTIONS[head.text], (inner,), head.start)
     arguments = inner.args if inner.op == "list" else (inner,)
     return stream.node("call", inner.text * (inner.op == "list"), (head, *arguments), head.start)
+
+
+def _stands_alone(head: Node, within: Node) -> bool:
+    """Whether a name occurs other than as a function: x does in x(1 - x), f not in f(f(x))."""
+    if head not in within.free or within == head:
+        return within == head
+    parts = within.args[1:] if within.op == "call" else within.args
+    return any(_stands_alone(head, part) for part in parts)
 
 
 def _is_atom(bracket: Token) -> bool:
@@ -227,6 +251,8 @@ def raised(parser: Parser, stream: Stream, base: Node, tokens: list[Token], star
     if kind:
         node = stream.node("transpose", "", (base,), start)
         return node if kind == "T" else stream.node("pow", "", (node, _INVERSE), start)
+    if [part.text for part in parts] == ["+"] and parser.choices.is_unusual("positive part"):
+        return stream.node("function", "max", (base, ZERO), start)
     if len(parts) == 1 and parts[0].text in (*vocabulary.NAME_MARKS, WORD, PHRASE):
         mark = word_of(parts[0]) or parts[0].text
         if mark == r"\circ":
@@ -242,7 +268,7 @@ def subscripted(
     parser: Parser, stream: Stream, base: Node, tokens: list[Token], start: int
 ) -> Node:
     if [token.text for token in tokens] == ["+"]:
-        return stream.node("function", "max", (base, Node("number", "0")), start)
+        return stream.node("function", "max", (base, ZERO), start)
     scripts = _indices(parser, tokens, "_")
     indices = [index for _, index in scripts if index is not None]
     return stream.node("entry", "".join(mark for mark, _ in scripts), (base, *indices), start)

@@ -11,10 +11,18 @@ from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.parsing import calculus, names, vocabulary
 from symcheck.documents.algebra.parsing.dots import DOTS
-from symcheck.documents.algebra.parsing.lexing import BRACKETS, LETTER, WORD, lexed, word_of
-from symcheck.documents.algebra.parsing.stream import Stream, Unreadable, argument
+from symcheck.documents.algebra.parsing.lexing import (
+    BRACKETS,
+    LETTER,
+    WORD,
+    argument,
+    lexed,
+    word_of,
+)
+from symcheck.documents.algebra.parsing.stream import Stream, Unreadable
 from symcheck.documents.algebra.parsing.vocabulary import BIG_OPERATORS, FUNCTIONS, INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
+    BINDERS,
     BOLD,
     NOTHING,
     ONE,
@@ -203,17 +211,21 @@ def _big(parser: Parser, stream: Stream) -> Node:
     parser.bound += variables
     body, outside = _body(parser, stream, word, variables, token)
     del parser.bound[len(parser.bound) - len(variables) :]
+    if word.endswith(("max", "min")):
+        known = [each for each in parser.choices.shared.optimised if each in body.free]
+        ranges = ranges or ([(each, "all", ()) for each in known] if not below else [])
+        parser.choices.shared.optimised = [variable for variable, _, _ in ranges] or known
     low = parser.level(below) if below and not ranges else ONE if not below else NOTHING
     is_unnamed = word in ("sum", "prod") and low.op == "number" and (above or not below)
     if is_unnamed and (index := _usual_index(body, {*parser.bound, *high.free}, bool(below))):
         ranges = [(index, "bounds", (low, high)) if above else (index, "all", ())]
-    if not ranges or word in ("limsup", "liminf"):
+    op = {"sup": "max", "inf": "min"}.get(word, word)
+    if not ranges or op not in BINDERS:
         parser.choices.caveat = f"the variable of this {word} is not understood"
         body = stream.node(
             "opaque", word, (body, parser.level(below), parser.level(above)), token.start
         )
         ranges = []
-    op = {"sup": "max", "inf": "min"}.get(word, word)
     for variable, kind, limits in reversed(ranges):
         if kind == "where" and len(variable.args) == 1 and is_plain(own := variable.args[0]):
             # Σ over x_i ∈ R, of terms that have other names with index i, runs over i.

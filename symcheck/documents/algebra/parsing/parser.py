@@ -18,8 +18,16 @@ from itertools import pairwise
 
 from symcheck.documents.algebra.parsing import calculus, names, operators, vocabulary
 from symcheck.documents.algebra.parsing.dots import DOTS, without_dots
-from symcheck.documents.algebra.parsing.lexing import BRACKETS, LETTER, PHRASE, WORD, lexed, word_of
-from symcheck.documents.algebra.parsing.stream import Choices, Stream, Unreadable, argument
+from symcheck.documents.algebra.parsing.lexing import (
+    BRACKETS,
+    LETTER,
+    PHRASE,
+    WORD,
+    argument,
+    lexed,
+    word_of,
+)
+from symcheck.documents.algebra.parsing.stream import Choices, Stream, Unreadable
 from symcheck.documents.algebra.parsing.vocabulary import COMPARISONS, MARKS, SET_OPERATORS
 from symcheck.documents.algebra.syntax import (
     BOLD,
@@ -37,12 +45,13 @@ from symcheck.documents.maths.macros import UNKNOWN_VALUE
 from symcheck.documents.maths.notation import DECORATIONS, PRODUCTS, SIGNS
 from symcheck.documents.maths.numerals import MAX_DIGITS
 from symcheck.documents.maths.structure import DOUBT, environment_name
-from symcheck.documents.maths.tokens import GROUP, Token, spelling
+from symcheck.documents.maths.tokens import GROUP, TYPED_SPACE, Token, spelling
 
 _ENDS_PRODUCT = frozenset((END.text, *SIGNS, *MARKS, *COMPARISONS, *SET_OPERATORS))
 _JOINS_FACTORS = PRODUCTS | vocabulary.OTHER_PRODUCTS
 _OPENERS = {"(": "()", "[": "[]", r"\{": r"\{\}"}
 _BRACKET_HALVES = frozenset((*_OPENERS, ")", "]", r"\}"))
+_REMARKS = ("(", "by ", "since ", "using ", "because ", "from ")
 _ENCLOSURES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 
 
@@ -136,6 +145,9 @@ class Parser:
     def sum(self, stream: Stream) -> Node:
         start, terms = stream.next.start, [self.term(stream)]
         while stream.next.text in SIGNS:
+            if stream.ahead(1).text == "…" and _starts_term(stream.ahead(2)):
+                stream.seek(stream.position + 2)  # In a + … b, the last sign is left out too.
+                terms.append(stream.node(DOTS.op, DOTS.text, (), stream.ahead(-1).start))
             terms.append(self.term(stream))
             is_negative = terms[-1].op == "neg"
             last = terms[-1].args[0] if is_negative else terms[-1]
@@ -278,6 +290,9 @@ class Parser:
             return stream.node("constant", "const", (), token.start)
         if token.text == PHRASE:
             self.choices.caveat = "there are words in the formula"
+            if "$" not in word_of(token) and not self.bound:
+                words = word_of(token).lower().replace(" ", "\N{NO-BREAK SPACE}")
+                return stream.node("name", f"“{words}”", (), token.start)
             return stream.node("opaque", "?" + word_of(token), (), token.start)
         if token.text.startswith(UNKNOWN_VALUE):
             self.choices.caveat = "a macro here has a value that only TeX could find"
@@ -333,6 +348,9 @@ class Parser:
             return calculus.evaluated(self, stream, node, token.start)
         if node.op == "relation" and token.text == "[]":
             return stream.node("function", "indicator", (node,), token.start)
+        is_closed = stream.next.text == "_" and any(t.text == "=" for t in argument(stream.next))
+        if is_closed and node.op not in ("list", "matrix", "name"):
+            return calculus.evaluated(self, stream, node, token.start)
         if node.op not in ("list", "relation"):
             return node
         is_vector = node.op == "list" and set(node.text.split()) == {","} and DOTS not in node.args
@@ -374,6 +392,10 @@ class Parser:
         return node
 
 
+def _starts_term(token: Token) -> bool:
+    return token.text in (LETTER, r"\frac") and word_of(token) != "d"
+
+
 def _is_unknown_command(node: Node) -> bool:
     """It may be an operator, so nothing beside it may be moved or taken for its factor."""
     while node.op in ("pow", "transpose", "entry"):
@@ -388,8 +410,12 @@ def _is_numeric(fraction: Token) -> bool:
 def _is_remark(tokens: list[Token]) -> bool:
     """Whether the last token is a reason in words, such as "(by linearity)"."""
     last = tokens[-1]
-    is_words = last.text == PHRASE and word_of(last).startswith(("(", "by ", "since ", "using "))
-    return is_words and len(tokens) > 1 and tokens[-2].text not in SIGNS | PRODUCTS
+    inner = lexed(last.inner or []) if last.text in ("()", "[]") else []
+    is_words = any(t.text == PHRASE and word_of(t).startswith(_REMARKS) for t in (last, *inner[:1]))
+    is_apart = last.gap > TYPED_SPACE and last.text == "()"
+    is_proviso = is_apart and any(t.text in COMPARISONS or t.text == PHRASE for t in inner)
+    is_proviso &= len(tokens) > 1 and (tokens[-2].text not in (LETTER, WORD, "_") or last.gap > 3)
+    return (is_words or is_proviso) and len(tokens) > 1 and tokens[-2].text not in SIGNS | PRODUCTS
 
 
 def _balanced(tokens: list[Token]) -> list[Token]:

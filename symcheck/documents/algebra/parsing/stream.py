@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 
-from symcheck.documents.algebra.parsing.lexing import LETTER, lexed, word_of
+from symcheck.documents.algebra.parsing.lexing import LETTER, argument, lexed, word_of
 from symcheck.documents.algebra.syntax import Node
 from symcheck.documents.maths.cursor import END, Habits
 from symcheck.documents.maths.tokens import Token
@@ -24,6 +24,12 @@ class Shared:
         self.integrated: set[Node] = set()
         """The variables of its integrals, which a bar may set."""
         self.brackets_summands = False
+        self.measure: Node | None = None
+        """The first of its measures that may be the one with respect to which p is a density."""
+        self.run: tuple[Node, Node] | None = None
+        """The bounds of the latest sum or product that was written with dots."""
+        self.optimised: list[Node] = []
+        """The variables of the latest extreme that names any."""
 
 
 class Choices:
@@ -94,10 +100,6 @@ class Stream:
             token = self.take()
             found[token.text] = argument(token)
         return found.get("_", []), found.get("^", [])
-
-
-def argument(command: Token, index: int = 0) -> list[Token]:
-    return (command.inner or [])[index].contents
 
 
 def is_letter(token: Token, *letters: str) -> bool:

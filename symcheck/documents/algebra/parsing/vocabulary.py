@@ -29,12 +29,15 @@ FUNCTIONS = {
 }
 """By the command's name or the word. Their argument needs no brackets."""
 
+_SET_OPERATIONS = "cup cap sqcup uplus vee wedge oplus otimes odot"
 BIG_OPERATORS = {
     **_meaning("sum", "sum"),
     **_meaning("prod", "prod"),
     **_meaning("int", "int iint iiint idotsint"),
     **{word: word for word in ("max", "min", "argmax", "argmin", "lim")},
     **{word: word for word in ("sup", "inf", "limsup", "liminf")},
+    **{f"big{word}": f"big{word}" for word in _SET_OPERATIONS.split()},
+    **{word: word for word in ("coprod", "plim")},
 }
 MEANS = {
     **_meaning("E", "E Exp EE Ex expect"),
@@ -53,11 +56,13 @@ OPERATOR_WORDS = frozenset(
 """Each is one word even if it is typed as bare letters, or as a command that is not defined."""
 CONSTANT_WORDS = frozenset(("const", "constant", "constants", "cst", "cte"))
 
-GREEK = LETTERS | _commands("imath jmath varkappa aleph")
+GREEK = LETTERS | _commands("imath jmath varkappa aleph beth gimel digamma eth wp mho")
 SAME_LETTER = {r"\varepsilon": r"\epsilon", "ε": r"\epsilon", "ϵ": r"\epsilon"}
 SYMBOLS = _commands(
     "emptyset varnothing star dagger bullet perp top bot circ triangle square blacktriangle "
-    "diamond sharp flat vdots ddots neg lnot # Re Im setminus backslash forall"
+    "diamond sharp flat vdots ddots neg lnot # Re Im setminus backslash forall exists nexists "
+    "prime complement natural angle clubsuit diamondsuit heartsuit spadesuit bigstar lozenge Box "
+    "blacksquare blacktriangledown blacktriangleleft blacktriangleright vartriangle bigtriangleup"
 ) | frozenset("…·×+-%°")
 """What stands for itself, and is no operator, where it is alone."""
 
@@ -71,9 +76,12 @@ MARKS = frozenset((",", ";", "|", "‖", ":"))
 """What parts the items of a list."""
 COMPARISONS = frozenset(RELATIONS) | _commands(
     "in notin sim to rightarrow downarrow uparrow subset subseteq supset mapsto leftarrow succeq "
-    "preceq succ prec"
+    "preceq succ prec supseteq ni nmid nsim nsubseteq models vdash nearrow searrow lesssim gtrsim "
+    "ll gg asymp"
 )
-SET_OPERATORS = _commands("cup cap setminus backslash oplus vee wedge land lor")
-OTHER_PRODUCTS = _commands("otimes odot circ star bullet mod")
+SET_OPERATORS = _commands(
+    "cup cap setminus backslash oplus vee wedge land lor sqcup sqcap uplus ominus veebar"
+)
+OTHER_PRODUCTS = _commands("otimes odot circ star bullet mod oslash circledast boxtimes boxdot")
 MATRICES = frozenset(("matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix"))
 INDEX_LETTERS = frozenset((*"ijklmnstr", r"\ell", r"\tau"))
