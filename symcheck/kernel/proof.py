@@ -115,6 +115,11 @@ class Scope:
         assume.hypotheses(cx, [*hypotheses, *(fact.statement for fact in facts)])
         return cx
 
+    @cached_property
+    def _generic(self) -> dict[Bind, tuple[Sym, Term, Term]]:
+        """A quantifier is opened at one symbol each time, so that a search can recall its work."""
+        return {}
+
     def _child(self, hypotheses: Sequence[Term], facts: Sequence[Proof], *, afresh: bool) -> Scope:
         self._table.avoid((*hypotheses, *(fact.statement for fact in facts)))
         child = object.__new__(Scope)
@@ -276,8 +281,10 @@ class Scope:
         """A `forall`, from its body at a fresh symbol."""
         root = _shaped(statement, Bind, "forall")
         bounds = self._bounds(root, tactic)
-        with self._working(statement) as cx:
-            _, inside, instance = decide.generic_instance(cx, root)
+        if root not in self._generic:
+            with self._working(statement) as cx:
+                self._generic[root] = decide.generic_instance(cx, root)
+        _, inside, instance = self._generic[root]
         scope = self if inside == build.TRUE else self.supposing(inside)
         return self._made(statement, *bounds, scope._ask(tactic, instance))
 

@@ -15,10 +15,11 @@ from symcheck.kernel.proof import Derived, Proof, Scope
 from symcheck.prover.explain import explain
 from symcheck.prover.hypotheses import likely_hypotheses
 from symcheck.prover.samples import Sample, draw
-from symcheck.refute.refuter import Examination, Failure, Refuter
+from symcheck.refute.refuter import THOROUGH_STEPS, Examination, Failure, Refuter
 from symcheck.search.advisors import advise
 from symcheck.search.attempt import DEPTH, HASTY
 from symcheck.search.strategy import BUDGET, HintError, Search
+from symcheck.search.turns import Pause
 from symcheck.terms.build import FALSE, TRUE, apply, conjunction, unfolded
 from symcheck.terms.derivation import Example, Hint
 from symcheck.terms.nodes import App, Term
@@ -38,7 +39,8 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(BUDGET)
-_SHORT_STEPS = 40_000
+_HEAD_START, _SHORT_STEPS = 6_000, 40_000
+"""How long a search runs before the refuter joins in, and before the refuter does all it can."""
 _SIDE_QUESTION = Effort(8_000, 1)
 _MAX_REFUTERS = 5
 """For the subgoals of one step. Each must first search for a model."""
@@ -111,9 +113,15 @@ class Prover:
             return Search(self.scope, effort.steps).prove(self.informed(), statement, effort.depth)
         return None
 
-    def find(self, statement: Term, effort: Effort = THOROUGH, hints: Sequence[Hint] = ()) -> Proof:
+    def find(
+        self,
+        statement: Term,
+        effort: Effort = THOROUGH,
+        hints: Sequence[Hint] = (),
+        pause: Pause | None = None,
+    ) -> Proof:
         """Without the earlier steps if it can be, so that none is relied on needlessly."""
-        search = Search(self.scope, effort.steps, self._is_plainly_false, effort.depth)
+        search = Search(self.scope, effort.steps, self._is_plainly_false, effort.depth, pause)
         self._refuters = {}
         if not self._proofs:
             return search.follow(self.scope, statement, hints)
@@ -131,7 +139,7 @@ class Prover:
         if is_new and len(self._refuters) + 1 < _MAX_REFUTERS:
             self._refuters[hypotheses] = Refuter(hypotheses, is_hasty=True)
         refuter = self._refuter if hypotheses == self.hypotheses else self._refuters.get(hypotheses)
-        return refuter is not None and bool(refuter.examine(statement, thorough=False).failure)
+        return refuter is not None and refuter.fails(statement)
 
     def decide(
         self,
@@ -140,24 +148,29 @@ class Prover:
         hints: Sequence[Hint] = (),
         citation: str | None = None,
     ) -> Decision:
-        """The refuter tries one model, then a short search, many models, and a long search."""
+        """The refuter tries one model, and more between the turns of the search."""
         seen = self._refuter.examine(statement, thorough=False)
         if not seen.has_model and self._proves(FALSE):
             return Decision("vacuous", "the hypotheses contradict each other")
-        short = effort._replace(steps=min(effort.steps, _SHORT_STEPS))
+        if seen.failure or citation is not None:
+            effort = effort._replace(steps=min(effort.steps, _SHORT_STEPS))
+
+        def is_refuted(spent: int) -> bool:
+            steps = THOROUGH_STEPS if spent > _SHORT_STEPS else (spent - _HEAD_START) // 2
+            return self._refuter.fails(statement, steps)
+
         try:
             try:
                 if seen.failure:  # only to see that the kernel agrees
-                    proof = Search(self.scope, short.steps).prove(self.scope, statement, HASTY)
+                    proof = Search(self.scope, effort.steps).prove(self.scope, statement, HASTY)
                 else:
-                    proof = self.find(statement, short, hints)
+                    proof = self.find(statement, effort, hints, is_refuted)
             except Stuck:
                 if failure := (seen := self._refuter.examine(statement, thorough=True)).failure:
                     return Decision(failure.verdict, failure.message, failure.details)
-                if citation is not None:
-                    proof = self.scope.admit(statement, citation)
-                else:
-                    proof = self.find(statement, effort, hints)
+                if citation is None:
+                    raise
+                proof = self.scope.admit(statement, citation)
         except HintError as error:
             return Decision("error", str(error))
         except Stuck as stuck:
@@ -216,7 +229,7 @@ class Prover:
         """The verdict on a step with no case to apply to. `never` states that it has none."""
         if self._admitted_model is not None:
             return None
-        if any(self._refuter.examine(never, thorough=each).failure for each in (False, True)):
+        if self._refuter.fails(never, THOROUGH_STEPS):
             return None
         if self._proves(never):
             return Decision("vacuous", "the step's conditions contradict the hypotheses")
@@ -249,7 +262,7 @@ class Prover:
             if len(sides := children(slip.result)) == 2 and sides[0] == sides[1]:
                 continue
             repaired = scoped(slip.result)
-            if sample.truth(slip.result) is False if sample else self._fails(repaired):
+            if sample.truth(slip.result) is False if sample else self._refuter.fails(repaired):
                 continue
             # A false inequality often passes one instance, and would then use up the budget.
             others = () if sample or _is_equation(slip.result) else _FURTHER_SEEDS
@@ -258,9 +271,6 @@ class Prover:
             with suppress(Stuck):
                 search.prove(self.scope, repaired, effort.depth)
                 yield slip
-
-    def _fails(self, statement: Term) -> bool:
-        return self._refuter.examine(statement, thorough=False).failure is not None
 
     def missing_hypothesis(self, statement: Term, scoped: Term) -> str | None:
         """The wording of one more hypothesis, with which a statement under its ranges is proved."""

@@ -29,7 +29,7 @@ from symcheck.refute.models.model import Model
 from symcheck.refute.models.search import Search
 from symcheck.refute.neighbours import Neighbours
 from symcheck.refute.shrink import shrink
-from symcheck.terms.nodes import Term
+from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.traverse import symbols
 from symcheck.values.evaluate import PRECISION
 from symcheck.values.evaluator import Budget
@@ -72,6 +72,7 @@ class Refuter:
         self._hypotheses, self._examples = tuple(hypotheses), examples
         self._is_hasty = is_hasty
         self._caches: dict[tuple[Term, ...], ModelCache] = {}
+        self._runs: dict[Term, _Run] = {}
 
     def _models(self, guards: Sequence[Term] = ()) -> ModelCache:
         if (key := tuple(guards)) not in self._caches:
@@ -84,25 +85,37 @@ class Refuter:
     def _remarks(self) -> tuple[str, ...]:
         return tuple(f"every model found has {a} = {b}" for a, b in self._models().equal_sizes())
 
+    def _run(self, statement: Term) -> _Run:
+        if statement not in self._runs:
+            goal = Goal(statement, self._named, self._hypotheses)
+            self._runs[statement] = _Run(goal, self._models(), self._models(goal.guards))
+        return self._runs[statement]
+
+    @cached_property
+    def _named(self) -> list[Sym]:
+        return symbols(*self._hypotheses, *(v for values in self._examples for v in values))
+
+    def fails(self, statement: Term, steps: int = 0) -> bool:
+        """On one generic instance, or on others within so many steps, earlier calls included."""
+        with ctx.workprec(PRECISION):
+            return self._models().first() is not None and bool(self._run(statement).until(steps))
+
     def examine(self, statement: Term, *, thorough: bool) -> Examination:
         """Try one generic instance; if `thorough`, many, and shrink any counterexample."""
         with ctx.workprec(PRECISION):
             if self._models().first() is None:
                 return Examination(False, False, None, ())
-            named = symbols(*self._hypotheses, *(v for values in self._examples for v in values))
-            goal = Goal(statement, named, self._hypotheses)
-            run = _Run(goal, self._models(), self._models(goal.guards))
-            found = run.quick() or (run.thorough() if thorough else None)
-            if found is None:
+            run = self._run(statement)
+            if (found := run.until(THOROUGH_STEPS if thorough else 0)) is None:
                 return Examination(True, run.is_exercised, None, self._remarks)
             if thorough:
-                found = shrink(found, goal, self._hypotheses)
-            return Examination(True, True, self._failure(found, goal), ())
+                found = shrink(found, run.goal, self._hypotheses)
+            return Examination(True, True, self._failure(found, run.goal), ())
 
     def evaluate(self, statement: Term) -> Failure | None:
         """In the first model alone, whether or not that meets the statement's conditions."""
         with ctx.workprec(PRECISION):
-            goal = Goal(statement, symbols(*self._hypotheses), self._hypotheses)
+            goal = Goal(statement, self._named, self._hypotheses)
             found = _Run(goal, self._models(), self._models()).quick()
             return self._failure(found, goal) if found else None
 
@@ -121,6 +134,15 @@ class _Run:
         self.completion = Search((), [goal.statement])
         self.is_exercised = False
         self._asked: set[tuple[object, ...]] = set()
+        self._found: Counterexample | None = None
+        self._spent, self._attempts = 0, self._in_turn()
+
+    def until(self, steps: int) -> Counterexample | None:
+        """Goes on from where it stopped, until it has spent so many steps in all."""
+        while self._found is None and self._spent <= min(steps, THOROUGH_STEPS):
+            self._found, cost = next(self._attempts, (None, THOROUGH_STEPS + 1))
+            self._spent += cost
+        return self._found
 
     def _probe(self, model: Model | None, budget: Budget) -> Counterexample | None:
         is_reached, found = self.goal.probe(model, budget) if model else (False, None)
@@ -142,8 +164,9 @@ class _Run:
             self.is_exercised |= models is self.guarded
         return None
 
-    def thorough(self) -> Counterexample | None:
-        spent = 0
+    def _in_turn(self) -> Iterator[tuple[Counterexample | None, int]]:
+        """What each attempt finds, and the steps that it counts for."""
+        yield self.quick(), 1
         for number in range(THOROUGH_ATTEMPTS):
             models = self.guarded if number % 3 and self.guarded.first() else self.plain
             model, cost = models.varied(number)
@@ -157,13 +180,10 @@ class _Run:
             if model is not None:
                 for instance in self._around(model, models, number, budget):
                     if found := self._probe(instance, budget):
-                        return found
+                        yield found, 0
                 if not model.values:
                     break
-            spent += cost + ATTEMPT_STEPS - budget.left + _ATTEMPT_COST
-            if spent > THOROUGH_STEPS:
-                break
-        return None
+            yield None, cost + ATTEMPT_STEPS - budget.left + _ATTEMPT_COST
 
     def _around(
         self, model: Model, models: ModelCache, number: int, budget: Budget

@@ -29,7 +29,7 @@ from symcheck.terms.traverse import Lambda, walk
 T = TypeVar("T")
 HASTY, DEPTH = -1, 3
 """The least depth of search, and that at which it starts."""
-_DEAD_ENDS = (NoForm, ShapeError, Exhausted, TooDeep)
+UNBUILDABLE = (NoForm, ShapeError, Exhausted, TooDeep)
 _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 
@@ -39,6 +39,7 @@ class Searcher(Protocol):
 
     def prove(self, scope: Scope, statement: Term, depth: int) -> Proof: ...
     def allowance(self) -> int: ...
+    def affords(self, steps: int) -> bool: ...
     def spend(self, steps: int) -> None: ...
 
 
@@ -166,6 +167,9 @@ class Attempt:
         return bool(self.ask(follows))
 
 
+Strategy: TypeAlias = Callable[[Attempt], Iterator[Route]]
+
+
 def _conjuncts(statement: Term) -> tuple[Term, ...]:
     """Taken apart only if it hides a quantifier, which the kernel alone may not use."""
     match statement:
@@ -183,7 +187,7 @@ def excess_of(relation: Term) -> Term | None:
 
 def leniently(items: Iterable[T]) -> Iterator[T]:
     """The items, up to the first that cannot be built."""
-    with suppress(*_DEAD_ENDS):
+    with suppress(*UNBUILDABLE):
         yield from items
 
 
@@ -192,6 +196,6 @@ def first_of(attempt: Attempt, routes: Iterable[Route]) -> Proof:
     for route in leniently(routes):
         if not attempt.search.allowance():
             break
-        with suppress(Stuck, *_DEAD_ENDS):
+        with suppress(Stuck, *UNBUILDABLE):
             return route()
     raise attempt.stuck

@@ -71,7 +71,7 @@ def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:
     if terms := attempt.ask(partial(_special_terms, integral=integral)):
         yield partial(_through, attempt, terms, "sum_of_integrals", integral, *terms)
     own = attempt.ask(partial(own_antiderivative, integral=integral))
-    may_ask_sympy = attempt.may_ask_sympy and attempt.search.allowance() >= _SYMPY_STEPS
+    may_ask_sympy = not own and attempt.may_ask_sympy and attempt.search.affords(_SYMPY_STEPS)
     if primitive := own or (_from_sympy(integral) if may_ask_sympy else None):
         yield partial(attempt.lemma, "antiderivative", integral, primitive, depth=1)
 

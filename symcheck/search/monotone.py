@@ -16,7 +16,7 @@ from symcheck.kernel.proof import Proof, Scope
 from symcheck.kernel.view import View
 from symcheck.search import readback
 from symcheck.search.attempt import HASTY, Attempt, Fact, Route, excess_of, leniently
-from symcheck.terms.build import ONE, ZERO, apply, bind, neg, unfolded
+from symcheck.terms.build import ONE, ZERO, apply, bind, neg, negation, unfolded
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.traverse import Lambda, children, replaced, substitute, symbols, walk
@@ -102,8 +102,12 @@ def _from_point(attempt: Attempt, excess: Term, x: Sym, point: Term) -> Proof:
     def case(scope: Scope, statement: Term) -> Proof:
         if scope.hypotheses[-1:] not in ((right,), (left,)):
             return attempt.tactic(0)(scope, statement)
-        with suppress(Stuck):
-            return attempt.tactic(HASTY)(scope, statement)
+        if not attempt.can(negation(scope.hypotheses[-1])):
+            with suppress(Stuck):
+                return by_slope(scope, statement)
+        return attempt.tactic(HASTY)(scope, statement)
+
+    def by_slope(scope: Scope, statement: Term) -> Proof:
         is_right = scope.hypotheses[-1] == right
         args = (
             (Lambda((x,), excess), point, x) if is_right else (Lambda((x,), neg(excess)), x, point)

@@ -9,7 +9,7 @@ from inspect import signature
 
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.lemmas import LEMMAS
-from symcheck.kernel.proof import STEPS, Proof, Scope, Tactic
+from symcheck.kernel.proof import Proof, Scope, Tactic
 from symcheck.search import (
     abstraction,
     averages,
@@ -23,13 +23,14 @@ from symcheck.search import (
     squares,
     termwise,
 )
-from symcheck.search.attempt import DEPTH, Attempt, Route, first_of, leniently
+from symcheck.search.attempt import DEPTH, Attempt, Route, Strategy, first_of, leniently
 from symcheck.search.classes import bounds, membership, rates
 from symcheck.search.extrema import divergence, infima, maxima
 from symcheck.search.inequalities import strategy as algebraic
 from symcheck.search.laws import gibbs, outcomes
 from symcheck.search.laws import goals as law_goals
 from symcheck.search.spectra import identities, inequalities, quotients, reductions
+from symcheck.search.turns import Budget, Pause, in_turns
 from symcheck.terms.build import ONE, ZERO, ShapeError, apply, unfolded
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
@@ -37,11 +38,10 @@ from symcheck.terms.traverse import Lambda, depends_on_outcome, substitute
 
 BUDGET = 300_000
 """Steps of the kernel's work for one statement, over all attempts."""
-_GLANCE_STEPS = 200
+_CALL_STEPS, _GLANCE_STEPS = 5, 200
 Glance = Callable[[tuple[Term, ...], Term], bool]
 """Whether a subgoal is plainly false under some hypotheses, which saves searching for a proof."""
 
-Strategy = Callable[[Attempt], Iterator[Route]]
 _FOR_ANY_GOAL: tuple[Strategy, ...] = (
     membership.routes,
     rates.routes,
@@ -96,25 +96,25 @@ class HintError(ValueError):
     """An author's hint does not fit."""
 
 
-class Search:
+class Search(Budget):
     def __init__(
-        self, scope: Scope, budget: int = BUDGET, glance: Glance | None = None, depth: int = DEPTH
+        self,
+        scope: Scope,
+        budget: int = BUDGET,
+        glance: Glance | None = None,
+        depth: int = DEPTH,
+        pause: Pause | None = None,
     ) -> None:
-        """The budget is for the work of all scopes that are related to this one."""
-        self._scope, self._limit, self.glance = scope, scope.steps_spent + budget, glance
-        self._depth = depth
+        super().__init__(scope, budget)
+        self.glance, self._depth, self._pause = glance, depth, pause
         self.reach = 0
-        """The depth at which the current round of deepening started."""
-
-    def allowance(self) -> int:
-        return max(0, min(STEPS, self._limit - self._scope.steps_spent))
-
-    def spend(self, steps: int) -> None:
-        """Count work that is done outside the kernel."""
-        self._limit -= steps
+        """The depth at which the current turn started."""
+        self._scopes: dict[object, Scope] = {}
+        self._answers: dict[tuple[Scope, Term, bool], Proof | Stuck] = {}
 
     def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
         """At depth 0 by the kernel's procedures alone, and at `HASTY` by the quick ones."""
+        scope = self._scopes.setdefault((scope.hypotheses, scope.facts, scope.mode), scope)
         root = unfolded(statement)
         again = partial(self.prove, depth=depth)
         if _ends_where_defined(root) and (opened := _opened(scope, statement, again)):
@@ -123,55 +123,55 @@ class Search:
             unasked = Attempt(self, scope, statement, Stuck(statement), depth)
             if (certified := algebraic.ahead_of_z3(unasked)) is not None:
                 return certified
-        is_compound = isinstance(root, App | Bind) and root.op in ("forall", "implies", "and")
-        try:
-            return scope.prove(
-                statement, self.allowance(), is_hasty=depth < 0 or (depth > 0 and is_compound)
-            )
-        except Stuck as error:
-            if (
-                depth <= 0
-                or error.is_exhausted
-                or (self.reach and self._is_false(scope, statement))
-            ):
+        if depth > 0 and _only_adds_hypotheses(root):
+            try:
+                if opened := _opened(scope, statement, again):
+                    return opened
+            except Stuck:
+                if isinstance(whole := self._by_kernel(scope, statement, True), Proof):
+                    return whole
                 raise
-            stuck = error
+        before = scope.steps_spent
+        is_compound = isinstance(root, App | Bind) and root.op in ("forall", "implies", "and")
+        stuck = self._by_kernel(scope, statement, depth < 0 or (depth > 0 and is_compound))
+        if not isinstance(stuck, Stuck):
+            return stuck
+        if depth <= 0 or stuck.is_exhausted or (self.reach and self._is_false(scope, statement)):
+            raise stuck.with_traceback(None)
         if (opened := _opened(scope, statement, again)) is not None:
             return opened
+        strategies = _strategies(stuck)
         if self.reach:
             attempt = Attempt(self, scope, statement, stuck, depth)
-            return first_of(attempt, self._routes(attempt))
+            return first_of(attempt, (r for each in strategies for r in leniently(each(attempt))))
+
+        def attempt_at(reach: int) -> Attempt:
+            self.reach = reach
+            return Attempt(self, scope, statement, stuck, reach)
+
+        cost = scope.steps_spent - before
         try:
-            for self.reach in range(1, depth + 1):
-                attempt = Attempt(self, scope, statement, stuck, self.reach)
-                with suppress(Stuck):
-                    return first_of(attempt, self._routes(attempt))
+            if proof := in_turns(strategies, attempt_at, depth, self, cost, self._pause):
+                return proof
         finally:
             self.reach = 0
         raise stuck
 
+    def _by_kernel(self, scope: Scope, statement: Term, is_hasty: bool) -> Proof | Stuck:
+        """Later turns and deeper ones ask much the same again, so answers are kept."""
+        self.spend(_CALL_STEPS)
+        if (key := (scope, statement, is_hasty)) not in self._answers:
+            try:
+                self._answers[key] = scope.prove(statement, self.allowance(), is_hasty=is_hasty)
+            except Stuck as stuck:
+                if not self.allowance():
+                    return stuck
+                self._answers[key] = stuck
+        return self._answers[key]
+
     def _is_false(self, scope: Scope, statement: Term) -> bool:
-        self._limit -= _GLANCE_STEPS
+        self.spend(_GLANCE_STEPS)
         return self.glance is not None and self.glance(scope.hypotheses, statement)
-
-    def _routes(self, attempt: Attempt) -> Iterator[Route]:
-        for strategy in _FOR_ANY_GOAL:
-            yield from leniently(strategy(attempt))
-        if attempt.stuck.is_side_condition:
-            condition = attempt.stuck.condition
-            if condition not in (attempt.statement, *attempt.givens) and not _is_existence(
-                condition
-            ):
-                yield partial(self._after, attempt, condition)
-        for strategy in (
-            (splitting.cases,) if attempt.stuck.is_side_condition else _FOR_DEFINED_GOALS
-        ):
-            yield from leniently(strategy(attempt))
-
-    def _after(self, attempt: Attempt, condition: Term) -> Proof:
-        return attempt.using(
-            self.prove(attempt.scope, condition, attempt.depth), depth=attempt.depth
-        )
 
     def follow(self, scope: Scope, statement: Term, hints: Sequence[Hint]) -> Proof:
         """A proof that takes the author's hints in order, inside the statement's quantifiers."""
@@ -239,6 +239,19 @@ class Search:
         return splitting.by_induction(scope, statement, size, least, tactic)
 
 
+def _strategies(stuck: Stuck) -> tuple[Strategy, ...]:
+    if stuck.is_side_condition:
+        return (*_FOR_ANY_GOAL, _condition_first, splitting.cases)
+    return _FOR_ANY_GOAL + _FOR_DEFINED_GOALS
+
+
+def _condition_first(attempt: Attempt) -> Iterator[Route]:
+    """The side condition at which the kernel stuck, and then the goal."""
+    condition, depth = attempt.stuck.condition, attempt.depth
+    if condition not in (attempt.statement, *attempt.givens) and not _is_existence(condition):
+        yield lambda: attempt.using(attempt.have(condition, depth).prove(), depth=depth)
+
+
 def _is_existence(condition: Term) -> bool:
     """Such a condition is met along with the value, by the strategies for the whole goal."""
     return isinstance(condition, App) and condition.op == "has_value"
@@ -250,6 +263,12 @@ def _ends_where_defined(statement: Term) -> bool:
         case Bind("forall", _, inner) | App("implies", (_, inner)):
             return _ends_where_defined(inner)
     return isinstance(statement, App) and statement.op == "where_defined"
+
+
+def _only_adds_hypotheses(root: Term) -> bool:
+    """The kernel would open it just as the search does, so to ask it first would double the work."""
+    is_unranged = isinstance(root, Bind) and root.op == "forall" and not root.args
+    return is_unranged or (isinstance(root, App) and root.op == "implies")
 
 
 def _opened(scope: Scope, statement: Term, tactic: Tactic) -> Proof | None:

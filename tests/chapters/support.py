@@ -11,7 +11,7 @@ from symcheck.terms.derivation import Example, Show, Use
 
 CHAPTERS = load([Path(__file__).parents[2] / "derivations"])
 THEOREMS = {theorem.name: theorem for chapter in CHAPTERS for theorem in chapter.theorems}
-BUDGET = 20_000
+BUDGET = 12_000
 """Enough for every step as it is written, and little enough that a false one soon gives up."""
 
 

@@ -30,7 +30,7 @@ def routes(attempt: Attempt) -> Iterator[Route]:
 
 
 def logarithms(attempt: Attempt) -> Iterator[Route]:
-    """For a maximum against the logarithm of a sum. It is slow where it fails, so it comes late."""
+    """For a maximum against the logarithm of a sum."""
     for part in attempt.parts if closed(_statements(attempt), _MAXIMA) else ():
         match part:
             case App("log") if part.free <= attempt.statement.free and closed([part], ("sum",)):

@@ -24,7 +24,8 @@ from symcheck.search.inequalities.subdivision import subdivided
 
 Way = Callable[[], Certificate]
 _MAX_WAYS, _MAX_MIRRORED = 6, 4
-_PASSES = ((6, False, 12), (0, True, 6), (3, True, 2))
+SMALLEST_SHARE = 12
+_PASSES = ((6, False, SMALLEST_SHARE), (0, True, 6), (3, True, 2))
 """How many orderings, whether with sums of squares, and into how many shares the work is cut."""
 
 

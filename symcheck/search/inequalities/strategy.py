@@ -12,7 +12,7 @@ from symcheck.kernel.polynomials.translation import Translation
 from symcheck.kernel.proof import STEPS, Proof
 from symcheck.search.attempt import Attempt, Route
 from symcheck.search.inequalities.branch import Work
-from symcheck.search.inequalities.refutation import refutation
+from symcheck.search.inequalities.refutation import SMALLEST_SHARE, refutation
 from symcheck.terms.build import ZERO, apply, negation, unfolded
 from symcheck.terms.nodes import App, Sym, Term
 
@@ -44,8 +44,10 @@ def _by_certificate(attempt: Attempt, most: int = STEPS) -> Proof:
     steps = min(attempt.search.allowance() * 2 // 3, most)
     work = Work(steps * _WORK_PER_STEP)
     certificate = refutation(Translation([*facts, opposite]).system, work)
-    attempt.search.spend(steps - max(work.left, 0) // _WORK_PER_STEP)
+    attempt.search.spend(used := steps - max(work.left, 0) // _WORK_PER_STEP)
     if certificate is None:
+        if used * SMALLEST_SHARE >= steps:  # some part of it may have run out of work
+            attempt.search.affords(2 * steps)
         raise attempt.stuck
     return attempt.scope.by_certificate(attempt.statement, facts, certificate, attempt.tactic(0))
 

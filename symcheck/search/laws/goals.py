@@ -203,8 +203,6 @@ def about_a_mean(laws: Laws, moment: App) -> Iterator[Proof]:
             yield from filter(None, found)
     elif moment.op == "E" and isinstance(root, App) and root.op == "indicator":
         yield from probabilities.facts(laws, moment, root.args[0]) or _by_density(laws, moment)
-    elif laws.attempt.is_inequality and any(isinstance(part, Bind) for part in walk(body)):
-        return  # Such a bound comes from inequalities, and a law is slow to look for.
     elif body.is_random and not _is_gaussian_polynomial(laws.attempt, moment):
         has_steps = any(getattr(part, "op", "") in _STEPS for part in random_parts(root))
         is_plain = not has_steps or any(isinstance(part, Bind) for part in random_parts(root))
