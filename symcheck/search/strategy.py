@@ -26,6 +26,7 @@ from symcheck.search import (
 from symcheck.search.attempt import DEPTH, Attempt, Route, Strategy, first_of, leniently
 from symcheck.search.classes import bounds, membership, rates
 from symcheck.search.extrema import divergence, infima, maxima
+from symcheck.search.inequalities import separable
 from symcheck.search.inequalities import strategy as algebraic
 from symcheck.search.laws import gibbs, outcomes
 from symcheck.search.laws import goals as law_goals
@@ -66,6 +67,7 @@ _FOR_ANY_GOAL: tuple[Strategy, ...] = (
 )
 _FOR_DEFINED_GOALS: tuple[Strategy, ...] = (
     algebraic.routes,
+    separable.routes,
     inequalities.routes,
     reductions.of_scalars,
     termwise.maxima,
@@ -266,7 +268,7 @@ def _ends_where_defined(statement: Term) -> bool:
 
 
 def _only_adds_hypotheses(root: Term) -> bool:
-    """The kernel would open it just as the search does, so to ask it first would double the work."""
+    """The kernel would open it as the search does, so to ask it first would double the work."""
     is_unranged = isinstance(root, Bind) and root.op == "forall" and not root.args
     return is_unranged or (isinstance(root, App) and root.op == "implies")
 

@@ -61,11 +61,13 @@ class Budget:
 
     @contextmanager
     def turn(self, share: int) -> Iterator[None]:
-        self._withheld, self._wants_more = max(0, self.left - share), False
+        """Within another turn too, whose share it cannot exceed."""
+        outer = self._withheld, self._wants_more
+        self._withheld, self._wants_more = max(self._withheld, self.left - share), False
         try:
             yield
         finally:
-            self._withheld = 0
+            self._withheld, self._wants_more = outer
 
     @property
     def is_cut_short(self) -> bool:

@@ -18,13 +18,15 @@ from symcheck.kernel.polynomials.systems import (
     Combination,
     Constraint,
     Homogenisation,
+    Means,
     Shear,
     Summand,
     System,
     check,
 )
 from symcheck.kernel.polynomials.translation import Translation
-from symcheck.search.inequalities import gram_matrices
+from symcheck.search.attempt import Attempt, first_of
+from symcheck.search.inequalities import gram_matrices, separable
 from symcheck.search.inequalities.branch import Branch, Work
 from symcheck.search.inequalities.refutation import refutation
 from symcheck.search.strategy import Search
@@ -48,9 +50,18 @@ t + h + s == 3 |- 1/(3 - t) + 1/(3 - h) + 1/(3 - s) >= {3/2|151/100}
 t + h + s == 3 |- sqrt(3*t + 1) + sqrt(3*h + 1) + sqrt(3*s + 1) <= {6|599/100}
 |- sqrt(t**2 + 3*h**2) + sqrt(h**2 + 3*s**2) + sqrt(s**2 + 3*t**2) >= {2|201/100}*(t + h + s)
 |- t + h + s >= {3|301/100}*(t*h*s)**(1/3)
+t*h*s*q == 1 |- t**5*h + h**5*s + s**5*q + q**5*t >= {|1001/1000*}(t + h + s + q)
+|- t**31 + 30*2**31 >= {31|3101/100}*2**30*t
+t*h*s == 1 |- 1/(t**5*(h + 2*s)**2) + 1/(h**5*(s + 2*t)**2) + 1/(s**5*(t + 2*h)**2) >= {1/3|2/5}
 |- sqrt(q*r) <= (q + r)/{2|3}
 |- abs(x + y) <= abs(x) {+|-} abs(y)
 |- sqrt(x**2) >= {x|-x + 1}
+"""
+SEPARABLE = """
+t + h + s == 3 |- t*log(t) + h*log(h) + s*log(s) >= {0|1/100}
+t*h*s {>=|<=} 1 |- exp(t) + exp(h) + exp(s) >= 3*exp(1)
+t + h + s == {3|30} |- t/(t**3 + 8) + h/(h**3 + 8) + s/(s**3 + 8) {<= 1/3|>= 5/168}
+t**2 + h**2 + s**2 {<=|>=} 3 |- 2*(1/t + 1/h + 1/s) >= 6
 """
 x, y, t = VARIABLES[:3]
 
@@ -109,11 +120,55 @@ PRODUCT = Constraint(x * y - y, ">=")
         Combination((Summand(UNIT, (POSITIVE,)),), divisor=0 * UNIT),
         Shear(0, -x),
         Homogenisation(1),
+        Means(((x**2, 1), (y**2, 1)), 2 * x * y),
+        Means(((x**2, 1), (y**2, 2)), x * y),
+        Means(((t, 1), (t, 1)), -t),
+        Means(((-(x**2), 1), (-(y**2), 1)), x * y),
+        Means(((x, 2), (x**2, -1)), UNIT),
     ],
 )
 def test_a_step_that_could_lose_a_solution_is_refused(step):
     with pytest.raises(BadCertificate):
         System([POSITIVE, SIGNED, PRODUCT]).after(step)
+
+
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_a_shear_is_a_composition(is_mirrored):
+    poly, offset = (x - 2 * y + t**2) ** 4 + x * t - 3, 3 * y * t - fmpq(1, 2)
+    (sheared,) = System([Constraint(poly, ">")]).after(Shear(0, offset, is_mirrored)).constraints
+    assert sheared.poly == poly.compose((-x if is_mirrored else x) + offset, *VARIABLES[1:])
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "t**7 + h**7 + s**7 >= t**4*h**3 + h**4*s**3 + s**4*t**3",
+        "sqrt(t*h) + sqrt(s) <= t + h + s + 1",
+    ],
+)
+def test_a_goal_on_which_z3_may_overrun_gets_its_certificate_first(claim):
+    scope = scope_of()
+    assert Search(scope).prove(scope, term(claim)).trusts == {"a polynomial certificate"}
+
+
+def test_a_goal_of_low_degree_goes_to_the_kernel_first():
+    scope = scope_of()
+    proof = Search(scope).prove(scope, term("x**2 + y**2 + z**2 >= x*y + y*z + z*x"))
+    assert "a polynomial certificate" not in proof.trusts
+
+
+@pytest.mark.parametrize("row", rows(SEPARABLE))
+def test_tangent_lines_bound_each_summand(row):
+    def routes(text):
+        hypotheses, _, claim = text.partition("|-")
+        scope, goal = scope_of(hypotheses), term(claim)
+        attempt = Attempt(Search(scope, 20_000), scope, goal, Stuck(goal), 1)
+        with suppress(Stuck):
+            return first_of(attempt, separable.routes(attempt))
+
+    true, false = twins(row)
+    assert routes(true)
+    assert not routes(false)
 
 
 def test_each_case_must_be_refuted():

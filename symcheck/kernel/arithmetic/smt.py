@@ -29,8 +29,8 @@ from symcheck.values import timeouts
 
 TRUST = "Z3 (real polynomial arithmetic)"
 _RESOURCES = {False: 30_000, True: 300_000}
-_BACKSTOP_MILLISECONDS = 5_000
-_RESOURCES_PER_STEP = 50
+_BACKSTOP_MILLISECONDS = 2_000
+_RESOURCES_PER_STEP, _OVERRUN_STEPS = 50, 40_000
 _MAX_DEGREE = 64
 _MAX_TERMS = {True: 20_000, False: 1_500}
 """In a linear question and in another. On larger ones Z3 may overrun both its limits."""
@@ -49,29 +49,34 @@ def is_unsatisfiable(
 ) -> bool:
     """Whether no values meet all the facts. The atoms in `positive` are known to be so."""
     script = _Script(facts, positive)
-    if script.degree > _MAX_DEGREE or script.size > _MAX_TERMS[script.is_linear]:
+    if not facts or script.degree > _MAX_DEGREE or script.size > _MAX_TERMS[script.is_linear]:
         return False
     table.spend(10 + script.size)
-    resources = _RESOURCES[is_patient]
-    answer = _answer(table, script.text(), script.is_linear, resources)
+    resources, memory = _RESOURCES[is_patient], table.solver_memory
+    question, goal = (script.text(), resources), (script.assertions[0], 0)
+    if question not in memory and (script.is_linear or goal not in memory):
+        memory[question] = _answer(table, *question, is_linear=script.is_linear)
+        if memory[question] == "overran":  # as it would again with other facts
+            memory[goal] = "overran"
+            table.spend(_OVERRUN_STEPS)
+    answer = memory.get(question)
     table.spend(resources // _RESOURCES_PER_STEP if answer == "unknown" else 0)
     if answer == "unsat":
         table.trusts.add(TRUST)
     return answer == "unsat"
 
 
-def _answer(table: AtomTable, script: str, is_linear: bool, resources: int) -> str:
+def _answer(table: AtomTable, script: str, resources: int, *, is_linear: bool) -> str:
     import z3
 
-    memory = table.solver_memory
-    if (script, resources) not in memory:
-        steps = ("smt",) if is_linear else ("tseitin-cnf", "nlsat")
-        solver = z3.Then("simplify", *steps, ctx=_context(table)).solver()
-        solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
-        solver.from_string(script)
-        with timeouts.watched(_BACKSTOP_MILLISECONDS):
-            memory[script, resources] = str(solver.check())
-    return memory[script, resources]
+    steps = ("smt",) if is_linear else ("tseitin-cnf", "nlsat")
+    solver = z3.Then("simplify", *steps, ctx=_context(table)).solver()
+    solver.set("rlimit", resources, "timeout", _BACKSTOP_MILLISECONDS, "ctrl_c", False)
+    solver.from_string(script)
+    earlier = timeouts.count()
+    with timeouts.watched(_BACKSTOP_MILLISECONDS):
+        answer = str(solver.check())
+    return "overran" if answer == "unknown" and timeouts.count() > earlier else answer
 
 
 @lru_cache(maxsize=1)

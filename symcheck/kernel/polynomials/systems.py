@@ -19,6 +19,7 @@ Relation: TypeAlias = Literal[">", ">=", "="]
 RING = fmpq_mpoly_ctx.get(("x", 10), "lex")
 VARIABLES: tuple[Polynomial, ...] = RING.gens()
 UNIT: Polynomial = RING.constant(1)
+_MAX_WEIGHT = 100_000
 
 
 class BadCertificate(ValueError):
@@ -62,7 +63,14 @@ class Homogenisation(NamedTuple):
     variable: int
 
 
-Step: TypeAlias = Combination | Shear | Homogenisation
+class Means(NamedTuple):
+    """Weighted AM–GM, Σ nᵢ·tᵢ ≥ N·mean, for monomials tᵢ ≥ 0 with Π tᵢ^nᵢ = mean^N and N = Σ nᵢ."""
+
+    terms: tuple[tuple[Polynomial, int], ...]
+    mean: Polynomial
+
+
+Step: TypeAlias = Combination | Shear | Homogenisation | Means
 
 
 class Certificate(NamedTuple):
@@ -88,7 +96,7 @@ class System:
 
     def is_nonnegative(self, poly: Polynomial) -> bool:
         """Whether each term is, by the signs of the variables."""
-        if not all(coefficient > 0 for coefficient in poly.coeffs()):
+        if not all(poly.coefficient(k) > 0 for k in range(len(poly))):
             return False
         free = [v for v, degree in enumerate(poly.degrees()) if degree > 0 and v not in self._signs]
         return not free or all(m[v] % 2 == 0 for m in poly.monoms() for v in free)
@@ -114,16 +122,26 @@ class System:
         if isinstance(step, Combination):
             kept = [each for each in self._constraints if each not in step.replaces]
             return System((*kept, self._combined(step)) if step.summands else kept)
+        if isinstance(step, Means):
+            return System((*self._constraints, self._between_means(step)))
         if isinstance(step, Shear):
-            images, x = list(VARIABLES), VARIABLES[step.variable]
             _require(step.offset.degrees()[step.variable] <= 0, "an offset mentions its variable")
-            images[step.variable] = (-x if step.is_mirrored else x) + step.offset
-            return System(Constraint(p.compose(*images), r) for p, r in self._constraints)
+            return System(Constraint(_sheared(poly, step), r) for poly, r in self._constraints)
         is_unused = all(poly.degrees()[step.variable] <= 0 for poly, _ in self._constraints)
         _require(is_unused, "the homogenising variable is in use")
         one = VARIABLES[step.variable]
-        made = (Constraint(_homogeneous(poly, one), r) for poly, r in self._constraints)
+        made = (Constraint(_homogeneous(poly, step.variable), r) for poly, r in self._constraints)
         return System((*made, Constraint(one, ">")))
+
+    def _between_means(self, step: Means) -> Constraint:
+        for term, weight in step.terms:
+            _require(len(term) == 1 and self.is_nonnegative(term), "a term may be negative")
+            _require(0 < weight <= _MAX_WEIGHT, "a weight is out of range")
+        count = sum(weight for _, weight in step.terms)
+        product = prod((term**weight for term, weight in step.terms), start=UNIT)
+        _require(len(step.mean) == 1 and step.mean**count == product, "it is not their mean")
+        total = sum((weight * term for term, weight in step.terms), 0 * UNIT)
+        return Constraint(total - count * step.mean, ">=")
 
     def _combined(self, step: Combination) -> Constraint:
         total, is_strict, is_equation = 0 * UNIT, False, True
@@ -155,9 +173,23 @@ def check(system: System, certificate: Certificate) -> None:
             check(case, branch)
 
 
-def _homogeneous(poly: Polynomial, one: Polynomial) -> Polynomial:
+def _sheared(poly: Polynomial, step: Shear) -> Polynomial:
+    """By Taylor's formula, which is several times as fast as FLINT's composition."""
+    result, power, order = poly, UNIT, 0
+    while not (poly := poly.derivative(step.variable)).is_zero():
+        order += 1
+        power = power * step.offset / order
+        result = result + poly * power
+    if not step.is_mirrored:
+        return result
+    return result.compose(*(-x if v == step.variable else x for v, x in enumerate(VARIABLES)))
+
+
+def _homogeneous(poly: Polynomial, unused: int) -> Polynomial:
     degree = poly.total_degree()
-    return sum((RING.term(c, m) * one ** (degree - sum(m)) for m, c in poly.terms()), 0 * UNIT)
+    return RING.from_dict(
+        {(*m[:unused], degree - sum(m), *m[unused + 1 :]): c for m, c in poly.terms()}
+    )
 
 
 def _require(condition: bool, fault: str) -> None:

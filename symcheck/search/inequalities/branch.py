@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 
 from symcheck.kernel.polynomials.systems import (
-    RING,
     UNIT,
     VARIABLES,
     BadCertificate,
@@ -35,11 +35,14 @@ class Work:
     """What may still be spent, in terms of polynomials handled, so that no clock decides."""
 
     left: int
+    fell_short: bool = False
 
     def spend(self, amount: int) -> None:
-        self.left -= amount
-        if self.left < 0:
+        """Before the work is done. What is too dear is refused, and leaves room for other ways."""
+        if amount > self.left:
+            self.fell_short = True
             raise GaveUp
+        self.left -= amount
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class Branch:
         polys = [each.poly for each in self.system.constraints]
         if isinstance(step, Shear):
             self.work.spend(sum(len(p) * (4 + int(p.total_degree())) for p in polys) // 12)
+        if isinstance(step, Combination):
+            sizes = ([s.weight, *(c.poly for c in s.constraints)] for s in step.summands)
+            self.work.spend(sum(prod(map(len, each)) for each in sizes) // 50)
         self.work.spend(50 + sum(map(len, polys)) // 4)
         try:
             return Branch(self.system.after(step), self.work, (*self.steps, step))
@@ -115,10 +121,12 @@ def variables_of(poly: Polynomial) -> list[int]:
 
 def by_powers(poly: Polynomial, variable: int) -> dict[int, Polynomial]:
     """The coefficient of each power of a variable."""
-    groups: dict[int, dict[tuple[int, ...], object]] = {}
-    for m, c in poly.terms():
-        groups.setdefault(int(m[variable]), {})[(*m[:variable], 0, *m[variable + 1 :])] = c
-    return {power: RING.from_dict(terms) for power, terms in groups.items()}
+    groups = {}
+    for power in range(poly.degrees()[variable] + 1):
+        poly, coefficient = divmod(poly, VARIABLES[variable])
+        if not coefficient.is_zero():
+            groups[power] = coefficient
+    return groups
 
 
 def is_homogeneous(poly: Polynomial) -> bool:

@@ -36,13 +36,11 @@ class Solved(NamedTuple):
 
 def solutions(branch: Branch, constraint: Constraint) -> Iterator[Solved]:
     for variable in reversed(variables_of(constraint.poly)):
-        powers = by_powers(constraint.poly, variable)
-        rest = powers.pop(0, 0 * UNIT)
-        if len(powers) == 1:
-            ((degree, factor),) = powers.items()
-            for sign in (1, -1):
-                if branch.system.is_positive(sign * factor):
-                    yield Solved(constraint, variable, degree, -sign * rest, sign * factor, sign)
+        rest, degree = constraint.poly.subs({variable: 0}), constraint.poly.degrees()[variable]
+        factor, lower = divmod(constraint.poly - rest, VARIABLES[variable] ** degree)
+        for sign in (1, -1) if lower.is_zero() else ():
+            if branch.system.is_positive(sign * factor):
+                yield Solved(constraint, variable, int(degree), -sign * rest, sign * factor, sign)
 
 
 def factored(branch: Branch) -> Branch:
@@ -175,6 +173,22 @@ def squared(branch: Branch, target: Constraint, variable: int) -> Branch | Polyn
     lesser = of_b if a_sign > 0 else of_a
     cross = Summand(2 * lesser.weight, (*lesser.constraints, target))
     return branch.combining(Summand(UNIT, (target, target)), cross, replaces=[target])
+
+
+def raised(branch: Branch, target: Constraint, root: Solved) -> Branch | None:
+    """With p - q > 0 replaced by pᵈ - qᵈ > 0, where p and q are evidently positive.
+
+    That rids the target of a root of degree d that occurs in one power only.
+    """
+    powers = by_powers(target.poly, root.variable)
+    if len(powers) != 2 or 0 not in powers:
+        return None
+    for p in (powers[0], target.poly - powers[0]):
+        if all(map(branch.system.is_positive, (p, q := p - target.poly))):
+            branch.work.spend(len(target.poly) ** 2 * root.degree // 10)
+            weight = (p**root.degree - q**root.degree) / target.poly
+            return branch.combining(Summand(weight, (target,)), replaces=[target])
+    return None
 
 
 def _sign(branch: Branch, poly: Polynomial) -> tuple[int, Summand] | None:

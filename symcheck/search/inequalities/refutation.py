@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -17,24 +18,27 @@ from symcheck.kernel.polynomials.systems import (
     Summand,
     System,
 )
-from symcheck.search.inequalities import elimination, tangents
+from symcheck.search.inequalities import elimination, means, tangents
 from symcheck.search.inequalities.branch import Branch, GaveUp, Solvable, Work, is_homogeneous
 from symcheck.search.inequalities.elimination import Solved
 from symcheck.search.inequalities.subdivision import subdivided
 
 Way = Callable[[], Certificate]
-_MAX_WAYS, _MAX_MIRRORED = 6, 4
-SMALLEST_SHARE = 12
-_PASSES = ((6, False, SMALLEST_SHARE), (0, True, 6), (3, True, 2))
-"""How many orderings, whether with sums of squares, and into how many shares the work is cut."""
+_MAX_WAYS, _MAX_MIRRORED = 7, 4
+_PASSES = ((6, False, 1, 12), (6, False, 3, 12), (0, True, 3, 6), (3, True, 3, 2))
+"""How many orderings, whether with sums of squares, the highest order of a bound on a root, and
+into how many shares the work is cut."""
 
 
 def refutation(system: System, work: Work) -> Certificate | None:
-    for rounds, with_squares, shares in _PASSES:
+    has_roots = len(tangents.roots_of(Branch(system, work))) > 1
+    for rounds, with_squares, closest, shares in _PASSES[0 if has_roots else 1 :]:
         try:
-            return _Pass(rounds, with_squares, work.left // shares).refute(Branch(system, work))
+            attempt = _Pass(rounds, with_squares, closest, work.left // shares)
+            return attempt.refute(Branch(system, work))
         except Solvable:
-            break
+            if closest > 1:
+                break
         except GaveUp:
             continue
     return None
@@ -44,6 +48,7 @@ def refutation(system: System, work: Work) -> Certificate | None:
 class _Pass:
     rounds: int
     with_squares: bool
+    closest: int
     share: int
     """The work allowed for each system that is down to inequalities."""
     squares: dict[str, list[Summand] | None] = field(default_factory=dict)
@@ -53,6 +58,11 @@ class _Pass:
             branch = elimination.factored(elimination.with_positive_variables(branch))
         if branch.system.is_evidently_false:
             return branch.ending(Certificate())
+        # The later passes would only repeat this.
+        for each in branch.open if self.rounds and not self.with_squares else ():
+            if means.is_sparse(branch, each):
+                with suppress(GaveUp):
+                    return means.certificate(branch, each)
         failures: set[type[GaveUp]] = set()
         for way in islice(self._ways(branch), _MAX_WAYS):
             try:
@@ -63,6 +73,11 @@ class _Pass:
 
     def _ways(self, branch: Branch) -> Iterator[Way]:
         """The first kind of step that applies, in each of its forms."""
+        is_signed = all(map(branch.is_signed, branch.variables))
+        if is_signed:  # first, while the roots are still alike
+            yield from (
+                partial(self.refute, bounded) for bounded in tangents.ways(branch, self.closest)
+            )
         solved = [s for each in branch.open for s in elimination.solutions(branch, each)]
         equations = [s for s in solved if s.constraint.relation == "="]
         signed = [s for s in equations if branch.system.is_nonnegative(s.top)]
@@ -72,7 +87,8 @@ class _Pass:
                 if done := elimination.eliminated(branch, each):
                     yield partial(self.refute, done)
             # Squares may do better with an equation than with the high powers that it leaves.
-            if self.rounds:
+            # So may the geometric mean with a product, as it keeps the symmetry.
+            if self.rounds and len(exact[0].poly) > 2:
                 return
         shears = filter(None, (_shear(branch, s) for s in solved))
         shear = min(shears, key=lambda each: branch.is_signed(each.variable), default=None)
@@ -84,7 +100,10 @@ class _Pass:
                 len(unsigned) <= _MAX_MIRRORED
             )
             return
-        yield from (partial(self.refute, bounded) for bounded in tangents.ways(branch))
+        if not is_signed:
+            yield from (
+                partial(self.refute, bounded) for bounded in tangents.ways(branch, self.closest)
+            )
         if not all(is_homogeneous(each.poly) for each in branch.system.constraints):
             yield partial(self.refute, branch.after(Homogenisation(len(VARIABLES) - 1)))
             return
@@ -115,6 +134,8 @@ class _Pass:
         left = elimination.mentioning(branch, root)
         if any(each.relation == "=" for each in left):
             raise GaveUp
+        if root.degree > 2 and (done := elimination.raised(branch, left[0], root)):
+            return self._squaring(done, root)
         outcome = elimination.squared(branch, left[0], root.variable)
         if outcome is None:
             raise GaveUp
@@ -142,6 +163,7 @@ class _Pass:
             return self._by_cones(replace(branch, work=work))
         finally:
             branch.work.left -= allowed - work.left
+            branch.work.fell_short |= work.fell_short
 
     def _by_cones(self, branch: Branch) -> Certificate:
         if not self.rounds:

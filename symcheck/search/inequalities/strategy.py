@@ -9,44 +9,60 @@ from functools import partial
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.poly import NoForm
 from symcheck.kernel.polynomials.translation import Translation
-from symcheck.kernel.proof import STEPS, Proof
-from symcheck.search.attempt import Attempt, Route
+from symcheck.kernel.proof import Proof
+from symcheck.search.attempt import Attempt, Route, first_of
+from symcheck.search.inequalities import separable
 from symcheck.search.inequalities.branch import Work
-from symcheck.search.inequalities.refutation import SMALLEST_SHARE, refutation
+from symcheck.search.inequalities.refutation import refutation
 from symcheck.terms.build import ZERO, apply, negation, unfolded
 from symcheck.terms.nodes import App, Sym, Term
 
-_WORK_PER_STEP = 20
+_WORK_PER_STEP = 40
 _MAX_FACTS = 12
-_HIGH_DEGREE, _FIRST_STEPS = 5, 8_000
+_MANY_SYMBOLS, _HIGH_DEGREE = 3, 5
+_FIRST_STEPS, _MOST_STEPS = 30_000, 75_000
+_ORDERS = ("lt", "le", "gt", "ge")
 
 
 def routes(attempt: Attempt) -> Iterator[Route]:
-    if attempt.is_inequality and attempt.is_outermost and attempt.depth == 1:
+    if not (attempt.is_inequality and attempt.is_outermost and attempt.depth == 1):
+        return
+    if not _is_hard_for_z3(attempt.root) or attempt.search.affords(2 * _FIRST_STEPS):
         yield partial(_by_certificate, attempt)
 
 
 def ahead_of_z3(attempt: Attempt) -> Proof | None:
-    """For a goal of high degree in several symbols, on which Z3 may overrun its budget."""
-    if isinstance(attempt.root, App) and attempt.root.op in ("lt", "le", "gt", "ge"):
-        with suppress(NoForm, Stuck):
-            goal = Translation([attempt.root])
-            degree = max(each.poly.total_degree() for each in goal.system.constraints)
-            is_plain = all(isinstance(unknown, Sym) for unknown in goal.unknowns)
-            if is_plain and len(goal.unknowns) > 2 and degree >= _HIGH_DEGREE:
-                return _by_certificate(attempt, _FIRST_STEPS)
+    """For a goal in several symbols on which Z3 may overrun its budget, a short try without it."""
+    if not _is_hard_for_z3(attempt.root):
+        return None
+    for ways in ([partial(_by_certificate, attempt)], separable.routes(attempt)):
+        with suppress(Stuck), attempt.search.turn(min(_FIRST_STEPS, attempt.search.left * 2 // 3)):
+            return first_of(attempt, ways)
     return None
 
 
-def _by_certificate(attempt: Attempt, most: int = STEPS) -> Proof:
+def _is_hard_for_z3(relation: Term) -> bool:
+    """Whether it has a high degree or several roots."""
+    if len(relation.free) < _MANY_SYMBOLS or getattr(relation, "op", "") not in _ORDERS:
+        return False
+    try:
+        goal = Translation([relation])
+    except NoForm:
+        return False
+    roots = sum(each.relation == "=" for each in goal.system.constraints)
+    degree = max(each.poly.total_degree() for each in goal.system.constraints)
+    return goal.unknowns.keys() == relation.free and (roots > 1 or degree >= _HIGH_DEGREE)
+
+
+def _by_certificate(attempt: Attempt) -> Proof:
     opposite = negation(attempt.statement)
     facts = _facts(attempt, Translation([opposite]))
-    steps = min(attempt.search.allowance() * 2 // 3, most)
+    steps = min(attempt.search.allowance() * 5 // 6, _MOST_STEPS)
     work = Work(steps * _WORK_PER_STEP)
     certificate = refutation(Translation([*facts, opposite]).system, work)
-    attempt.search.spend(used := steps - max(work.left, 0) // _WORK_PER_STEP)
+    attempt.search.spend(steps - work.left // _WORK_PER_STEP)
     if certificate is None:
-        if used * SMALLEST_SHARE >= steps:  # some part of it may have run out of work
+        if work.fell_short:
             attempt.search.affords(2 * steps)
         raise attempt.stuck
     return attempt.scope.by_certificate(attempt.statement, facts, certificate, attempt.tactic(0))

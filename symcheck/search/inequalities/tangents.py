@@ -12,12 +12,10 @@ from symcheck.search.inequalities import elimination
 from symcheck.search.inequalities.branch import Branch, is_homogeneous, variables_of
 from symcheck.search.inequalities.elimination import Solved
 
-_ORDERS = (1, 2, 3)
 
-
-def ways(branch: Branch) -> Iterator[Branch]:
-    """The system without its roots, by ever closer bounds."""
-    roots = _roots(branch)
+def ways(branch: Branch, closest: int) -> Iterator[Branch]:
+    """The system without its roots, by bounds of each order up to the closest."""
+    roots = roots_of(branch)
     if len(roots) < 2:
         return
     for root in roots:
@@ -25,8 +23,8 @@ def ways(branch: Branch) -> Iterator[Branch]:
     others = [each for each in branch.open if each not in [root.constraint for root in roots]]
     numbers = {root.variable for root in roots}
     rules = [each.poly for each in others if numbers.isdisjoint(variables_of(each.poly))]
-    centre = _centre(rules)
-    for order in _ORDERS:
+    centre = centre_of(rules)
+    for order in range(1, closest + 1):
         done: Branch | None = branch
         for root in roots:
             done = done and _replaced(done, root, _guess(branch, root, centre, rules), order)
@@ -34,7 +32,7 @@ def ways(branch: Branch) -> Iterator[Branch]:
             yield done
 
 
-def _roots(branch: Branch) -> list[Solved]:
+def roots_of(branch: Branch) -> list[Solved]:
     """The equations xᵈ = …, for a variable that no other equation mentions."""
     equations = [each for each in branch.open if each.relation == "="]
     found = (next(elimination.solutions(branch, each), None) for each in equations)
@@ -57,7 +55,7 @@ def _replaced(branch: Branch, root: Solved, guess: Polynomial, order: int) -> Br
     return branch.without(root.constraint)
 
 
-def _centre(rules: list[Polynomial]) -> fmpq:
+def centre_of(rules: list[Polynomial]) -> fmpq:
     """The common value of all variables at which a constraint is just met, or else 1."""
     for rule in rules:
         diagonal = rule.compose(*[VARIABLES[0]] * len(VARIABLES))
