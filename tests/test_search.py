@@ -1,13 +1,19 @@
 """How the search shares out its budget, and how it sees early that a question must fail."""
 
+from functools import reduce
+
 import pytest
 
 from symcheck.kernel.arithmetic import smt
 from symcheck.kernel.context import Stuck
 from symcheck.prover import Effort, Prover
+from symcheck.refute.refuter import Refuter
 from symcheck.search.attempt import Attempt
 from symcheck.search.strategy import Search
 from symcheck.search.turns import in_turns
+from symcheck.terms.build import add, apply
+from symcheck.terms.nodes import Num, Sym
+from symcheck.terms.traverse import substitute
 from tests.fuzz.notation import term, terms
 from tests.kernel.support import rows, scope_of, twins
 
@@ -97,3 +103,18 @@ def test_a_goal_on_which_z3_overran_is_not_put_to_it_again(monkeypatch):
     monkeypatch.setattr(smt, "_answer", lambda *args, **_: asked.append(args) or "overran")
     assert not Prover().prove(term("x**2 + y**2 + 1 >= x*y + x"), Effort(100_000, 0))
     assert len(asked) == 1
+
+
+def test_a_step_deep_in_a_line_of_iterates_is_proved_as_the_first_is():
+    def step(point):
+        return substitute(term("u - grad(f(v), v, at=u)/s"), {term("u"): point})
+
+    early = reduce(lambda point, _: step(point), range(15), term("u"))
+    goal = apply("le", *(substitute(term("f(u)"), {term("u"): p}) for p in (step(early), early)))
+    assert Prover(terms("smooth(f(v), v, s)")).prove(goal, Effort(60_000))
+
+
+def test_many_numbers_with_a_given_sum_have_a_model():
+    numbers = [Sym(f"a{k}", "positive") for k in range(25)]
+    refuter = Refuter([apply("eq", add(*numbers), Num(25))])
+    assert refuter.examine(GOAL, thorough=False).has_model

@@ -105,6 +105,7 @@ class Rebuild:
     ) -> None:
         self.cx, self.mapping, self.everything, self.checked = cx, mapping, everything, checked
         self.done: dict[tuple[Atom, Exponent], Poly] = {}
+        self.letters: dict[Letter, Matrix] = {}
 
     def touches(self, atom: Atom) -> bool:
         return self.everything or not atom.parts.isdisjoint(self.mapping)
@@ -129,7 +130,11 @@ class Rebuild:
         return combination(rows, columns, parts)
 
     def word(self, word: Word, rows: Poly = ONE) -> Matrix:
-        return matrices.product(self.cx, *map(self._letter, word)) if word else identity(rows)
+        for letter in word:
+            if letter not in self.letters:
+                self.letters[letter] = self._letter(letter)
+        factors = (self.letters[letter] for letter in word)
+        return matrices.product(self.cx, *factors) if word else identity(rows)
 
     def _need(self, poly: Poly, allowed: Signs) -> None:
         if self.checked and not self.cx.holds(poly, allowed):

@@ -7,8 +7,8 @@ from functools import partial
 
 from symcheck.kernel.proof import Proof
 from symcheck.search.attempt import Attempt, Route
-from symcheck.terms.build import ONE, bind, unfolded
-from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.build import ONE, apply, bind, unfolded
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.traverse import replaced, substitute, symbols, walk
 
 
@@ -39,7 +39,21 @@ def _restatements(attempt: Attempt) -> Iterator[Term]:
             yield from [changed] if changed != attempt.root else []
 
 
+def _put(term: Term, old: Term, new: Term) -> Term:
+    """As `replaced`, and also in the points at which derivatives are taken."""
+    if term == old:
+        return new
+    if term.depth <= old.depth:
+        return term
+    if isinstance(term, Bind):
+        return bind(term.op, term.variables, term.body, *(_put(a, old, new) for a in term.args))
+    if isinstance(term, App):
+        return apply(term.op, *(_put(arg, old, new) for arg in term.args))
+    return _put(term.body, old, new) if isinstance(term, Ref) else term
+
+
 def _for_any(attempt: Attempt, statement: Term, vector: Term) -> Proof:
     scope, symbol = attempt.scope, attempt.scope.fresh(Sym("w", shape=vector.shape))
-    general = attempt.tactic()(scope, bind("forall", symbol, replaced(statement, vector, symbol)))
+    claim = bind("forall", symbol, _put(statement, vector, symbol))
+    general = attempt.have(claim, attempt.depth).prove()  # it is only shorter, so costs no depth
     return attempt.using(scope.specialise(general, vector, attempt.tactic(0)), depth=0)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from symcheck.kernel.forms.atoms import (
     Alternating,
@@ -210,7 +211,9 @@ def _atom(atom: Atom) -> Term:
     return apply(_OPERATORS[type(atom)], *map(term, forms))
 
 
-def _filled_in(written: Term, values: Sequence[Poly | Matrix]) -> Term:
+@lru_cache(maxsize=128)
+def _filled_in(written: Term, values: tuple[Poly | Matrix, ...]) -> Term:
+    """Kept, since each iterate of a method holds all those before it."""
     by_name = {placeholder(k).name: value for k, value in enumerate(values)}
     return substitute(
         written, {s: term(by_name[s.name]) for s in written.free if s.name in by_name}

@@ -68,11 +68,14 @@ class Term:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self)
-            and self._hash == other._hash
-            and self._fields == other._fields
-        )
+        if self is other:
+            return True
+        if type(other) is not type(self) or self._hash != other._hash:
+            return False
+        if is_equal := self._fields == other._fields:
+            # Or parts that occur twice at each level would be compared exponentially often.
+            self._fields = other._fields
+        return is_equal
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._fields

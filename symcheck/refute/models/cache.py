@@ -25,6 +25,7 @@ ATTEMPT_STEPS = 25_000
 """For one attempt at an instance, or one evaluation of a claim."""
 FIRST_MODEL_STEPS, HASTY_STEPS = 250_000, 8_000
 FIRST_MODEL_ATTEMPTS = 80
+_REAL = ("real", "positive", "nonnegative")
 
 
 def style_of(number: int) -> Style:
@@ -101,7 +102,12 @@ class ModelCache:
                     yield _all_at_once(search, (number + 1) // 12, budget)
                 spent -= budget.left
             if spent > self.steps:
-                return
+                break
+        # Many numbers with a given sum or product are seldom drawn, and are often all 1.
+        numbers = (s for s in self.search.symbols if not (s.shape or s.lengths or s.arity))
+        ones = Model({s: fmpq(1) for s in numbers if s.domain in _REAL and not s.is_random})
+        sizes = generic_sizes(self.search.sizes, 0)
+        yield self.search.attempt(Draws(0, "generic"), sizes, Budget(ATTEMPT_STEPS), ones)
 
     def varied(self, number: int) -> tuple[Model | None, int]:
         """The attempt with this number, and the steps that it took."""

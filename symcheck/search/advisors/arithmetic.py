@@ -68,7 +68,8 @@ class Arithmetic:
         return _assignments(fact.indices, [leaf.poly for leaf in leaves(fact.formula)], atoms)
 
     def refute(self, premises: Premises, goal: Formula, is_thorough: bool, is_hasty: bool) -> None:
-        if not self._screen.fails(premises, goal, is_thorough):
+        first = premises.first if any(leaves(goal)) else (*premises.first, *premises.known)
+        if not self._screen.can_hold(first, premises.known, is_thorough):
             queries.Query(self.view, premises, goal).run(is_thorough, is_hasty)
 
 

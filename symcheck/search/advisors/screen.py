@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symcheck.kernel.advice.arithmetic import Premises
 from symcheck.kernel.forms.atoms import Exp
 from symcheck.kernel.forms.formulas import ANY, Formula, Has, leaves
 from symcheck.kernel.forms.poly import Atom, Poly, unwrapped
@@ -20,11 +19,12 @@ class Screen:
         self.view = view
         self._atoms: dict[Poly, tuple[Atom, ...]] = {}
 
-    def fails(self, premises: Premises, goal: Formula, is_thorough: bool) -> bool:
-        """Whether the goal fails at a point that meets every fact which Z3 could be given."""
+    def can_hold(
+        self, first: Sequence[Formula], known: Sequence[Formula], is_thorough: bool
+    ) -> bool:
+        """Whether a point meets the first formulas, and all that Z3 could be told beside them."""
         view, facts, seen = self.view, dict[Formula, Sequence[Atom]](), dict[Atom, None]()
-        queue = [*premises.first, *(() if any(leaves(goal)) else premises.known)]
-        unused = [(fact, parts_of(fact)) for fact in premises.known]
+        queue, related = [*first], [(fact, parts_of(fact)) for fact in known]
 
         def add() -> None:
             for fact in queue:
@@ -36,9 +36,9 @@ class Screen:
                     seen[atom] = None
                     queue.extend(self._own_facts(atom))
                     queue.extend(
-                        known
-                        for known, parts in unused
-                        if atom in parts and (not atom.is_integer or atom in self._atoms_of(known))
+                        other
+                        for other, parts in related
+                        if atom in parts and (not atom.is_integer or atom in self._atoms_of(other))
                     )
             queue.clear()
 

@@ -155,7 +155,7 @@ class Function:
                         )
                     )
         x, found = self.f.x, list[Term]()
-        for part in (p for term in terms for p in _outside_binders(term)):
+        for part in _outside_binders(terms):
             while isinstance(part, Bind) and part.op in DERIVATIVES and len(part.args) == 1:
                 part = substitute(part.body, {part.variables[0]: part.args[0]})
             values = next(matching.unified(self.f.body, part, frozenset((x,)), {}), {})
@@ -270,11 +270,14 @@ def is_second_derivative(term: Term) -> bool:
     return False
 
 
-def _outside_binders(term: Term) -> Iterator[Term]:
-    yield term
-    root = unfolded(term)
-    for arg in root.args if isinstance(root, App | Bind) else ():
-        yield from _outside_binders(arg)
+def _outside_binders(terms: Sequence[Term]) -> Iterator[Term]:
+    """Each part once, parents first."""
+    seen, stack = set[Term](), [*terms[::-1]]
+    while stack:
+        if (term := stack.pop()) not in seen:
+            seen.add(term)
+            yield term
+            stack += root.args[::-1] if isinstance(root := unfolded(term), App | Bind) else ()
 
 
 def functions(attempt: Attempt) -> list[Function]:

@@ -108,7 +108,8 @@ def _by_tangents(attempt: Attempt, parts: Parts, given: App, rule: Term, of_rule
 
 def _centre(attempt: Attempt, given: App) -> Term:
     with suppress(NoForm):
-        value = centre_of([Translation([given]).system.constraints[-1].poly])
+        diagonal = substitute(given, dict.fromkeys(given.free, Sym("t")))
+        value = centre_of([Translation([diagonal]).system.constraints[-1].poly])
         return build.number(Fraction(int(value.p), int(value.q)))
     raise attempt.stuck
 

@@ -7,9 +7,13 @@ from contextlib import suppress
 from functools import partial
 
 from symcheck.kernel.context import Stuck
+from symcheck.kernel.forms import formulas
+from symcheck.kernel.forms.formulas import Has
 from symcheck.kernel.forms.poly import NoForm
 from symcheck.kernel.polynomials.translation import Translation
 from symcheck.kernel.proof import Proof
+from symcheck.kernel.view import View
+from symcheck.search.advisors.screen import Screen
 from symcheck.search.attempt import Attempt, Route, first_of
 from symcheck.search.inequalities import separable
 from symcheck.search.inequalities.branch import Work
@@ -57,6 +61,8 @@ def _is_hard_for_z3(relation: Term) -> bool:
 def _by_certificate(attempt: Attempt) -> Proof:
     opposite = negation(attempt.statement)
     facts = _facts(attempt, Translation([opposite]))
+    if attempt.goal and attempt.ask(partial(_has_witness, goal=attempt.goal, facts=facts)):
+        raise attempt.stuck
     steps = min(attempt.search.allowance() * 5 // 6, _MOST_STEPS)
     work = Work(steps * _WORK_PER_STEP)
     certificate = refutation(Translation([*facts, opposite]).system, work)
@@ -66,6 +72,12 @@ def _by_certificate(attempt: Attempt) -> Proof:
             attempt.search.affords(2 * steps)
         raise attempt.stuck
     return attempt.scope.by_certificate(attempt.statement, facts, certificate, attempt.tactic(0))
+
+
+def _has_witness(view: View, goal: Has, facts: list[Term]) -> bool:
+    """Whether the goal fails at a point, when terms that are not arithmetic take any values."""
+    first = [formulas.negation(goal), *map(view.formula, facts)]
+    return Screen(view).can_hold(first, view.facts(), is_thorough=False)
 
 
 def _facts(attempt: Attempt, goal: Translation) -> list[Term]:
