@@ -11,7 +11,7 @@ from symcheck.refute.refuter import Refuter
 from symcheck.search.attempt import Attempt
 from symcheck.search.strategy import Search
 from symcheck.search.turns import in_turns
-from symcheck.terms.build import add, apply
+from symcheck.terms.build import add, apply, bind, div, sub
 from symcheck.terms.nodes import Num, Sym
 from symcheck.terms.traverse import substitute
 from tests.fuzz.notation import term, terms
@@ -107,7 +107,7 @@ def test_a_goal_on_which_z3_overran_is_not_put_to_it_again(monkeypatch):
 
 def test_a_step_deep_in_a_line_of_iterates_is_proved_as_the_first_is():
     def step(point):
-        return substitute(term("u - grad(f(v), v, at=u)/s"), {term("u"): point})
+        return sub(point, div(bind("grad", term("v"), term("f(v)"), point), term("s")))
 
     early = reduce(lambda point, _: step(point), range(15), term("u"))
     goal = apply("le", *(substitute(term("f(u)"), {term("u"): p}) for p in (step(early), early)))
