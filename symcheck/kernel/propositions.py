@@ -20,13 +20,14 @@ from symcheck.kernel.forms.formulas import (
     negation,
 )
 from symcheck.kernel.forms.poly import ONE, NoForm, Poly, constant, product
-from symcheck.kernel.knowledge import Env
+from symcheck.kernel.knowledge import Env, keyed
 from symcheck.kernel.scalar import scalars
 from symcheck.kernel.summation import sums
 from symcheck.terms.build import TWO, apply, bind, div, infinite_side, power, unfolded
 from symcheck.terms.derivative import as_partial
 from symcheck.terms.nodes import App, Bind, Num, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
+from symcheck.terms.traverse import children
 from symcheck.values import digits
 
 _MAX_CASES = 5
@@ -58,6 +59,14 @@ def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> For
     def of(term: Term) -> Poly:
         return normalise.scalar(cx, term, env)
 
+    def is_whole(term: Term) -> bool:
+        """By its form, or because a law or a hypothesis says so."""
+        root = unfolded(term)
+        if of(term).is_integer or keyed(App("integer", (root,)), env) in cx.written.known:
+            return True
+        is_closed = isinstance(root, App) and root.op in ("add", "neg", "mul")
+        return is_closed and all(not arg.shape and is_whole(arg) for arg in children(root))
+
     match statement:
         case App("eq" | "ne" as op, (left, right)) if left.shape:
             gap = normalise.matrix(cx, left, env) - normalise.matrix(cx, right, env)
@@ -87,14 +96,14 @@ def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> For
             return function_classes.membership(cx, statement, env, is_goal)
         case Bind("forall", _, _, (_, _)) if statement.is_random or is_goal is None:
             return _for_each(cx, statement, env)
-        case App("integer", (value,)) if of(value).is_integer:
+        case App("integer", (value,)) if is_whole(value):
             return all_of(())
         case App("within", (value, length)) if of(value).is_integer or is_goal is False:
             below = [] if infinite_side(length) > 0 else [Has(of(length) - of(value), NONNEGATIVE)]
             return all_of((Has(of(value) - 1, NONNEGATIVE), *below))
         case App("real_power", (base, exponent)) if is_goal is not None:
             b, e = of(base), of(exponent)
-            if e.is_integer or (not is_goal and e.number is None):
+            if is_whole(exponent) or (not is_goal and e.number is None):
                 return any_of((Has(e, NONNEGATIVE), Has(b, NONZERO)))
             return any_of((Has(b, POSITIVE), all_of((Has(b, NONNEGATIVE), Has(e, NONNEGATIVE)))))
     raise NoForm(f"{statement} is no statement about signs")

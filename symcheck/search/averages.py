@@ -7,7 +7,6 @@ the integral of the tail.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -25,8 +24,9 @@ from symcheck.search.events.independence import independent
 from symcheck.search.events.setting import DEAD_ENDS, Setting, event_of
 from symcheck.search.events.tails import rates
 from symcheck.search.laws import goals as law_goals
+from symcheck.search.laws import tables
 from symcheck.search.laws.derivation import Laws, is_stated, said
-from symcheck.search.laws.parts import has_root
+from symcheck.search.laws.parts import has_root, leaves
 from symcheck.terms import laws
 from symcheck.terms.build import (
     ONE,
@@ -134,6 +134,8 @@ class Stages:
     attempt: Attempt
     nesting: int
     """How many more means may be worked out under a fresh variable."""
+    summed: tuple[Term, ...] = ()
+    """The values that an outer sum runs over."""
 
     def _at(self, scope: Scope, term: Term) -> Attempt:
         claim = apply("eq", term, ZERO)
@@ -252,26 +254,30 @@ class Stages:
         for gap in gaps[:1] if self._left(scope, mean) else ():
             scope = self._with_laws(scope, gap)
         for part in self._left(scope, mean):
-            if len(_leaves(part.args[0])) > 1:
+            if len(leaves(part.args[0])) > 1:
                 raise Stuck(mean)
-            scope = self._with_laws(scope, part)
+            scope = self._of_one_value(scope, part)
         if (form := self._normal(scope, mean)) is not None:
             scope = self._under_binders(scope, readback.term(form))
         if not self._is_settled(scope, mean):
             raise Stuck(mean)
         return scope
 
+    def _of_one_value(self, scope: Scope, mean: App) -> Scope:
+        for method in (self._by_table, self._by_values) if self._left(scope, mean) else ():
+            with suppress(*DEAD_ENDS):
+                return method(scope, mean)
+        return self._with_laws(scope, mean)
+
     def _by_table(self, scope: Scope, mean: App) -> Scope:
-        tables: dict[tuple[Term, ...], list[Term]] = defaultdict(list)
-        for cell in dict.fromkeys(filter(None, map(event_of, walk(*scope.hypotheses)))):
-            parts = [unfolded(part) for part in laws.conjuncts(unfolded(cell))]
-            if all(has_root(part, "eq") for part in parts) and _is_closed(cell, scope):
-                tables[tuple(children(part)[0] for part in parts)].append(cell)
-        for subjects, cells in tables.items():
-            if _leaves(mean.args[0]) <= {*subjects}:
-                with suppress(*DEAD_ENDS):
-                    return scope.knowing(scope.by_lemma("by_table", (mean, *cells), self._plainly))
-        raise Stuck(mean)
+        scope, found = tables.covering(self._at(scope, mean), leaves(mean.args[0]))
+        return scope.knowing(scope.by_lemma("by_table", (mean, *found), self._premise))
+
+    def _premise(self, scope: Scope, statement: Term) -> Proof:
+        """With no search for means."""
+        return (self.prove if has_root(statement, "independent") else self._plainly)(
+            scope, statement
+        )
 
     def _by_values(self, scope: Scope, mean: App) -> Scope:
         """Over a range for which the goal or a hypothesis speaks of P(X == j)."""
@@ -280,23 +286,45 @@ class Stages:
                 continue
             for case in (p for p in walk(binder.body) if isinstance(p, App) and p.op == "eq"):
                 x, j = case.args
-                if j == binder.variables[0] and x in _leaves(mean.args[0]) and j not in x.free:
+                if (
+                    j == binder.variables[0]
+                    and j not in x.free
+                    and x not in self.summed
+                    and x
+                    in (
+                        *leaves(mean.args[0]),
+                        *[x] * (binder in self.attempt.parts and event_of(mean) is not None),
+                    )
+                ):
                     known = scope
                     with suppress(*DEAD_ENDS):
                         args = (x, *binder.args)
                         known = scope.knowing(scope.by_lemma("total_mass", args, self._plainly))
                     with suppress(*DEAD_ENDS):
                         args = (mean, x, *binder.args)
-                        return known.knowing(known.by_lemma("by_values", args, self._plainly))
+                        fact = known.by_lemma("by_values", args, self._plainly)
+                        return self._over_the_rest(known.knowing(fact), fact.statement)
         raise Stuck(mean)
 
+    def _over_the_rest(self, scope: Scope, equation: Term) -> Scope:
+        """With each term of a sum over one value as a sum over another."""
+        total = [p for p in walk(equation) if isinstance(p, Bind) and p.op == "sum"][-1]
+        inside, j, term = Setting(self.attempt.search, scope, 1).at_any_index(total)
+        if not self.nesting or not isinstance(term, App) or term.op != "E":
+            return scope
+        inner = replace(self, nesting=0, summed=(*self.summed, _equated(term)))
+        with suppress(*DEAD_ENDS):
+            same = inner._by_values(inside.scope, term).facts[-1].statement
+            return scope.knowing(inner.prove(scope, bind("forall", j, same, *total.args)))
+        return scope
+
     def _by_stages(self, scope: Scope, mean: App) -> Scope:
-        leaves = sorted(_leaves(mean.args[0]), key=repr)
-        if not self.nesting or not 1 < len(leaves) <= 3 or "independent" not in _operators(scope):
+        values = sorted(leaves(mean.args[0]), key=repr)
+        if not self.nesting or not 1 < len(values) <= 3 or "independent" not in _operators(scope):
             raise Stuck(mean)
-        for x in (leaves[0], leaves[-1]):
+        for x in (values[0], values[-1]):
             with suppress(*DEAD_ENDS):
-                return self._given(scope, mean, x, apply("group", *(y for y in leaves if y != x)))
+                return self._given(scope, mean, x, apply("group", *(y for y in values if y != x)))
         raise Stuck(mean)
 
     def _given(self, scope: Scope, mean: App, x: Term, rest: Term) -> Scope:
@@ -333,7 +361,7 @@ class Stages:
         count: Term = ONE
         if isinstance(x, App) and x.op == "pow" and isinstance(x.args[1], Num):
             x, count = x.args
-        is_extreme = any(isinstance(leaf, Bind) and leaf.op == "maximum" for leaf in _leaves(x))
+        is_extreme = any(isinstance(leaf, Bind) and leaf.op == "maximum" for leaf in leaves(x))
         is_extreme &= event_of(mean) is None
         if not (self.nesting and (is_extreme or _has_stated_tail(scope, x))):
             raise Stuck(mean)
@@ -358,14 +386,9 @@ class Stages:
         return self.attempt.search.prove(scope, statement, 2)
 
 
-def _leaves(term: Term) -> set[Term]:
-    """The random scalars that a term is a function of. A binder or a matrix counts as one."""
-    match root := unfolded(term):
-        case _ if not root.is_random:
-            return set()
-        case App(op, args) if op not in ("item", "entry", "E") and not any(a.shape for a in args):
-            return set[Term]().union(*map(_leaves, args))
-    return {root}
+def _equated(term: App) -> Term:
+    """X, in the mean E(Y·indicator(X == j))."""
+    return children(children(children(term.args[0])[-1])[0])[0]
 
 
 def _operators(scope: Scope) -> set[str]:
@@ -373,12 +396,8 @@ def _operators(scope: Scope) -> set[str]:
     return found | {"independent"} if "iid" in found else found
 
 
-def _is_closed(cell: Term, scope: Scope) -> bool:
-    return cell.free <= frozenset[Sym]().union(*(each.free for each in scope.hypotheses))
-
-
 def _has_stated_tail(scope: Scope, x: Term) -> bool:
     """Whether a hypothesis gives a probability about the value at every real number."""
     roots = map(unfolded, scope.hypotheses)
     general = (root for root in roots if isinstance(root, Bind) and not root.args)
-    return any(event and x in _leaves(event) for event in map(event_of, walk(*general)))
+    return any(event and x in leaves(event) for event in map(event_of, walk(*general)))

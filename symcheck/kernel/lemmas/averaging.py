@@ -5,7 +5,7 @@ An argument `mean` is `E(Y)` for a scalar Y, with nothing given.
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, product
 
 from symcheck.kernel.lemmas.independence import depends_on
 from symcheck.kernel.lemmas.schema import (
@@ -58,27 +58,31 @@ def _with_convergence(total: Bind, equation: Term) -> Term:
 
 
 @lemma("the definition of a mean")
-def by_table(mean: Term, *cells: Term) -> Instance:
-    """Each cell is `X == a`, or `X == a and Y == b`, and together they have probability 1."""
-    rows = [
-        [_equation(part) for part in laws.conjuncts(unfolded(checked_event(cell)))]
-        for cell in cells
-    ]
-    if len({tuple(x for x, _ in row) for row in rows}) != 1:
-        raise ShapeError("the cells must give values of the same random terms")
+def by_table(mean: Term, *tables: Term) -> Instance:
+    """A table is an `or` of cells, such as `X == a` or `X == a and Y == b`, whose probabilities add
+    up to 1. The values of different tables are independent."""
+    premises, subjects, choices = [], [], []
+    for table in map(unfolded, map(checked_event, tables)):
+        cells = table.args if isinstance(table, App) and table.op == "or" else (table,)
+        rows = [[*map(_equation, laws.conjuncts(unfolded(cell)))] for cell in cells]
+        if len(named := {tuple(x for x, _ in row) for row in rows}) != 1:
+            raise ShapeError("the cells of a table must give values of the same random terms")
+        premises.append(apply("eq", add(*map(probability, cells)), ONE))
+        premises += [
+            apply("or", *(apply("ne", a, b) for (_, a), (_, b) in zip(*pair, strict=True)))
+            for pair in combinations(rows, 2)
+        ]
+        subjects.append(apply("group", *named.pop()))
+        choices.append([*zip(cells, rows, strict=True)])
     terms = []
-    for cell, row in zip(cells, rows, strict=True):
+    for choice in product(*choices):
         value = _averaged(mean)
-        for x, constant in row:
+        for x, constant in (pair for _, row in choice for pair in row):
             value = in_place(value, x, constant)
         refuse_random(value)
-        terms.append(mul(value, probability(cell)))
-    differ = (
-        apply("or", *(apply("ne", a, b) for (_, a), (_, b) in zip(*pair, strict=True)))
-        for pair in combinations(rows, 2)
-    )
-    whole = apply("eq", add(*map(probability, cells)), ONE)
-    return Instance((whole, *differ), apply("eq", mean, add(*terms)))
+        terms.append(mul(value, *(probability(cell) for cell, _ in choice)))
+    premises += [apply("independent", *subjects)] * (len(tables) > 1)
+    return Instance(tuple(premises), apply("eq", mean, add(*terms)))
 
 
 def _equation(part: Term) -> tuple[Term, Term]:
@@ -235,3 +239,19 @@ def local_derivative(derivative: Term, g: Lambda, low: Term, high: Term) -> Inst
     premises = (*between(point, low, high, "lt"), same, apply("defined", value))
     has_slope = App("smooth", (unfolded(derivative),))
     return Instance(premises, conjunction([has_slope, apply("eq", derivative, value)]))
+
+
+@lemma("the squeeze theorem")
+def squeezed(limit: Term, value: Term, reach: Lambda) -> Instance:
+    """A sequence tends to a value if it is within a `reach` of it that tends to 0."""
+    term, ends = binder_of(limit, "limit")
+    refuse_random(term, value, reach)
+    if [*map(unfolded, ends)] != [OO] or term.parameters[0].domain not in ("integer", "size"):
+        raise ShapeError("this lemma needs a limit of a sequence, at infinity")
+    n = new_variable(term, value, reach, domain=Sym("n", "size"))
+    near = between(term.at([n]), sub(value, reach.at([n])), add(value, reach.at([n])), "le")
+    vanishes = apply("eq", bind("limit", n, reach.at([n]), OO), ZERO)
+    premises = (vanishes, *(bind("forall", n, claim) for claim in near))
+    return Instance(
+        (apply("defined", value), *premises), apply("eq", limit, value), shows_existence=True
+    )

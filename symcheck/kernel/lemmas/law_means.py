@@ -66,6 +66,15 @@ def no_atom(stated: Term, point: Term) -> Instance:
     return Instance((stated, *_has_density(x.law)), apply("ne", x.subject, point))
 
 
+def _absolute(term: Term) -> Term:
+    match unfolded(term):
+        case App("pow", (base, exponent)):
+            return apply("pow", apply("abs", base), exponent)
+        case App("mul", factors) if not any(factor.shape for factor in factors):
+            return mul(*map(_absolute, factors))
+    return apply("abs", term)
+
+
 @lemma("the mean of a function of a random value")
 def expectation(mean: Term, stated: Term, f: Lambda) -> Instance:
     """E f(X) is the sum or integral of f times the density, if that converges absolutely."""
@@ -80,6 +89,6 @@ def expectation(mean: Term, stated: Term, f: Lambda) -> Instance:
     premises = [stated, *_has_density(x.law), apply("eq", root.args[0], f.at([x.subject]))]
     premises.append(apply("defined", whole))
     if is_discrete and infinite_side(whole.args[1]):
-        size = mul(apply("abs", f.at([t])), weight)
+        size = mul(_absolute(f.at([t])), weight)
         premises.append(apply("defined", laws.over_support(x.law, t, size)))
     return Instance(tuple(premises), apply("eq", mean, whole), shows_existence=True)

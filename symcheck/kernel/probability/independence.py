@@ -169,6 +169,11 @@ def separated(cx: Context, factors: Monomial) -> Poly | None:
         if (only := _only_cell(term_of((factor,)))) is None:
             return None
         by_cell[only] = by_cell.get(only, ONE) * term_of((factor,))
+    if len(by_cell) > 1 and all(
+        any((p - q).number for p, q in zip(a.at, b.at, strict=True))
+        for a, b in combinations(by_cell, 2)
+    ):
+        return product(moments.mean(cx, each) for each in by_cell.values())
     if len(by_cell) > _MAX_CELLS:
         raise Exhausted("a moment involves too many independent terms")
     return _by_cumulants(cx, by_cell) if len(by_cell) > 1 else None

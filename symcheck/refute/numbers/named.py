@@ -35,6 +35,8 @@ class Named(NamedTuple):
     name: str
     """That of its row."""
     parameters: tuple[Value, ...]
+    origin: tuple[Term | fmpq, ...] = ()
+    """The law as written and its symbols' rational values, which say when two balls are equal."""
 
     @property
     def is_discrete(self) -> bool:

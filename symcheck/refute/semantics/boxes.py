@@ -37,7 +37,7 @@ class _Axis:
     def __init__(self, source: Source) -> None:
         law = source.law or Named("Normal_var", (ZERO, numeric(source.variance)))
         self.numbers, self.is_discrete = law.numbers(), law.is_discrete
-        self.below = cache(lambda u: self.numbers.cdf(self._point(u)))
+        self.below = cache(lambda u: u if u in (0, 1) else self.numbers.cdf(self._point(u)))
 
     def _point(self, u: fmpq) -> Scalar:
         low, high = self.numbers.support

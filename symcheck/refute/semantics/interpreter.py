@@ -459,6 +459,8 @@ class Interpreter(Evaluator):
             case App(op, args) if statement.is_random and self.outcome is None:
                 if op in _MULTIPLYING:
                     self._charge_in_advance(statement)
+                if op == "eq" and means.misses_on_average(self, statement):
+                    return False
                 if op in ATOMS and (op != "ne" or not args[0].shape):
                     return every(surely(*condition) for condition in conditions(self, statement))
                 if op in ("ne", "or") and _varies(statement):

@@ -25,9 +25,10 @@ from symcheck.terms.operators import ABOUT_LAWS
 from symcheck.terms.shorthand import as_written, is_law_quantity
 from symcheck.terms.traverse import substitute, walk
 from symcheck.values.errors import NOT_FINITE, Undecided, Undefined
-from symcheck.values.functions import power
+from symcheck.values.functions import call, power
 from symcheck.values.matrices import entries
 from symcheck.values.scalars import HALF, ONE, ZERO, Scalar, divide, is_zero
+from symcheck.values.statements import meets
 
 if TYPE_CHECKING:
     from symcheck.refute.semantics.interpreter import Interpreter
@@ -139,6 +140,9 @@ def _square_bound(at: Interpreter, term: Term) -> Scalar:
             return _square_bound(at, top) * power(value, fmpq(-2))
         case App("pow", (base, Num(count))) if count in (1, 2, 3, 4):
             return power(_square_bound(at, base), fmpq(int(count)))
+        case App("pow", (base, count)) if not base.is_random and _is_count(at, count):
+            steepness = call("ceil", (call("log", (2 + abs(numeric(at.value(base))),)),))
+            return call("exp", (at.value(count) * (2 * steepness),))
         case App("log", (inner,)) if at.truth(apply("ge", inner, Num(1))):
             return at.value(inner)
         case App("log", (inner,)) if at.truth(apply("gt", inner, Num(0))):
@@ -150,6 +154,23 @@ def _square_bound(at: Interpreter, term: Term) -> Scalar:
             if op in _AT_MOST_TWO or op in ("floor", "ceil"):
                 return _square_bound(at, inner) * fmpq(2 * (op not in _AT_MOST_TWO)) + fmpq(4)
     raise Undecided(f"no bound on {term} is known")
+
+
+def _is_count(at: Interpreter, term: Term) -> bool:
+    return chance.is_integral(at.value(term)) and bool(at.truth(apply("ge", term, Num(0))))
+
+
+def misses_on_average(at: Interpreter, equation: App) -> bool:
+    """Whether E(Y | G) == h fails, where E(Y | G) is not known, as Y - h correlates with G."""
+    mean, other = unfolded(equation.args[0]), equation.args[1]
+    if isinstance(mean, App) and mean.op == "E" and mean.args[1:] and not mean.shape:
+        try:
+            at.value(mean)
+        except Undecided:
+            with suppress(Divergent):
+                gap, weights = at.value(sub(mean.args[0], other)), (ONE, *at.joint(*mean.args[1:]))
+                return any(meets("ne", chance.mean(at.product(gap, w))) for w in weights)
+    return False
 
 
 def without_constant_factors(at: Interpreter, slope: Bind) -> Term:

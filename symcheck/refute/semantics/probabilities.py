@@ -59,7 +59,7 @@ def _cases(at: Interpreter, event: Term, finite: list[Source]) -> list[tuple[Out
         return [(outcome, chance.probability(outcome)) for outcome in chance.outcomes(finite)]
     cases: dict[tuple[Scalar, ...], tuple[Outcome, Scalar]] = {(ZERO,) * len(edges): ({}, ONE)}
     for source in finite:
-        at.budget.spend(len(cases) * len(source.weights))
+        at.budget.spend(len(cases) * len(source.weights) * len(edges))
         before, cases = cases, {}
         for (sums, (outcome, mass)), k in product(before.items(), range(len(source.weights))):
             key = tuple(map(add, sums, (edge.get(((source, k, 0),), ZERO) for edge in edges)))

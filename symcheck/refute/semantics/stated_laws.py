@@ -22,6 +22,7 @@ from symcheck.refute.semantics import laws as joint
 from symcheck.terms import laws
 from symcheck.terms.build import apply, number, unfolded
 from symcheck.terms.nodes import App, Term
+from symcheck.terms.traverse import symbols
 from symcheck.values import matrices
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.functions import power
@@ -36,12 +37,14 @@ _MAX_WEIGHTS = 4
 
 
 def named(at: Interpreter, law: Term) -> Named:
-    return Named(laws.standard(law).op, tuple(at.parameters(law)))
+    values = [at.value(symbol) for symbol in symbols(law)]
+    origin = (law, *values) if all(type(value) is fmpq for value in values) else ()
+    return Named(laws.standard(law).op, tuple(at.parameters(law)), origin)
 
 
 def restricted(law: Named, outcome: chance.Outcome) -> Named:
     fixed = (entrywise(lambda cell: chance.restricted(cell, outcome), p) for p in law.parameters)
-    return Named(law.name, tuple(fixed))
+    return law._replace(parameters=tuple(fixed))
 
 
 def is_iid(at: Interpreter, statement: App) -> Truth:
@@ -154,7 +157,9 @@ def _is_built_so(cells: list[Scalar], law: Named, kept: frozenset[Source]) -> Tr
         source not in kept
         and source.law is not None
         and source.law.name == each.name
-        and _equal(source.law.parameters, each.parameters)
+        and (
+            _equal(source.law.parameters, each.parameters) or source.law.origin == each.origin != ()
+        )
         for source, each in zip(sources, wanted, strict=True)
     )
     plain = [chance.gaussian(source) for source in sources] if is_own else []

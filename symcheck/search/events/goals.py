@@ -24,6 +24,7 @@ from symcheck.terms.build import (
     ShapeError,
     apply,
     conjunction,
+    div,
     power,
     sub,
     unfolded,
@@ -32,7 +33,7 @@ from symcheck.terms.events import as_union, exists, in_place, probability
 from symcheck.terms.laws import conjuncts
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS
-from symcheck.terms.traverse import Lambda, children, walk
+from symcheck.terms.traverse import Lambda, children, substitute, walk
 
 _MAX_DEPTH, _MAX_FAMILIES = 2, 3
 
@@ -145,6 +146,20 @@ def _limits(attempt: Attempt, at: Setting) -> Iterator[Route]:
     limits = [part for part in attempt.parts if isinstance(part, Bind) and part.op == "limit"]
     for event in filter(None, map(event_of, _moments(attempt) if limits else ())):
         yield from (partial(at.lemma, "continuity", each, event, depth=1) for each in limits)
+    for each in limits if attempt.is_outermost and attempt.depth == 1 else ():
+        yield partial(_in_mean_square, at, each)
+
+
+def _in_mean_square(at: Setting, limit: Bind) -> Proof:
+    """The limit of the probability that |V| passes a bound, or does not, if E V² tends to 0."""
+    n = at.scope.fresh(Sym("n", "size"))
+    match unfolded(event_of(substitute(limit.body, {limit.variables[0]: n})) or limit):
+        case App("le" | "lt" | "ge" | "gt" as op, (size, bound)) if not bound.is_random:
+            (value, *_) = (*arguments_of("abs", size), size)
+            reach = at.simplified(div(apply("E", power(value, TWO)), power(bound, TWO)))
+            args = (limit, ONE if op[0] == "l" else ZERO, Lambda((n,), reach))
+            return at.lemma("squeezed", *args, depth=1)
+    raise ShapeError(f"{limit} is no limit of the probability of a tail")
 
 
 def _vanishing(at: Setting, relation: App, gap: Term) -> Proof:

@@ -12,7 +12,7 @@ from symcheck.kernel.proof import Proof
 from symcheck.search.attempt import HASTY
 from symcheck.search.events import dependence
 from symcheck.search.events.affine import combination, times
-from symcheck.search.events.setting import Setting, arguments_of, event_of
+from symcheck.search.events.setting import Setting, event_of
 from symcheck.terms.build import ONE, ShapeError, apply, conjunction, mul, transpose, unfolded
 from symcheck.terms.events import as_union, occurs, opposite, random_parts
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
@@ -114,8 +114,10 @@ def _halves(term: Term) -> Iterator[tuple[Term, Term]]:
 
 def conditional_facts(at: Setting, terms: list[Term]) -> Iterator[Route]:
     """For means that are conditional on more than whole symbols, which normal forms leave alone."""
-    stated = [fact for fact in at.instances(terms[0]) if "past" in at.operators]
-    stated = [fact for fact in stated if arguments_of("past", fact.statement)]
+    general = [
+        g for g in at.scope.hypotheses if isinstance(unfolded(g), Bind) and _has_hard_mean(g)
+    ]
+    stated = [f for f in (at.instances(terms[0]) if general else ()) if _has_hard_mean(f.statement)]
     yield from (fact.prove for fact in stated)
     terms = [*terms, *(fact.statement for fact in stated)]
     free = frozenset().union(*(term.free for term in terms))
@@ -139,6 +141,11 @@ def conditional_facts(at: Setting, terms: list[Term]) -> Iterator[Route]:
                 if inner not in pending:
                     yield partial(at.lemma, "independent_condition", inner, rule=independent)
                     yield partial(at.lemma, "tower", inner)
+
+
+def _has_hard_mean(term: Term) -> bool:
+    means = (part for part in walk(term) if isinstance(part, App) and part.op == "E")
+    return any(given_symbols(mean.args[1:]) is None for mean in means)
 
 
 def _is_hard(at: Setting, mean: App) -> bool:

@@ -21,6 +21,7 @@ from symcheck.search.laws.derivation import Laws
 from symcheck.terms.build import ONE, ShapeError, between, conjunction, unfolded
 from symcheck.terms.laws import statement_of
 from symcheck.terms.nodes import App, Bind, Sym, Term, TooDeep
+from symcheck.terms.shorthand import shifted
 from symcheck.terms.traverse import Lambda, substitute, walk
 
 T = TypeVar("T")
@@ -207,7 +208,11 @@ def _place(read: Term) -> tuple[Term, tuple[Term, ...]]:
 def _values(variable: Sym, body: Term, reads: list[App]) -> Iterator[Term]:
     for (ours, pattern), (theirs, at) in product(map(_place, _reads(body)), map(_place, reads)):
         if ours == theirs:
-            yield from (q for p, q in zip(pattern, at, strict=False) if p == variable)
+            for p, q in zip(pattern, at, strict=False):
+                if p == variable:
+                    yield q
+                elif isinstance(p, App) and p.op == "add" and p.args == (variable, ONE):
+                    yield shifted(q, -1)
 
 
 def core(statement: Term) -> Term:

@@ -205,7 +205,9 @@ def about_a_mean(laws: Laws, moment: App) -> Iterator[Proof]:
         yield from probabilities.facts(laws, moment, root.args[0]) or _by_density(laws, moment)
     elif body.is_random and not _is_gaussian_polynomial(laws.attempt, moment):
         has_steps = any(getattr(part, "op", "") in _STEPS for part in random_parts(root))
-        is_plain = not has_steps or any(isinstance(part, Bind) for part in random_parts(root))
+        is_plain = not has_steps or any(
+            isinstance(part, Bind) for part in [*random_parts(root)][1:]
+        )
         if is_plain and (own := laws.of(root)[:1]) and own[0].statement not in laws.attempt.givens:
             yield from own
         elif not body.shape:
@@ -237,7 +239,10 @@ def _by_density(laws: Laws, mean: App) -> Iterator[Proof]:
                 args = (mean, stated.statement, Lambda((t,), f))
                 whole = children(LEMMAS["expectation"].state(*args).conclusion)[1]
                 if isinstance(whole, Bind) and whole.op == "integral":
-                    quick = replace(laws.attempt, may_ask_sympy=False)
+                    has_waves = any(
+                        has_root(part, "sin") or has_root(part, "cos") for part in walk(f)
+                    )
+                    quick = replace(laws.attempt, may_ask_sympy=has_waves)
                     yield (value := integrals.evaluate(quick, whole))
                     scope = scope.knowing(value)
                 yield scope.by_lemma("expectation", args, laws.attempt.tactic(1))

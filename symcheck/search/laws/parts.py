@@ -81,6 +81,16 @@ def random_parts(term: Term) -> list[Term]:
     return list(dict.fromkeys((*found, *(inner for part in found for inner in random_parts(part)))))
 
 
+def leaves(term: Term) -> set[Term]:
+    """The random scalars that a term is a function of. A binder or a matrix counts as one."""
+    match root := unfolded(term):
+        case _ if not root.is_random:
+            return set()
+        case App(op, args) if op not in ("item", "entry", "E") and not any(a.shape for a in args):
+            return set[Term]().union(*map(leaves, args))
+    return {root}
+
+
 def statements_in(given: Term) -> Iterator[Term]:
     """The `distributed` statements in a hypothesis, each under its quantifiers."""
     match root := unfolded(given):
