@@ -53,7 +53,8 @@ class Search:
     """Gives values to the symbols of `hypotheses` and of `others`, so that the hypotheses hold."""
 
     def __init__(self, hypotheses: Sequence[Term], others: Sequence[Term] = ()) -> None:
-        self.hypotheses = list(dict.fromkeys(separated((*hypotheses, *tables.margins(hypotheses)))))
+        implied = (*tables.in_range(hypotheses), *tables.margins(hypotheses))
+        self.hypotheses = list(dict.fromkeys(separated((*hypotheses, *implied))))
         self.context = (*self.hypotheses, *others)
         self.symbols = symbols(*self.context)
         self.needs = {h: symbols(h) for h in self.hypotheses}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from flint import fmpq
 
 from symcheck.refute.semantics.interpreter import Interpreter
-from symcheck.terms.build import add, apply, unfolded
+from symcheck.terms.build import ONE, ZERO, add, apply, between, unfolded
 from symcheck.terms.events import probability
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.values.errors import Undecided, Undefined
@@ -37,6 +37,17 @@ def _compared_with(at: Interpreter, symbol: Sym, term: Term) -> Iterator[Scalar]
                 yield from _compared_with(at.given(index, fmpq(i)), symbol, body)
         case App(_, args):
             yield from (value for arg in args for value in _compared_with(at, symbol, arg))
+
+
+def in_range(hypotheses: Sequence[Term]) -> Iterator[Term]:
+    """That what a probability is said to equal lies from 0 to 1, so that it can be chosen first."""
+    for hypothesis in map(unfolded, hypotheses):
+        if isinstance(hypothesis, App) and hypothesis.op == "eq":
+            left, mass = map(unfolded, hypothesis.args)
+            is_fixed = mass.free and not any(symbol.is_random for symbol in mass.free)
+            match left:
+                case App("E", (App("indicator"),)) if is_fixed:
+                    yield from between(mass, ZERO, ONE, "le")
 
 
 def margins(hypotheses: Sequence[Term]) -> Iterator[Term]:

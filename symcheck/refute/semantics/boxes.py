@@ -24,7 +24,7 @@ from symcheck.values.evaluator import Budget
 from symcheck.values.scalars import HALF, ONE, ZERO, Scalar
 
 MAX_SOURCES = 3
-_BOXES = (160, 400, 400)
+_BOXES = (160, 240, 160)
 """For one source, two and three."""
 _BOX_COST = 6
 _TAIL = 1e-9

@@ -17,7 +17,7 @@ from symcheck.refute.numbers.named import Divergent, Named
 from symcheck.refute.numbers.surds import numeric
 from symcheck.refute.semantics import boxes
 from symcheck.terms import laws
-from symcheck.terms.build import add, apply, bind, is_statement, mul, sub, unfolded
+from symcheck.terms.build import OO, add, apply, bind, is_statement, mul, sub, unfolded
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.law_table import LAWS
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
@@ -60,7 +60,16 @@ def enclosed(at: Interpreter, body: Term, square: Scalar) -> Scalar:
     """A ball that holds the mean. `square` is at least the mean of the body's square."""
     if any(isinstance(p, App) and p.op in ABOUT_LAWS and p.is_random for p in walk(body)):
         raise Undecided(f"cannot find the mean of {body}")
-    sources = chance.sources(at.joint(*(symbol for symbol in body.free if symbol.is_random)))
+    cells = at.joint(
+        *(
+            symbol
+            for symbol in body.free
+            if (not symbol.arity and OO not in symbol.lengths) or symbol.is_random
+        )
+    )
+    for cell in cells:
+        _ = [numeric(c) for c in chance.monomials(cell).values()]  # an unknown is refused
+    sources = chance.sources(cells)
     endless, total = [source for source in sources if not source.weights], ZERO
     finite, zeros = [source for source in sources if source.weights], dict[Source, int]()
     if len(endless) > 1 and not finite:
