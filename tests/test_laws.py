@@ -62,7 +62,7 @@ U ~ Poisson(s) |- E(1/(U + 1)) == {(1 - exp(-s))/s | 1/(s + 1)}
 U ~ Normal_var(0, 1); V ~ Normal_var(0, 1); independent(U, V) |- E(Max(U, V)) == {1 | 2}/sqrt(pi)
 Pr(U == 0 and V == 0) == 1/2; Pr(U == 0 and V == 1) == 1/4; Pr(U == 1 and V == 1) == 1/4 |- Cov(U, V) == 1/{8 | 4}
 iid(Us, Bernoulli(1/2)); n == 10 |- Pr(Sum(Us[j], (j, 1, n)) {< | <=} 2) == 11/1024
-U ~ Poisson(s) |- E(x**U) == exp(s*(x {- 1 | }))
+U ~ Poisson(s) |- E((-1)**U) == exp(-{2*s | s})
 U ~ Uniform(-pi, pi) |- E(U**2) == pi**2/{3 | 2}
 U ~ Gamma_rate(s, t); V ~ Poisson(2*U) @ U |- E(U, V) == (s + V)/(t + {2 | 1})
 iid(Us); Pr(Us[1] == 1) == a; Pr(Us[1] == 3) == 2*a; Pr(Us[1] == 0) == 1 - 3*a |- E(Sum(Us[j], (j, 1, n))) == {7 | 3}*n*a
