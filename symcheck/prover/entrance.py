@@ -14,7 +14,7 @@ from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Derived, Proof, Scope
 from symcheck.prover.explain import explain
 from symcheck.prover.hypotheses import likely_hypotheses
-from symcheck.prover.samples import Sample, draw
+from symcheck.prover.samples import Sample, draw, varied
 from symcheck.refute.refuter import THOROUGH_STEPS, Examination, Failure, Refuter
 from symcheck.search.advisors import advise
 from symcheck.search.attempt import DEPTH, HASTY
@@ -106,6 +106,10 @@ class Prover:
     def sample(self, statement: Term, seed: int = 0) -> Sample | None:
         """One cheap instance of the hypotheses on which the statement is not undefined."""
         return draw(self.hypotheses, statement, seed)
+
+    def fails_somewhere(self, statement: Term) -> bool:
+        """At one of a few cheap instances that are less tame than a `sample`."""
+        return any(each.truth(statement) is False for each in varied(self.hypotheses, statement))
 
     def prove(self, statement: Term, effort: Effort = THOROUGH) -> Proof | None:
         """Without the refuter, so the hypotheses may be such that nothing meets them."""

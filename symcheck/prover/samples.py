@@ -33,6 +33,7 @@ PRECISION = 64
 """Bits. A sample only has to tell unequal sides apart, and quadrature is dear."""
 
 _STYLES: tuple[Style, ...] = ("generic", "fraction", "generic")
+_VARIED: tuple[Style, ...] = ("wide", "fraction", "generic", "wide", "small", "wide")
 _UNRELATED = rationals("3 5 2 7/2 11 13/3 7/5 17/2 19/4 23/7 29/5 5/3 31/9 37/6 41/8 9/7 43/10")
 _LONGEST_LINE = 200
 
@@ -110,6 +111,17 @@ def draw(hypotheses: Sequence[Term], statement: Term, seed: int) -> Sample | Non
                     at.truth(statement)
                 return Sample(at, statement)
     return None
+
+
+def varied(hypotheses: Sequence[Term], statement: Term) -> Iterator[Sample]:
+    """A few with numbers that are tiny, huge, negative or 0, at which an inequality may fail."""
+    search = ModelSearch(hypotheses, [statement])
+    for number, style in enumerate(_VARIED):
+        with ctx.workprec(PRECISION):
+            sizes = generic_sizes(search.sizes, number % 3)
+            model = search.attempt(Draws(number, style), sizes, Budget(STEPS))
+        if model:
+            yield Sample(Interpreter(model.values, Budget(STEPS)), statement)
 
 
 def _models(hypotheses: Sequence[Term], statement: Term, seed: int) -> Iterator[Model | None]:

@@ -11,6 +11,7 @@ r"""The syntax tree of a formula: what was written and where, before any kind is
 | `norm`, `inner`, `entry` | a norm's subscript | |
 | `matrix` | the number of columns | the cells, row by row |
 | `sum`, `prod`, `int`, `max`, `lim`, … | how the range is given | body, variable, range |
+| `column` | `bounds` | entry, index, range |
 | `at` | | body, variable, the variable's value |
 | `diff` | `d`, `∂` or `∇` | body, variable |
 | `E`, `var`, `cov` | | the subscript, what is given, the operands |
@@ -24,7 +25,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 
-BINDERS = frozenset(("sum", "prod", "int", "max", "min", "argmax", "argmin", "lim", "at"))
+BINDERS = frozenset(("sum", "prod", "int", "max", "min", "argmax", "argmin", "lim", "at", "column"))
 MEANS = frozenset(("E", "var", "cov"))
 BOLD = r"\bm "
 _INFIX = {

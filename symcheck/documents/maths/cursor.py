@@ -33,6 +33,8 @@ class Habits(NamedTuple):
     decimal_comma: bool = False
     named_constants: frozenset[str] = frozenset()
     r"""Those of `e` and `\pi` that it also uses as names."""
+    iterates: frozenset[str] = frozenset()
+    """The letters whose superscript counts the steps of a recurrence, as in x^{k+1} = x^k - g."""
 
 
 class Attempt:

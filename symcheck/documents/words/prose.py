@@ -47,6 +47,10 @@ _NAMED = {
     "e": re.compile(r"\$e(?:\s*=(?!\s*2[.{,]+7|\s*\\(?:lim|sum))|_)|eccentricity"),
     r"\pi": re.compile(r"\\(?:pi(?:_|(?<=[$(\s]...)\s*=(?!\s*3[.{,]+1))|hat\W?\\pi)"),
 }
+_ITERATE = re.compile(
+    r"(\\?[A-Za-z]{1,7})(?<!\be)\^\{([kt]) ?\+ ?1\}[\s&]{0,4}"
+    r"(?::?=|\\leftarrow|\\gets)[\s&]{0,4}\1\^\{?\2\}?\s?[-+]"
+)
 _LONE_PI = re.compile(r"\$\\pi\$")
 
 
@@ -55,7 +59,11 @@ def habits(text: str) -> Habits:
     around = (text[max(pi.start() - 40, 0) : pi.end() + 40] for pi in _LONE_PI.finditer(text))
     if any(map(cues.NAMING.occurs_in, around)):
         named.add(r"\pi")
-    return Habits(_DECIMAL_COMMA.search(text) is not None, frozenset(named))
+    return Habits(
+        _DECIMAL_COMMA.search(text) is not None,
+        frozenset(named),
+        frozenset(match[1] for match in _ITERATE.finditer(text)),
+    )
 
 
 class Prose:

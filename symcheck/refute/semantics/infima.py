@@ -84,6 +84,8 @@ class _Task:
             return value
         if type(value) is not Ratio or unknowns.obligations or value.top.total_degree() > 2:
             raise Undecided("the objective is no quadratic")
+        if value.unknowns is not unknowns:
+            raise Undecided("the objective varies with an outer variable alone")
         # It is y'Fy for y = (x, 1), and completing each square leaves the least value.
         form = fmpq_mat(n + 1, n + 1)
         for powers, c in value.top.terms():

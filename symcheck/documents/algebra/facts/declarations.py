@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from symcheck.documents.algebra.facts.sentences import displayed_sentences
+from symcheck.documents.algebra.facts.theorems import Theorems, is_within
 from symcheck.documents.algebra.parsing.lexing import LETTER, lexed, word_of
 from symcheck.documents.claims import Skip, Span
 from symcheck.documents.maths.layout import split
@@ -41,25 +43,49 @@ _PROPERTIES = {
     "projection": "idempotent",
     "diagonal": "symmetric",
     "orthonormal": "orthonormal columns",
+    "semi-definite": "symmetric",
+    "spd": "positive definite",
+    "psd": "positive semidefinite",
+    "gaussian": "Gaussian",
     "centred": "centred",
     "centered": "centred",
     "zero-mean": "centred",
     "mean-zero": "centred",
 }
+_PHRASES = {
+    r"(?<!semi)(?<!semi.)definite|\bspd": ({"symmetric", "invertible"}, {"positive", "negative"}),
+    r"positive definite": ({"positive definite"}, set()),
+    r"positive semi.?definite|\bpsd": ({"positive semidefinite", "symmetric"}, {"positive"}),
+    r"orthogonal (?:\w+ )?project": ({"symmetric"}, {"orthogonal"}),
+    r"orthogonal (?:columns|rows)": (set(), {"orthogonal"}),
+    r"orthonormal rows": ({"orthonormal rows"}, {"orthonormal columns"}),
+}
+"""For words that mean something else together: the properties that they add, and remove."""
+_OF_MATRICES = frozenset(("symmetric", "idempotent", "invertible"))
 _FILLERS = (
     "a an any two three both mutually statistically real arbitrary general given known column "
-    "design nonzero and smooth"
+    "design nonzero and smooth rows columns"
 )
 _MEANT = "|".join(sorted({*KINDS, *_PROPERTIES}, key=len, reverse=True))
 _WORD = rf"(?:(?:{_MEANT}|{_FILLERS.replace(' ', '|')})\b|{SIZE}{REST}*)"
 _ONE = rf"{MATHS}{REST}*"
 _LIST = rf"{_ONE}(?:(?:,\s+|,?\s+and\s+){_ONE})*"
-_DESCRIPTION = re.compile(rf"{_WORD}(?:,?[\s~]+{_WORD})*", re.IGNORECASE)
-_NEXT_TO_FORMULA = re.compile(
-    rf"(?P<subject>{_LIST})\s+(?:(?:be|is|are|denotes?|ha(?:s|ve))\s+(?:the\s+)?|(?=an?\s))",
+_DESCRIPTION = re.compile(
+    rf"(?<![\w-])(?<!not ){_WORD}(?:,?[\s~]+(?:with\s+)?{_WORD})*(?:\s+in\s+(?P<space>{_ONE}))?",
     re.IGNORECASE,
 )
+_NEXT_TO_FORMULA = re.compile(
+    rf"(?P<subject>{_LIST})\s+(?:(?:be|is|are|denotes?|ha(?:s|ve))\s+(?:the\s+)?|(?=an?\s)"
+    r"|(?P<elided>)(?=(?:(?:random|real|positive|nonnegative)\s+){0,2}"
+    r"(?:vectors|matrices|numbers|integers|variables)\b))",
+    re.IGNORECASE,
+)
+"""The verb may be left out, as in "let $n$ be an integer, and $x$ and $y$ vectors"."""
+_LETTING = re.compile(r"\b[Ll]et\b.*\bbe\b.*(?:,|\band)\s+$", re.DOTALL)
 _NOUN = re.compile(rf"\b(?i:{'|'.join(KINDS)}|constants?)[\s~]+(?P<subject>{_LIST})")
+_STEP_SIZE = re.compile(
+    rf"\b(?i:step[\s-]?(?:size|length)s?|learning\s+rates?)[\s~]+(?:(?:of|is)\s+)?(?P<subject>{_ONE})"
+)
 _MEMBERSHIP = re.compile(r"\\in(?![a-zA-Z])|∈|\\sim(?![a-zA-Z])")
 _INDEPENDENT_OF = re.compile(r"independent\s+(?:of|from|given|conditional)")
 _SETS = {"R": (), "C": ("complex",), "Z": ("integer",), "N": ("integer", "nonnegative")}
@@ -77,13 +103,28 @@ class Traits(NamedTuple):
     def updated(self, later: Traits) -> Traits:
         if later.kind and self.kind and later.kind != self.kind:
             return later
-        return Traits(
+        joint = Traits(
             later.kind or self.kind,
             later.size or self.size,
             later.properties | self.properties,
             later.peers if len(later.peers) > 1 else self.peers,
             later.offset,
         )
+        return _fitted(joint)
+
+
+def _fitted(traits: Traits) -> Traits:
+    """A matrix that is not square is called orthogonal for its columns."""
+    if "orthogonal" not in traits.properties or len(set(traits.size)) < 2:
+        return traits
+    return traits._replace(properties=traits.properties - {"orthogonal"} | {"orthonormal columns"})
+
+
+class _Place(NamedTuple):
+    offset: int
+    context: Context
+    """The document's, or that of a sentence in a display."""
+    match: re.Match[str]
 
 
 UNKNOWN = Traits()
@@ -94,44 +135,88 @@ Tokens = Callable[[str], list[Token]]
 class Declarations:
     """Names are keyed by their stem, with `_` after it if they have a subscript."""
 
-    def __init__(self, context: Context, tokens: Tokens) -> None:
-        self._context, self._tokens = context, tokens
+    def __init__(self, context: Context, tokens: Tokens, theorems: Theorems) -> None:
+        self._context, self._tokens, self._theorems = context, tokens, theorems
         self._read: dict[int, list[tuple[str, Traits]]] = {}
         self.stated: dict[str, Traits] = {}
         """By comments, which outrank the text and do not expire."""
 
     @cached_property
-    def _places(self) -> list[tuple[int, re.Match[str]]]:
-        masked = self._context.masked
-        found = [*_NEXT_TO_FORMULA.finditer(masked), *_NOUN.finditer(masked)]
-        found += _MEMBERSHIP.finditer(self._context.text)
-        return sorted(((match.end(), match) for match in found), key=lambda place: place[0])
+    def _places(self) -> list[_Place]:
+        context = self._context
+        patterns = (_NEXT_TO_FORMULA, _NOUN, _STEP_SIZE)
+        matches = [match for pattern in patterns for match in pattern.finditer(context.masked)]
+        found = [
+            _Place(match.end(), context, match)
+            for match in (*matches, *_MEMBERSHIP.finditer(context.text))
+        ]
+        for offset, row in displayed_sentences(context.text):
+            found += (_Place(offset, row, match) for match in _NEXT_TO_FORMULA.finditer(row.masked))
+        return sorted(found, key=lambda place: place.offset)
 
     def at(self, span: Span) -> dict[str, Traits]:
-        """What holds for a formula: all said shortly before it, or in the rest of its sentence."""
-        places, known = self._places, dict[str, Traits]()
-        ends = (span.start - REACH, self._context.sentence_end(span.end))
-        first, last = (bisect_left(places, end, key=lambda place: place[0]) for end in ends)
-        for index in range(first, last):
-            if index not in self._read:
-                self._read[index] = []
-                with suppress(Skip):
-                    self._read[index] += self._declared(places[index][1])
-            for key, traits in self._read[index]:
-                if traits.offset < span.start - PROPERTY_REACH:
+        """What holds for a formula: all said shortly before it or in the rest of its sentence, and
+        in its theorem's hypotheses. The adjectives of another theorem do not hold."""
+        theorems, known = self._theorems, dict[str, Traits]()
+        lasting = [*theorems.hypotheses(span.start), *theorems.argument(span.start)]
+        near = Span(span.start - REACH, self._context.sentence_end(span.end))
+        own = theorems.passage_at(span.start)
+        for index in sorted({k for each in (*lasting, near) for k in self._between(*each)}):
+            offset = self._places[index].offset
+            is_lasting = is_within(offset, lasting)
+            is_foreign = own and not is_lasting and theorems.passage_at(offset) not in (None, own)
+            is_stale = is_foreign or (not is_lasting and offset < span.start - PROPERTY_REACH)
+            for key, traits in self._declared_at(index):
+                if is_stale:
                     traits = traits._replace(properties=traits.properties & {"random"})
-                known[key] = known[key].updated(traits) if key in known else traits
+                earlier = known.get(key)
+                is_new = (
+                    is_lasting
+                    and traits.kind
+                    and earlier
+                    and not is_within(earlier.offset, lasting)
+                )
+                known[key] = earlier.updated(traits) if earlier and not is_new else traits
         return known | self.stated
 
-    def _declared(self, match: re.Match[str]) -> Iterator[tuple[str, Traits]]:
-        masked, text = self._context.masked, self._context.text
+    def _between(self, start: int, end: int) -> range:
+        return range(
+            *(bisect_left(self._places, at, key=lambda p: p.offset) for at in (start, end))
+        )
+
+    def _declared_at(self, index: int) -> list[tuple[str, Traits]]:
+        if index not in self._read:
+            self._read[index] = []
+            with suppress(Skip):
+                self._read[index] += self._declared(*self._places[index])
+        return self._read[index]
+
+    def _declared(
+        self, offset: int, context: Context, match: re.Match[str]
+    ) -> Iterator[tuple[str, Traits]]:
+        masked, text = context.masked, context.text
+
+        def maths(start: int, end: int) -> list[Token]:
+            return self._tokens(re.sub(r"^(?:\$+|\\[(\[])|(?:\$+|\\[)\]]?)$", "", text[start:end]))
+
         if match.re is _MEMBERSHIP:
             start = masked.rfind(MATHS, max(match.start() - 200, 0), match.start())
             formula = re.compile(_ONE + r"\.?").match(masked, start) if start >= 0 else None
             if formula and formula.end() > match.start():
-                yield from memberships(self._maths(formula), match.start())
+                yield from memberships(maths(*formula.span()), offset)
+            return
+        formulas = re.compile(_ONE + r"\.?").finditer(masked, *match.span("subject"))
+        inline = (f for f in formulas if not text.startswith(("$$", r"\[", r"\begin"), f.start()))
+        names = (name for formula in inline for name in leading_names(maths(*formula.span())))
+        if match.re is _STEP_SIZE:
+            yield from described([*names], "positive number", offset)
             return
         if match.re is _NEXT_TO_FORMULA:
+            is_list = re.search(r",|\band\b", text[slice(*match.span("subject"))])
+            if match["elided"] == "" and not (
+                is_list and _LETTING.search(context.lead(match.start()))
+            ):
+                return  # It counts them, as in "$n$ vectors".
             description = _DESCRIPTION.match(masked, match.end())
         else:
             noun_end = match.start("subject")
@@ -140,30 +225,32 @@ class Declarations:
         if description and not _INDEPENDENT_OF.match(
             masked, description.end() - len("independent")
         ):
-            formulas = re.compile(_ONE + r"\.?").finditer(masked, *match.span("subject"))
-            inline = (
-                f for f in formulas if not text.startswith(("$$", r"\[", r"\begin"), f.start())
-            )
-            names = [name for formula in inline for name in leading_names(self._maths(formula))]
-            yield from described(names, text[slice(*description.span())], match.start())
-
-    def _maths(self, formula: re.Match[str]) -> list[Token]:
-        inside = self._context.text[slice(*formula.span())]
-        return self._tokens(re.sub(r"^(?:\$+|\\[(\[])|(?:\$+|\\[)\]]?)$", "", inside))
+            space = _of_set(maths(*description.span("space"))[:3]) if description["space"] else None
+            words = text[
+                description.start() : description.start("space")
+                if description["space"]
+                else description.end()
+            ]
+            for name, traits in described([*names], words, offset):
+                yield (
+                    name,
+                    _fitted(traits._replace(size=space.size)) if space and space.size else traits,
+                )
 
 
 def described(names: list[str], description: str, offset: int) -> Iterator[tuple[str, Traits]]:
     words = re.findall(r"[a-z-]+", re.sub(r"\$.*?\$|\\\(.*?\\\)", "", description).lower())
     kind = next((KINDS[word] for word in reversed(words) if word in KINDS), "")
     properties = {_PROPERTIES[word] for word in words if word in _PROPERTIES}
-    if "definite" in properties:
-        properties = properties - {"positive", "negative"} | {"symmetric", "invertible"}
-    if not kind and properties & {"symmetric", "idempotent", "invertible"}:
+    for phrase, (new, old) in _PHRASES.items():
+        if re.search(phrase, " ".join(words)):
+            properties = properties - old | new
+    if not kind and not properties.isdisjoint(_OF_MATRICES):
         kind = "matrix" if all(name[:1].isupper() or name[1:2].isupper() for name in names) else ""
     sizes = re.search(r"(\w+)\s*(?:\\times|×)\s*(\w+)", description)
     size = sizes.groups() if sizes and kind in ("matrix", "vector") else ()
     if kind or properties:
-        traits = Traits(kind, size, frozenset(properties), tuple(names), offset)
+        traits = _fitted(Traits(kind, size, frozenset(properties), tuple(names), offset))
         yield from ((name, traits) for name in names)
 
 
@@ -177,13 +264,17 @@ def _written(tokens: list[Token]) -> str:
 
 
 def leading_names(tokens: list[Token]) -> list[str]:
-    """Those of a list such as `x_1, …, x_n, y`, up to any relation."""
+    """Those of a list such as `x_1, …, x_n, y`, up to any relation. A tuple is one key."""
     names = []
     for item in split(tokens, ","):
         rest = [token.text for token in item[1:]]
         has_subscript = rest[:1] == ["_"]
         if item and _stem_of(item[0]) and rest[has_subscript:][:1] in ([], ["="], [r"\in"], ["()"]):
             names.append(_stem_of(item[0]) + "_" * has_subscript)
+        elif [token.text for token in item] == ["()"] and (
+            group := leading_names(item[0].inner or [])
+        ):
+            names.append(f"({','.join(group)})")
         if "=" in rest or r"\in" in rest:
             break
     return list(dict.fromkeys(names))

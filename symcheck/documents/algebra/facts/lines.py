@@ -44,6 +44,12 @@ class Usage:
         self.habits = habits
         self.is_function: dict[str, bool] = {}
 
+    def is_factor(self, name: Node, is_before_atom: bool) -> bool:
+        """Whether a name multiplies the bracket after it, by its use so far or by custom."""
+        is_word = re.fullmatch(r"\w\w+|\\mathcal .*", stem(name)) is not None
+        is_usual = is_word or letter(name) in _USUAL_FUNCTIONS
+        return not (is_before_atom or self.is_function.get(name.text, is_usual))
+
 
 class Side(NamedTuple):
     tree: Node
@@ -147,9 +153,7 @@ class Line:
             return name.text not in self._applied
         if name.text in (r"\Phi", r"\Gamma"):
             return False
-        is_word = re.fullmatch(r"\w\w+|\\mathcal .*", stem(name)) is not None
-        is_usual = is_word or letter(name) in _USUAL_FUNCTIONS
-        return not (is_before_atom or self._usage.is_function.get(name.text, is_usual))
+        return self._usage.is_factor(name, is_before_atom)
 
     def other_readings(self, first: int, second: int) -> Iterator[tuple[Node, Node]]:
         """The two members with one kind of ambiguity, or one place, read the less usual way."""

@@ -192,6 +192,8 @@ class Rule:
         count = Node("number", str(abs(offset - shift)))
         if other is None:
             return count if offset >= shift else None
+        if not other.free:
+            return None  # The star of x_* is no index.
         steps = () if offset == shift else (count if offset > shift else negated(count),)
         return combined("add", (other, *steps))
 

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.blocks import Block, Blocks
+from symcheck.documents.algebra.facts.classes import Classes
 from symcheck.documents.algebra.facts.conventions import matrix_structure
 from symcheck.documents.algebra.facts.declarations import UNKNOWN, Declarations, Traits
 from symcheck.documents.algebra.facts.distributions import Distributions
 from symcheck.documents.algebra.facts.equations import consequences, rules_of
 from symcheck.documents.algebra.facts.lines import Line, Usage
 from symcheck.documents.algebra.facts.rules import Rule, family, keys_of
+from symcheck.documents.algebra.facts.theorems import Theorems
 from symcheck.documents.algebra.meaning.kinds import COLUMN, MATRIX, SCALAR
-from symcheck.documents.algebra.syntax import MEANS, Node, is_plain, stem, walk
+from symcheck.documents.algebra.parsing.parser import Parser
+from symcheck.documents.algebra.parsing.stream import Choices
+from symcheck.documents.algebra.syntax import MEANS, NOTHING, Node, is_plain, stem, walk
+from symcheck.documents.claims import Skip
 from symcheck.documents.maths.cursor import Habits
 from symcheck.documents.maths.tokens import Token
 from symcheck.documents.words import wording
@@ -61,7 +68,10 @@ class Facts:
 
     def __init__(self, text: str, habits: Habits, tokens: Callable[[str], list[Token]]) -> None:
         self.context, self.usage = Context(text), Usage(habits)
-        self.declarations = Declarations(self.context, tokens)
+        self.theorems, self._tokens = Theorems(self.context), tokens
+        self.declarations = Declarations(self.context, tokens, self.theorems)
+        self.classes = Classes(self.context, self.theorems, self.read)
+        self._in_theorems: list[Line] = []
         self.distributions = Distributions(self.context, habits, tokens)
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
         self.stated: list[Line] = []
@@ -83,7 +93,22 @@ class Facts:
             found[match[1]].append(match.start())
         return found
 
+    def read(self, maths: str) -> Node:
+        """The tree of maths that is no line's; `NOTHING` if it is not understood."""
+        choices = Choices(self.usage.habits, self.usage.is_factor)
+        with suppress(Skip, RecursionError):
+            tree = Parser(choices).level(self._tokens(maths))
+            return NOTHING if choices.caveat else tree
+        return NOTHING
+
+    def between(self, start: int, end: int) -> list[Line]:
+        """The lines so far in a part of a theorem or a proof."""
+        lines = self._in_theorems
+        first, last = (bisect_left(lines, at, key=lambda line: line.start) for at in (start, end))
+        return lines[first:last]
+
     def forget(self) -> None:
+        self._in_theorems.clear()
         for table in (self.recent, self.stated, self._definitions, self._labelled):
             table.clear()
         self.declarations.stated.clear()
@@ -93,6 +118,8 @@ class Facts:
         if not any(map(line.has_names, range(len(line.chain.members)))):
             return
         (self.stated if line.is_stated else self.recent).append(line)
+        if not line.is_stated and self.theorems.passage_at(line.start):
+            self._in_theorems.append(line)
         for rule in reversed(self.rules(line)):
             if rule.is_definition:
                 self._definitions[family(rule.head)].append(rule)
@@ -162,6 +189,12 @@ class Scope:
 
     def kind(self, name: Node) -> str:
         return _KINDS.get(self.traits(name).kind, "")
+
+    def is_declared(self, name: Node) -> bool:
+        return bool(self.traits(name).kind)
+
+    def size(self, name: Node) -> tuple[str, ...]:
+        return self.traits(name).size
 
     def properties(self, name: Node) -> frozenset[str]:
         return self.traits(name).properties | self._structure.get(name.text, frozenset())

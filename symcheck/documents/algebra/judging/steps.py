@@ -8,6 +8,7 @@ from symcheck.documents.algebra.facts.scope import ORDERS
 from symcheck.documents.algebra.judging import messages, preparing, proofs
 from symcheck.documents.algebra.judging.calculation import Calculation
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
+from symcheck.documents.algebra.judging.deduction import deduced
 from symcheck.documents.algebra.judging.evidence import Evidence
 from symcheck.documents.algebra.judging.inequalities import inequality
 from symcheck.documents.algebra.judging.link import Link
@@ -22,6 +23,7 @@ from symcheck.terms.build import conjunction
 
 MAX_UNPROVED, MAX_BRIDGES, MAX_DEMANDED = 2, 4, 3
 
+_MAY_BE_DEDUCED = ("unjustified", "open", "condition", "definition", "unread")
 _DEFINITION = Ruling("definition", "this gives a name its meaning")
 _CONDITION = Ruling("condition", "this is no identity, and nothing shows that it was meant as one")
 _UNPROVED = Ruling("open", "this holds at the points tried, but no proof was found")
@@ -44,6 +46,8 @@ def ruling(link: Link, judge: Judge) -> Ruling:
     is_equation = link.sign == "eq" and len(link.line.trees) == 2
     if is_equation and found in (_DEFINITION, _CONDITION):
         found = consequence(link.scope) or found
+    if found.code in _MAY_BE_DEDUCED and (grounds := deduced(link)):
+        return Ruling("proved", f"proved{grounds}")
     if found.is_slip and judge.prose.is_denied:
         return NOT_ASSERTED
     if found.is_slip and judge.prose.has_mentioned(cues.OTHER_OPERATIONS):

@@ -50,11 +50,19 @@ def multiplied(encoder: Encoder, factors: list[Term], has_dot: bool = False) -> 
         word.append(factor)
         starts = [k for k, part in enumerate(word) if part.shape[0] == ONE]
         if starts and factor.shape[1] == ONE:
-            scalars.append(build.scalar(build.mul(*word[starts[-1] :])))
+            scalars.append(_number(word[starts[-1] :]))
             del word[starts[-1] :]
     if any(a.shape[1] != ONE and b.shape[0] == ONE for a, b in itertools.pairwise(word)):
         raise ShapeError("the factors do not fit")
     return build.mul(*scalars, *word)
+
+
+def _number(word: list[Term]) -> Term:
+    """A product that is 1 × 1. The prover's inequalities look for uᵀv as an inner product."""
+    match word:
+        case [App("transpose", (left,)), right]:
+            return apply("dot", left, right)
+    return build.scalar(build.mul(*word))
 
 
 def _product(encoder: Encoder, node: Node) -> Term:
@@ -64,16 +72,19 @@ def _product(encoder: Encoder, node: Node) -> Term:
     return multiplied(encoder, factors, node.text == "·")
 
 
-def _square(encoder: Encoder, matrix: Term) -> Term:
+def square(encoder: Encoder, matrix: Term) -> Term:
     encoder.dimensions.equate(*matrix.shape)
     return matrix
 
 
 def _power(encoder: Encoder, node: Node) -> Term:
     base, exponent = encoder.terms(node.args)
+    match base:
+        case App("sqrt", (App("norm2") as squared,)) if exponent == build.TWO:
+            return squared  # It has a derivative at 0, and the root has none.
     if not base.shape:
         return build.power(base, exponent)
-    _square(encoder, base)
+    square(encoder, base)
     if isinstance(exponent, App) and exponent.op == "neg":
         inverted = _power(encoder, node.with_args((node.args[0], node.args[1].args[0])))
         return apply("inv", inverted)
@@ -107,7 +118,7 @@ def _transposed(encoder: Encoder, node: Node) -> Term:
     return transpose(operand) if operand.shape else operand
 
 
-def _length(vector: Term) -> Term:
+def length(vector: Term) -> Term:
     return apply("sqrt", apply("norm2", vector))
 
 
@@ -115,7 +126,7 @@ def _norm(encoder: Encoder, node: Node) -> Term:
     operand = encoder.term(node.args[0])
     is_euclidean = operand.shape and (operand.shape[1] == ONE or node.text == "F")
     if is_euclidean and len(node.args) == 1 and "other norm" not in encoder.survey.notation:
-        return _length(operand)
+        return length(operand)
     return encoder.unknown(f"norm {node.text}", encoder.terms(node.args), (), "nonnegative")
 
 
@@ -133,8 +144,8 @@ def magnitude(encoder: Encoder, word: str, operand: Term) -> Term:
     if not operand.shape:
         return apply(word, operand) if word == "abs" else operand
     if word == "abs" and ONE in operand.shape:
-        return _length(operand)
-    return apply("det" if word == "abs" else word, _square(encoder, operand))
+        return length(operand)
+    return apply("det" if word == "abs" else word, square(encoder, operand))
 
 
 def _matrix(encoder: Encoder, node: Node) -> Term:
@@ -181,17 +192,48 @@ def _entry(encoder: Encoder, node: Node) -> Term:
     return encoder.opaque(node, ())
 
 
+def _column(encoder: Encoder, node: Node) -> Term:
+    index, (low, high) = binders.index_of(encoder), encoder.terms(node.args[2:])
+    encoder.ranges[index] = low, high
+    with encoder.binding({node.args[1]: index}):
+        return build.bind("column", index, encoder.term(node.args[0]), low, high)
+
+
+def _sized(encoder: Encoder, size: Term, node: Node) -> Term:
+    """The size of an I or a 1, which is its subscript if the relation can depend on that."""
+    survey = encoder.survey
+    if len(node.args) == 1 and survey.domains.get(node.args[0].text) and _depends_on_sizes(encoder):
+        encoder.dimensions.equate(size, encoder.term(node.args[0]))
+    return size
+
+
+def _depends_on_sizes(encoder: Encoder) -> bool:
+    """Whether sizes keep the names that the text gives them: if the values can depend on them."""
+    survey = encoder.survey
+    has_totals = any(node.text in ("tr", "det") for node in survey.by_op["function"])
+    has_totals |= any(letter(each) == "1" for each in survey.names)
+    return (
+        has_totals or any(map(survey.by_op.get, ("sum", "column")))
+    ) and encoder.wants_specific()
+
+
+def _with_declared_size(encoder: Encoder, node: Node, term: Term) -> None:
+    """Where the relation has the letter that the text gave as a size, the array has that size."""
+    survey = encoder.survey
+    for size, written in zip(term.shape, survey.knowledge.size(node), strict=False):
+        if size != ONE and survey.domains.get(written) == "size" and _depends_on_sizes(encoder):
+            encoder.dimensions.equate(size, encoder.term(Node("name", written)))
+
+
 def special(encoder: Encoder, node: Node) -> Term | None:
     """The identity, the vector of ones, Kronecker's delta, or a part of another array."""
     kinds, kind = encoder.survey.kinds, encoder.survey.kinds.get(node.text)
     if stem(node) in ("I", BOLD + "I", r"\mathbb I", "Id") and kind == MATRIX:
         encoder.identities += 1
         size = encoder.dimensions.size(f"I {encoder.identities}")
-        if len(node.args) == 1 and node.args[0].text in encoder.survey.domains:
-            encoder.dimensions.equate(size, encoder.term(node.args[0]))
-        return apply("identity", size)
-    if node.text == BOLD + "1" and kind == COLUMN:
-        return apply("ones", encoder.dimensions.size("ones"))
+        return apply("identity", _sized(encoder, size, node))
+    if stem(node) == BOLD + "1" and kind == COLUMN:
+        return apply("ones", _sized(encoder, encoder.dimensions.size(f"ones {node}"), node))
     if node.text == r"\delta_#_#" and not kind and encoder.wants_specific():
         indices = encoder.terms(node.args)
         binders.presuppose_in_range(encoder, indices)
@@ -242,18 +284,19 @@ def _shown(name: Node) -> str:
 
 def described(encoder: Encoder, node: Node, term: Term) -> Term:
     """The term, after noting what the text's adjectives say of it."""
+    _with_declared_size(encoder, node, term)
     if not term.shape or ONE in term.shape or not isinstance(term, Sym):
         return term
     if node in encoder.survey.rooted:
-        root = _root(encoder, node, _square(encoder, term).shape)
+        root = _root(encoder, node, square(encoder, term).shape)
         return build.mul(root, root)
     said = encoder.survey.knowledge.properties(node)
     if letter(node) in _SYMMETRIC_BY_CUSTOM and term.shape[0] == term.shape[1]:
         said |= {"symmetric"}
     for word in sorted(said & _ADJECTIVES.keys()):
         if encoder.wants_specific():
-            matrix = term if word == _COLUMNS else _square(encoder, term)
-            verb = "has" if word == _COLUMNS else "is"
+            matrix = term if word in (_COLUMNS, _ROWS) else square(encoder, term)
+            verb = "has" if word in (_COLUMNS, _ROWS) else "is"
             encoder.hypotheses[_ADJECTIVES[word](matrix)] = f"{_shown(node)} {verb} {word}"
     return term
 
@@ -262,12 +305,13 @@ def _has_orthonormal_columns(matrix: Term) -> Term:
     return apply("eq", build.mul(transpose(matrix), matrix), apply("identity", matrix.shape[1]))
 
 
-_COLUMNS = "orthonormal columns"
+_COLUMNS, _ROWS = "orthonormal columns", "orthonormal rows"
 _ADJECTIVES: dict[str, Callable[[Term], Term]] = {
     "symmetric": lambda a: apply("eq", transpose(a), a),
     "idempotent": lambda a: apply("eq", build.mul(a, a), a),
     "orthogonal": _has_orthonormal_columns,
     _COLUMNS: _has_orthonormal_columns,
+    _ROWS: lambda a: _has_orthonormal_columns(transpose(a)),
 }
 
 OPERATIONS: dict[str, Callable[[Encoder, Node], Term]] = {
@@ -278,5 +322,6 @@ OPERATIONS: dict[str, Callable[[Encoder, Node], Term]] = {
     "inner": _inner,
     "matrix": _matrix,
     "entry": _entry,
+    "column": _column,
     "opaque": _unknown_operator,
 }

@@ -59,7 +59,7 @@ def _end(encoder: Encoder, node: Node) -> Term:
     )
 
 
-def _index(encoder: Encoder) -> Sym:
+def index_of(encoder: Encoder) -> Sym:
     return Sym(f"{_INDEX}{encoder.depth}", "integer")
 
 
@@ -77,7 +77,7 @@ def over_points(
     encoder: Encoder, variable: Node, body: Callable[[], Term], op: str = "sum"
 ) -> Term:
     """The sum or integral of `body` over all the values of a variable."""
-    index, survey = _index(encoder), encoder.survey
+    index, survey = index_of(encoder), encoder.survey
     shape = encoder.shape(key_of(variable))
     is_integrated = any(node.args[1].text == variable.text for node in survey.by_op["int"])
     is_index = variable.text.rstrip("'") in INDEX_LETTERS and not (shape or is_integrated)
@@ -121,7 +121,7 @@ def _series(encoder: Encoder, node: Node) -> Term:
             return build.mul(weight, term)
         return apply("exp", build.mul(weight, apply("log", term)))
 
-    ends, index = _ends(encoder, node), _index(encoder)
+    ends, index = _ends(encoder, node), index_of(encoder)
     if not ends:
         return over_points(encoder, variable, summand, op)
     low, high = (_end(encoder, end) for end in ends)

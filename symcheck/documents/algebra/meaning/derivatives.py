@@ -18,6 +18,7 @@ from symcheck.terms.traverse import substitute
 
 if TYPE_CHECKING:
     from symcheck.documents.algebra.meaning.encoder import Encoder
+    from symcheck.documents.algebra.meaning.literal import LiteralEncoder
 
 _PARTIAL = " ∂"
 _GRADIENT = re.compile(r"∇(2?) (.*)")
@@ -81,19 +82,58 @@ def _partial(head: Sym, arguments: list[Term], place: int) -> Term:
     return apply("call", Sym(label, shape=shape, arity=head.arity), *arguments)
 
 
-def of_function(encoder: Encoder, call: Node) -> Term | None:
-    """f′(u), ∇f(x) and ∇²f(x), as the derivatives by the first argument."""
-    head = call.args[0]
+def differentiated(head: Node) -> tuple[Node, int]:
+    """The f of a name such as f″ or ∇f, and the order of the derivative."""
     text, order = head.text.rstrip("'"), len(head.text) - len(head.text.rstrip("'"))
     if gradient := _GRADIENT.fullmatch(head.text):
         text, order = gradient[2], 2 if gradient[1] else 1
+    return Node("name", text, head.args), order
+
+
+def of_column(encoder: LiteralEncoder, node: Node) -> Term | None:
+    """The Hessian or the Jacobian of a formula in a column. None for any other derivative."""
+    body, by = node.args
+    variable = by.args[0] if by.op == "transpose" else by
+    is_second = body.op == "diff" and variable in (
+        body.args[1],
+        *body.args[1].args[:1] * (body.args[1].op == "transpose"),
+    )
+    point = encoder.term(variable)
+    if variable.op != "name" or point.shape[1:] != (ONE,):
+        return None
+    near = Sym(f"variable {encoder.depth}", shape=point.shape)
+    with encoder.binding({variable: near}):
+        term = encoder.term(body.args[0] if is_second else body)
+    if _linearised(term, near, point) != term or (is_second and term.shape):
+        return None
+    if is_second:
+        return bind("hessian", near, term, point)
+    if not term.shape:
+        return None if by is variable else build.transpose(bind("grad", near, term, point))
+    if ONE not in term.shape:
+        return None
+    column = term if term.shape[1] == ONE else build.transpose(term)
+    row, place = Sym("row", "integer"), Sym("place", "integer")
+    unit = bind("column", place, apply("delta", place, row), ONE, column.shape[0])
+    slope = bind("grad", near, apply("entry", column, row, ONE), point)
+    jacobian = bind("sum", row, build.mul(unit, build.transpose(slope)), ONE, column.shape[0])
+    is_transposed = column is not term or (by is variable and encoder.reads_otherwise())
+    encoder.conventions[
+        f"each {'column' if is_transposed else 'row'} of a Jacobian is a gradient"
+    ] = None
+    return build.transpose(jacobian) if is_transposed else jacobian
+
+
+def of_function(encoder: Encoder, call: Node) -> Term | None:
+    """f′(u), ∇f(x) and ∇²f(x), as the derivatives by the first argument."""
+    function, order = differentiated(call.args[0])
     if not order or len(call.args) > 2:
         return None
     argument = encoder.term(call.args[1])
-    if argument.shape and not gradient:
+    if argument.shape and not call.args[0].text.startswith("∇"):
         return None
-    label, others = encoder.signature(Node("name", text, head.args))
-    term = encoder.unknown(label + "()", [argument, *others], encoder.shape(text + "()"))
+    label, others = encoder.signature(function)
+    term = encoder.unknown(label + "()", [argument, *others], encoder.shape(function.text + "()"))
     for _ in range(order):
         assert isinstance(term, App) and isinstance(term.args[0], Sym)
         term = _partial(term.args[0], [argument, *others], 0)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import TypeGuard
+
 from symcheck.documents.algebra.meaning.kinds import COLUMN, ROW, SCALAR
-from symcheck.terms.build import ONE, ShapeError
-from symcheck.terms.nodes import Num, Shape, Sym, Term
+from symcheck.terms.build import ONE, ShapeError, apply
+from symcheck.terms.nodes import App, Num, Shape, Sym, Term
 
 ANONYMOUS = "size of "
 
@@ -18,7 +20,7 @@ class Dimensions:
     def _resolved(self, size: Term) -> Term:
         while size in self._same:
             size = self._same[size]
-        return size
+        return apply(size.op, *map(self._resolved, size.args)) if _is_compound(size) else size
 
     def size(self, key: str) -> Term:
         return self._resolved(Sym(ANONYMOUS + key, "size"))
@@ -37,6 +39,14 @@ class Dimensions:
         if ONE in (one, other) or (isinstance(one, Num) and isinstance(other, Num)):
             raise ShapeError("the sizes differ")
         for old, new in ((one, other), (other, one)):
-            if isinstance(old, Sym) and old.name.startswith(ANONYMOUS):
+            if isinstance(old, Sym) and old.name.startswith(ANONYMOUS) and old not in new.free:
                 self._same[old], self.has_changed = new, True
                 return
+        if _is_compound(one) and _is_compound(other) and one.op == other.op:
+            for pair in zip(one.args, other.args, strict=False):
+                self.equate(*pair)
+
+
+def _is_compound(size: Term) -> TypeGuard[App]:
+    """Whether it is that of blocks or of a Kronecker product, which fit part by part."""
+    return isinstance(size, App) and size.op in ("add", "mul")

@@ -174,7 +174,7 @@ class Encoder:
         if node.op in MEANS:
             return self.chance.mean(node)
         handler: Callable[[Encoder, Node], Term] | None
-        handler = binders.bound if node.op in BINDERS else arrays.OPERATIONS.get(node.op)
+        handler = arrays.OPERATIONS.get(node.op, binders.bound if node.op in BINDERS else None)
         return handler(self, node) if handler else self.opaque(node)
 
     def signature(self, name: Node, is_fixed: bool = False) -> tuple[str, list[Term]]:

@@ -2,7 +2,8 @@
 
 Each name has a cost for each kind, from the text's declarations and from typographical custom.
 One pass finds the cheapest typing in which every occurrence chooses for itself. Where the
-occurrences of one name then disagree, the name is fixed and the pass is repeated.
+occurrences of one name then disagree, the pass is repeated with the name fixed at each of their
+kinds, and the cheapest typing so far goes on.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ _Picks = tuple[tuple[str, str], ...]
 _Options = dict[str, tuple[float, _Picks]]
 """For each kind that a node can have: the least cost, and the kinds of its leaves."""
 
+_ARGUMENT = "(·)"
 _MISFIT, _UNDECLARED, _MAX_PASSES = 12.0, 5.0, 8
 _TRANSPOSED = {SCALAR: SCALAR, COLUMN: ROW, ROW: COLUMN, MATRIX: MATRIX}
 _PRODUCTS = {
@@ -42,13 +44,40 @@ _PRODUCTS = {
 _MARKED_PRODUCTS = {
     "·": {**_PRODUCTS, (COLUMN, COLUMN): (SCALAR, 0.1)},
     "×": {**_PRODUCTS, (COLUMN, COLUMN): (COLUMN, 0.1)},
+    r"\otimes": {
+        (one, other): (one if one == other else MATRIX, 0.0)
+        for one in KINDS[1:]
+        for other in KINDS[1:]
+    },
 }
 _SIDES = {SCALAR: 0.0, COLUMN: 0.1, MATRIX: 0.3, ROW: 1.0}
 _USUAL_VECTORS = frozenset((*"xyzuvwg", r"\theta", r"\beta", r"\mu", r"\phi", r"\xi"))
 _USUAL_SCALARS = frozenset(
     (*"cijkmnNtT", r"\eta", r"\lambda", r"\gamma", r"\sigma", r"\rho", r"\tau", r"\pi")
 )
-_SIGNALS = frozenset(("transpose", "norm", "inner", "matrix"))
+_SIGNALS = frozenset(("transpose", "norm", "inner", "matrix", "column"))
+_SIGNAL_WORDS = frozenset(
+    (
+        "tr",
+        "det",
+        "∇",
+        r"\otimes",
+        r"\odot",
+        r"\lambda_{max}",
+        r"\lambda_{min}",
+        "rank",
+        "vec",
+        "diag",
+    )
+)
+_OF_ARRAYS: dict[str, dict[str, tuple[str, float]]] = {
+    **{
+        word: {MATRIX: (SCALAR, 0.0)}
+        for word in (r"\lambda_{max}", r"\lambda_{min}", r"\sigma_{max}", "rank")
+    },
+    "vec": {MATRIX: (COLUMN, 0), COLUMN: (COLUMN, 1)},
+}
+"""For a function of one array, the kind that each kind of argument gives, and its cost."""
 
 
 def key_of(node: Node) -> str:
@@ -77,19 +106,19 @@ def inferred(
     typing = _Typing(tuple(sides), declared, "matrices" in notation)
     if not typing.may_have_arrays:
         return {}
-    fixed: dict[str, str] = {}
-    picks = typing.cheapest(fixed)[1]
-    for _ in range(_MAX_PASSES):
+    waiting = [(typing.cheapest({}), dict[str, str]())]
+    for count in range(2 * _MAX_PASSES):
+        waiting.sort(key=lambda trial: trial[0][0])
+        (_, picks), fixed = waiting.pop(0)
         chosen: dict[str, dict[str, None]] = {}
         for key, kind in picks:
             chosen.setdefault(key, {})[kind] = None
-        disputed = [key for key, kinds in chosen.items() if len(kinds) > 1]
-        if not disputed:
+        disputed = next((key for key, kinds in chosen.items() if len(kinds) > 1), None)
+        if disputed is None:
             break
-        key = disputed[0]
-        trials = [(typing.cheapest(fixed | {key: kind}), kind) for kind in chosen[key]]
-        (_, picks), fixed[key] = min(trials, key=lambda trial: trial[0][0])
-    return {key: kind for key, kind in picks if kind != SCALAR}
+        trials = [fixed | {disputed: kind} for kind in chosen[disputed]]
+        waiting = waiting * (count < _MAX_PASSES) + [(typing.cheapest(t), t) for t in trials]
+    return {key: kind for key, kind in picks if kind != SCALAR and not key.endswith(_ARGUMENT)}
 
 
 class _Typing:
@@ -99,10 +128,14 @@ class _Typing:
         self._sides, self._declared = sides, declared
         self._has_signal = False
         self._counts: set[str] = set()
+        self._differentiated = {
+            node.text.partition(" ")[2] for node in walk(*sides) if node.text[:1] == "∇"
+        }
+        """The functions whose gradient or Hessian occurs."""
         self._neighbours: set[str] = set()
         """Capitals that multiply other capitals, and so must not be taken to commute."""
         for node in walk(*sides):
-            if node.op in _SIGNALS or node.text in ("tr", "det", "∇"):
+            if node.op in _SIGNALS or node.text in _SIGNAL_WORDS:
                 self._has_signal = True
             elif node.op == "name":
                 self._has_signal |= is_about_matrices and is_capital(node)
@@ -220,7 +253,15 @@ class _Typing:
             case "name":
                 return self._leaf(node, ())
             case "call":
-                return self._leaf(node, args[1:])
+                return self._call(node)
+            case "column":
+                return self._mapped(args[0], {SCALAR: (COLUMN, 0)})
+            case "opaque" if node.text == r"\odot":
+                return {k: (c + (k == SCALAR), p) for k, (c, p) in self._alike(args).items()}
+            case "opaque" if node.text == r"\otimes":
+                return self._product(node)
+            case "opaque" if node.text == "cases":
+                return self._with(self._alike(args[::2]), args[1::2])
             case "add" | "neg":
                 return self._alike(args)
             case "mul":
@@ -245,7 +286,14 @@ class _Typing:
                 columns = int(node.text or 1)
                 kind = COLUMN if columns == 1 else ROW if columns == len(args) else MATRIX
                 cost, picks = self._any(args)
-                return {kind: (cost, picks), MATRIX: (cost + 2 * (kind != MATRIX), picks)}
+                found = {kind: (cost, picks), MATRIX: (cost + 2 * (kind != MATRIX), picks)}
+                if blocks := self._alike(args).get(MATRIX):
+                    _offer(found, MATRIX, blocks[0] + _SIDES[MATRIX] * len(args), blocks[1])
+                    found[kind] = (
+                        found[kind][0] + 2 * (kind != MATRIX and blocks[1] == picks),
+                        found[kind][1],
+                    )
+                return found
             case "function":
                 return self._function(node)
             case "sum" | "int" | "at" | "lim":
@@ -269,6 +317,26 @@ class _Typing:
             case "relation" | "list":
                 return {SCALAR: self._any(args)}
         return self._leaf(node, args)
+
+    def _call(self, node: Node) -> _Options:
+        head, arguments = node.args[0].text, node.args[1:]
+        if len(arguments) == 1 and head in _OF_ARRAYS:
+            operand = self._mapped(arguments[0], _OF_ARRAYS[head])
+            return {
+                kind: (c, (*p, (key_of(node), kind))) for kind, (c, p) in operand.items()
+            } or self._leaf(node, arguments)
+        function = head.removeprefix("∇ ").removeprefix("∇2 ")
+        if len(arguments) > 1 or function not in self._differentiated:
+            return self._leaf(node, arguments)
+        # The function has one kind of argument, and its gradient is of that kind.
+        own, key, found = self._leaf(node, ()), function + _ARGUMENT, _Options()
+        for given, (cost, picks) in self._options(arguments[0]).items():
+            wanted = given if head[1:2] == " " and head != function else None
+            for kind, (more, others) in own.items():
+                if self._fixed.get(key, given) == given:
+                    total = cost + more + _SIDES[given] + 2.0 * (wanted not in (None, kind))
+                    _offer(found, kind, total, (*picks, *others, (key, given)))
+        return found
 
     def _product(self, node: Node) -> _Options:
         table = _MARKED_PRODUCTS.get(node.text, _PRODUCTS)

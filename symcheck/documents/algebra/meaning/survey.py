@@ -30,6 +30,12 @@ class Knowledge(Protocol):
 
     def kind(self, name: Node) -> str: ...
 
+    def is_declared(self, name: Node) -> bool:
+        """Whether the text says what kind of thing it is."""
+
+    def size(self, name: Node) -> tuple[str, ...]:
+        """The rows and columns that the text gives an array, as written."""
+
     def properties(self, name: Node) -> frozenset[str]: ...
 
     def peers(self, name: Node) -> tuple[str, ...]:
@@ -77,10 +83,16 @@ class Survey:
     def _domains(self) -> dict[str, str]:
         whole: list[Node] = []
         sizes: set[str] = set()
-        for node in (*self.by_op["sum"], *self.by_op["prod"]):
+        for node in (*self.by_op["sum"], *self.by_op["prod"], *self.by_op["column"]):
             ends = node.args[-2:] if len(node.args) > 3 else ()
             whole += (part for end in ends for part in _outermost_names(end))
             sizes.update(part.text for end in ends[1:] for part in _outermost_names(end))
+        for name in (each for each in self.names if each.text in self.kinds):
+            own = [size.text for size in name.args] if letter(name) in ("I", "1") else []
+            written = (*own, *self.knowledge.size(name))
+            lengths = [size for size in self.names if is_plain(size) and size.text in written]
+            whole += (size for size in lengths if size.text not in self.kinds)
+            sizes.update(size.text for size in lengths)
         for node in self.by_op["function"]:
             if node.text in ("factorial", "binomial"):
                 whole += (part for arg in node.args for part in _outermost_names(arg))

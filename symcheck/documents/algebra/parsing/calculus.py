@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from symcheck.documents.algebra.parsing import arrays
 from symcheck.documents.algebra.parsing.lexing import (
     BRACKETS,
     LETTER,
@@ -163,6 +164,8 @@ def nabla(parser: Parser, stream: Stream) -> Node:
             return exponent.with_args((node, *exponent.args[1:])) if exponent else node
         stream.seek(position)
     operand = _operand(parser, stream, token)
+    if kind == "∇" and not below and (evident := arrays.evident_variable(operand)):
+        variable, parser.choices.caveat = evident, "this ∇ names no variable"
     is_index = kind == "∂" and variable.text in ("i", "j", "k", r"\mu", r"\nu")
     if variable.op != "name" or is_index or order.text not in ("", "2"):
         return stream.node("opaque", kind, (operand, variable, order), token.start)

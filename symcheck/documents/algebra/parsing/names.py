@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symcheck.documents.algebra.parsing import vocabulary
+from symcheck.documents.algebra.parsing import arrays, vocabulary
 from symcheck.documents.algebra.parsing.lexing import (
     BRACKETS,
     LETTER,
@@ -121,7 +121,12 @@ def _is_label(parser: Parser, parts: list[Token], word: str) -> bool:
         return False
     first = parts[0]
     if len(parts) == 1 and first.text == "0":
-        return word not in ("x", "z", "r", "q") or parser.choices.is_unusual("superscript")
+        is_iterate = word in parser.choices.habits.iterates
+        return (
+            is_iterate
+            or word not in ("x", "z", "r", "q")
+            or parser.choices.is_unusual("superscript")
+        )
     if len(parts) == 1 and first.text in ("()", "[]"):
         is_sum = any(token.text in "+-/" for token in first.inner or ())
         return not (is_sum and parser.choices.is_unusual("bracketed power"))
@@ -131,6 +136,7 @@ def _is_label(parser: Parser, parts: list[Token], word: str) -> bool:
         return word_of(first) not in vocabulary.OPERATOR_WORDS or len(parts) == 1
     is_vector = word.startswith(BOLD) and word[len(BOLD) :].lstrip("\\").islower()
     is_index = first.text == LETTER and word_of(first) in vocabulary.INDEX_LETTERS
+    is_vector |= word in parser.choices.habits.iterates
     return is_index and (is_vector or parser.choices.is_unusual("superscript"))
 
 
@@ -270,6 +276,9 @@ def subscripted(
     if [token.text for token in tokens] == ["+"]:
         return stream.node("function", "max", (base, ZERO), start)
     scripts = _indices(parser, tokens, "_")
+    below = scripts[0][1] if scripts else None
+    if below and (found := arrays.scripted(parser, stream, base, below, start)):
+        return found
     indices = [index for _, index in scripts if index is not None]
     return stream.node("entry", "".join(mark for mark, _ in scripts), (base, *indices), start)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from symcheck.documents.algebra.parsing import calculus, names, vocabulary
+from symcheck.documents.algebra.parsing import arrays, calculus, names, vocabulary
 from symcheck.documents.algebra.parsing.dots import DOTS
 from symcheck.documents.algebra.parsing.lexing import (
     BRACKETS,
@@ -357,7 +357,8 @@ def _new_variables(item: Node, known: dict[Node, tuple[str, tuple[Node, ...]]]) 
     if item.op != "relation":
         return []
     place = 1 if len(item.args) == 3 or item.args[0].op == "number" else 0
-    return [variable for variable in _variables(item.args[place]) if variable not in known]
+    found = _variables(arrays.measured(item.args[place]))
+    return [variable for variable in found if variable not in known]
 
 
 def _bounds(item: Node, high: Node) -> tuple[Node, ...] | None:

@@ -16,7 +16,7 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from symcheck.documents.algebra.parsing import calculus, names, operators, vocabulary
+from symcheck.documents.algebra.parsing import arrays, calculus, names, operators, vocabulary
 from symcheck.documents.algebra.parsing.dots import DOTS, without_dots
 from symcheck.documents.algebra.parsing.lexing import (
     BRACKETS,
@@ -213,9 +213,12 @@ class Parser:
         factors = [self.factor(stream)]
         if self.starts_factor(stream):
             is_tight = not stream.next.gap and stream.next.text in (LETTER, r"\sqrt")
+            is_tight |= slash.text == r"\otimes"
             if is_tight != self.choices.is_unusual("slash", slash.start):
                 factors.append(self.factor(stream))
-                while self.starts_factor(stream) and not stream.next.gap:
+                while self.starts_factor(stream) and (
+                    slash.text == r"\otimes" or not stream.next.gap
+                ):
                     factors.append(self.factor(stream))
         return combined("mul", factors)
 
@@ -279,7 +282,7 @@ class Parser:
             return stream.node(DOTS.op, DOTS.text, (), token.start)
         if environment_name(token) in vocabulary.MATRICES:
             return self._matrix(stream, token)
-        return self._unknown(stream, token)
+        return arrays.cases(self, stream, token) or self._unknown(stream, token)
 
     def _unknown(self, stream: Stream, token: Token) -> Node:
         if token.text in DECORATIONS:

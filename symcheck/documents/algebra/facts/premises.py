@@ -1,0 +1,227 @@
+"""The relations that a step may take for granted.
+
+In a proof these are the theorem's hypotheses, the lines before the step and the lemmas cited, but
+never the theorem's conclusion. Anywhere, they are the reasons written beside the step, the displays
+that it cites, and what the lines just before it suppose.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from symcheck.documents.algebra.facts.classes import Membership
+from symcheck.documents.algebra.facts.lines import Line
+from symcheck.documents.algebra.facts.rules import Rule, family
+from symcheck.documents.algebra.facts.scope import ORDERS, Scope
+from symcheck.documents.algebra.facts.theorems import is_within
+from symcheck.documents.algebra.syntax import NOTHING, Node, walk
+from symcheck.documents.claims import Span
+from symcheck.documents.maths.notation import RELATIONS
+from symcheck.documents.words import wording
+
+_JUST_BEFORE = 600
+_SIGNS = {
+    **{sign: word for sign, word in RELATIONS.items() if word in ("eq", "ne", *ORDERS)},
+    r"\succeq": "psd",
+    r"\succ": "pd",
+    r"\preceq": "nsd",
+    r"\prec": "nd",
+}
+_LOEWNER = re.compile(r"(?<!\$)\$([^$]{0,80}\\(?:succ|prec)(?:eq)?(?![a-z])[^$]{1,80})\$")
+_ROW_END = re.compile(r"\\\\|\\end\{(?!\w*matrix)|\$\$|\\\]")
+_REASON = re.compile(
+    r"\\(?:tag|text|mbox)\*?\{.*?\b(?:since|because|as|using|by|for)\b", re.I | re.S
+)
+_INLINE = re.compile(r"\$([^$]+)\$")
+_REFERENCE = re.compile(r"\\[a-zA-Z]*ref\{([^{}]+)\}|\((\d[\d.]*)\)")
+_CURVATURE = re.compile(r"\b(convex|concav)ity\b(?! of)", re.IGNORECASE)
+_CONDITIONAL = re.compile(r"\b(?:if|iff|when(?:ever)?|unless|otherwise|or|provided)\b", re.I)
+_GOAL = re.compile(
+    r"\b(?:show|prove|claim|suffices|enough|want|need|remains|goal|would|contradiction)\b", re.I
+)
+
+
+class Premise(NamedTuple):
+    relation: str
+    """As in `terms.operators`. `psd` and `pd` are of the left side less the right."""
+    left: Node
+    right: Node
+    citation: str
+    is_result: bool = False
+    """Whether the text derives it, rather than supposes it."""
+
+
+class Premises:
+    def __init__(self, scope: Scope, link: int) -> None:
+        self._scope, self._line, self._facts = scope, scope.line, scope.facts
+        self._text, line = scope.context.text, scope.line
+        sign = line.chain.signs[link].start + line.base
+        end = _ROW_END.search(self._text, sign, line.formula.end)
+        self._row = Span(sign, end.start() if end else line.formula.end)
+        self._sides = line.trees[link : link + 2]
+        theorems = scope.facts.theorems
+        self._hypotheses = theorems.hypotheses(line.formula.start)
+        self._argument = theorems.argument(line.formula.start)
+
+    @cached_property
+    def _lines(self) -> dict[Line, bool]:
+        """In order, each with whether it is a result."""
+        scope, facts, own = self._scope, self._facts, self._line
+        found = {line: False for span in self._hypotheses for line in facts.between(*span)}
+        derived = [*facts.theorems.lemmas(own.formula.start), *self._argument]
+        earlier = [line for span in derived for line in facts.between(*span)]
+        is_proof = bool(self._argument)
+        for line in (*earlier, *(each for each in facts.recent if scope.is_near(each))):
+            is_supposed = scope.context.is_supposed(line.formula.start) or _defines(line)
+            is_granted = line in earlier or (is_proof and line.formula == own.formula)
+            is_standing = is_supposed and facts.theorems.is_standing(line.start, own.start)
+            if (is_granted or is_standing) and self._is_asserted(line.formula.start):
+                found.setdefault(line, not is_supposed)
+        references = _REFERENCE.findall(self._text, *self._row)
+        found |= {line: True for pair in references for line in facts.labelled("".join(pair))}
+        found |= dict.fromkeys((*scope.explanations, *facts.stated), False)
+        return {line: kind for line, kind in found.items() if not self._is_conditional(line)}
+
+    def _is_asserted(self, offset: int) -> bool:
+        """Whether its sentence leaves a formula standing: it is no goal, denial or passing case."""
+        context = self._scope.context
+        lead = context.lead(offset)
+        is_own = offset >= context.sentence_start(self._line.formula.start)
+        is_passing = not is_own and _CONDITIONAL.search(lead)
+        return not (is_passing or _GOAL.search(lead) or wording.NEGATION.occurs_in(lead))
+
+    def _is_conditional(self, line: Line) -> bool:
+        """Whether its row of a display says `if` or the like."""
+        if line.is_stated or not line.is_display:
+            return False
+        start = max(self._text.rfind(r"\\", line.formula.start, line.start), line.formula.start)
+        end = _ROW_END.search(self._text, line.chain.signs[-1].start + line.base, line.formula.end)
+        row = self._text[start : end.start() if end else line.formula.end]
+        return _CONDITIONAL.search(row.partition(r"\tag")[0]) is not None
+
+    @cached_property
+    def definitions(self) -> list[Rule]:
+        """For each name, the first formula that a premise gives it. A recurrence is none."""
+        found: dict[Node, Rule] = {}
+        for line in self._lines:
+            for rule in self._facts.rules(line):
+                is_formula = rule.is_definition and rule.index > 0 and not is_recurrence(rule)
+                if (
+                    is_formula
+                    and rule.pattern == line.trees[0]
+                    and not self._lines[line]
+                    and self._is_current(rule)
+                ):
+                    found.setdefault(rule.pattern, rule)
+        return [*found.values()]
+
+    def _is_current(self, rule: Rule) -> bool:
+        """A formula from elsewhere, for a name that the step keeps, may be an example's."""
+        assert rule.line is not None
+        is_own = rule.line.is_stated or is_within(
+            rule.line.start, [*self._hypotheses, *self._argument]
+        )
+        is_kept = all(
+            any(family(n) == family(rule.head) for n in side.free) for side in self._sides
+        )
+        return is_own or not (rule.is_definition and is_kept)
+
+    @cached_property
+    def recurrences(self) -> list[Rule]:
+        rules = (rule for line in self._lines for rule in self._facts.rules(line))
+        return [rule for rule in rules if is_recurrence(rule) and rule.index > 0]
+
+    @cached_property
+    def relations(self) -> list[Premise]:
+        """In the order of the text, with the step's own reasons last."""
+        found = [
+            each._replace(is_result=is_result)
+            for line, is_result in self._lines.items()
+            for each in self._of_line(line)
+        ]
+        context, start = self._scope.context, self._line.formula.start
+        for span in (*self._hypotheses, Span(max(start - _JUST_BEFORE, 0), start)):
+            for match in _LOEWNER.finditer(self._text, *span):
+                is_standing = self._facts.theorems.is_standing(match.start(), start)
+                is_standing &= context.is_supposed(match.start()) and self._is_asserted(
+                    match.start()
+                )
+                if is_standing or is_within(match.start(), self._hypotheses):
+                    found += self._of_maths(match[1])
+        if reason := _REASON.search(self._text, *self._row):
+            for maths in _INLINE.findall(self._text, reason.end(), self._row.end):
+                found += self._of_maths(maths)
+        ends = {self._line.trees[0], self._line.trees[-1]}
+        unique = {frozenset((each.relation, each.left, each.right)): each for each in found}
+        return [each for each in unique.values() if {each.left, each.right} != ends]
+
+    def _of_line(self, line: Line) -> Iterator[Premise]:
+        for rule in self._facts.rules(line)[:1]:
+            if rule not in self.definitions and not is_recurrence(rule) and self._is_current(rule):
+                yield Premise("eq", rule.pattern, rule.value, rule.citation)
+        signs = [line.chain.relation(k) for k in range(len(line.chain.signs))]
+        if any(ruling.is_slip for ruling in line.verdicts.values()):
+            return
+        links = [(k, k + 1, sign) for k, sign in enumerate(signs) if sign in (*ORDERS, "ne")]
+        for way in ("le", "ge"):
+            if links and len(signs) > 1 and set(signs) <= {"eq", way, way[0] + "t"}:
+                links = [*links * (not self._lines[line]), (0, len(signs), way)]
+        for first, last, sign in links:
+            left, right = line.trees[first], line.trees[last]
+            if NOTHING not in (left, right):
+                whole = line.quoted(Node("list", "", (), left.start, right.end))
+                words = whole if len(whole) < 60 else "the inequality"
+                yield Premise(sign, left, right, f"{words} ({line.cited()})")
+
+    def _of_maths(self, maths: str) -> Iterator[Premise]:
+        tree = self._facts.read(maths.rstrip(".,"))
+        for sign, left, right in zip(tree.text.split(), tree.args, tree.args[1:], strict=False):
+            if tree.op == "relation" and (word := _SIGNS.get(sign)):
+                is_reversed = word in ("nsd", "nd")
+                sides = (right, left) if is_reversed else (left, right)
+                word = word.replace("n", "p") if is_reversed else word
+                yield Premise(word, *sides, " ".join(maths.split()))
+
+    @cached_property
+    def memberships(self) -> list[Membership]:
+        """With a curvature that the step's reason names, if it has only one function."""
+        line = self._line
+        found = [
+            each._replace(wording=f"{each.wording} ({line.cited(each.offset - line.base)})")
+            if 0 <= each.offset - line.base < len(line.source.text)
+            else each
+            for each in self._facts.classes.at(line.formula)
+        ]
+        calls = (node for node in walk(*line.trees) if node.op == "call")
+        heads = {Node("name", c.args[0].text.removeprefix("∇ "), c.args[0].args) for c in calls}
+        named = _CURVATURE.search(self._text, *self._row)
+        is_known = any("con" in each.kind and each.function in heads for each in found)
+        if named and len(heads) == 1 and not is_known:
+            kind, (head,) = "convex" if named[1].lower() == "convex" else "concave", heads
+            found.append(Membership(kind, head, NOTHING, f"{head} is {kind}, as the step says"))
+        return found
+
+    @property
+    def is_supposed(self) -> bool:
+        """Whether the line is itself a hypothesis."""
+        start = self._line.formula.start
+        return is_within(start, self._hypotheses) or self._scope.context.is_supposed(start)
+
+    @property
+    def is_in_theorem(self) -> bool:
+        return bool(self._argument or self._hypotheses)
+
+
+def _defines(line: Line) -> bool:
+    return line.chain.relation(0) == "defines"
+
+
+def is_recurrence(rule: Rule) -> bool:
+    is_own = (
+        family(each) == family(rule.head) and each.text == rule.head.text
+        for each in rule.value.free
+    )
+    return rule.is_definition and any(is_own)

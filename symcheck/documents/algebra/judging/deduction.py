@@ -1,0 +1,138 @@
+"""The last way to an `ok`: a step with its premises, put to the prover as a theorem would be.
+
+The refuter first builds an instance of the premises. That turns most false steps away at little
+cost, and shows that the premises do not contradict each other. Nothing here raises an alarm.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from symcheck.documents.algebra.facts.premises import Premises
+from symcheck.documents.algebra.judging import proofs
+from symcheck.documents.algebra.judging.comparison import Grounds
+from symcheck.documents.algebra.judging.link import Link
+from symcheck.documents.algebra.judging.problems import Cited, Problem, problems
+from symcheck.terms.build import TRUE, where_defined
+from symcheck.terms.extrema import INFIMA
+from symcheck.terms.nodes import App, Bind, Term
+from symcheck.terms.traverse import walk
+
+MAX_READINGS, MAX_SHORT = 2, 14
+STEPS, SHORT_STEPS, OTHER_STEPS, BLIND_STEPS = 12_000, 80_000, 5_000, 1_500
+"""For a step; a short one; any other relation; and a step of which no instance is known."""
+
+_INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
+"""In a condition: a name that the author did not write."""
+
+
+def deduced(link: Link) -> Grounds | None:
+    """The prover is asked once: about the first problem that holds at its instances, or else
+    briefly about one that has none. May raise `Skip`."""
+    is_step, is_bound = link.role == "step", link.sign != "eq" and link.line.is_display
+    if link.sign == "approx" or not (is_step or is_bound or link.role == "calculation"):
+        return None
+    premises = Premises(link.scope, link.index)
+    if not is_step and premises.is_supposed:
+        return None
+    readings = islice(link.readings(), MAX_READINGS if is_step else 1)
+    found = (each for reading in readings for each in problems(reading, premises, is_step))
+    blind = None
+    for problem in (variant for each in found for variant in _variants(each)):
+        holds = None if problem.has_stand_ins else _holds(problem, problem.hypotheses)
+        if holds:
+            steps = SHORT_STEPS if _is_short(problem) else STEPS
+            return _proof(_with_implied_results(problem), steps if is_step else OTHER_STEPS, 1)
+        if holds is None and (blind is None or blind.statement == problem.statement):
+            blind = problem
+    if not (is_step and blind and (blind.has_words or any(blind.hypotheses.values()))):
+        return None
+    # The refuter seldom works out an extremum under a constraint.
+    has_extremum = any(isinstance(p, Bind) and p.op in INFIMA for p in walk(blind.statement))
+    if has_extremum and _is_short(blind):
+        return _proof(blind, SHORT_STEPS, 1, is_strict=True)
+    return _proof(blind, BLIND_STEPS, 0)
+
+
+def _is_short(problem: Problem) -> bool:
+    """A short statement with no unknown function is likely to be a known one."""
+    parts = [part for part in walk(problem.statement) if isinstance(part, App | Bind)]
+    return len(parts) <= MAX_SHORT and not any(symbol.arity for symbol in problem.statement.free)
+
+
+def _is_equation(statement: Term) -> bool:
+    return isinstance(statement, App) and statement.op == "eq"
+
+
+def _variants(problem: Problem) -> Iterator[Problem]:
+    """With more and more premises. An equation mostly needs only equations."""
+    choices = [problem.hypotheses, problem.hypotheses | problem.results]
+    if _is_equation(problem.statement):
+        equations = [
+            {p: w for p, w in each.items() if not w or _is_equation(p)} for each in choices
+        ]
+        choices = equations + choices
+    for k, premises in enumerate(choices):
+        if premises not in choices[:k]:
+            yield problem._replace(hypotheses=premises)
+
+
+def _with_implied_results(problem: Problem) -> Problem:
+    """Inequalities that the hypotheses seem to imply may spare the search much work."""
+    if _is_equation(problem.statement):
+        return problem
+    known = problem.hypotheses
+    new = ((result, words) for result, words in problem.results.items() if result not in known)
+    implied = {result: words for result, words in new if _holds(Problem(result, {}, {}), known)}
+    return problem._replace(hypotheses=known | implied)
+
+
+def _holds(problem: Problem, premises: Cited) -> bool | None:
+    """At a few instances of the premises. None if the first could not be built or evaluated."""
+    from symcheck.prover import Prover
+
+    prover, statement = Prover([*premises]), problem.statement
+    sample = prover.sample(statement)
+    truth = sample.may_hold(statement) if sample else None
+    if sample is None or not truth:
+        return truth
+    if problem.collapse and sample.truth(problem.collapse):
+        return False
+    if not _is_equation(statement):
+        return not prover.fails_somewhere(statement)
+    other = prover.sample(statement, 1)
+    return other is None or other.truth(statement) is not False
+
+
+def _steps(claim: Term, premises: Cited, budget: int, depth: int) -> int | None:
+    """How many a proof takes, if one is found."""
+    from symcheck.prover import Effort, Prover
+
+    prover = Prover([*premises])
+    return prover.scope.steps_spent if prover.prove(claim, Effort(budget, depth)) else None
+
+
+def _proof(problem: Problem, budget: int, depth: int, is_strict: bool = False) -> Grounds | None:
+    """From only the premises that it needs. If it `is_strict`, that its terms have values too."""
+    statement, used = problem.statement, problem.hypotheses
+    claim = statement if is_strict else where_defined(statement)
+    steps = _steps(claim, used, budget, depth)
+    if steps is None:
+        return None
+    for premise in [each for each in reversed(used) if used[each]] if steps < STEPS else ():
+        fewer = {each: words for each, words in used.items() if each != premise}
+        is_hopeful = _holds(problem, fewer) is not False
+        if is_hopeful and _steps(claim, fewer, steps + steps // 2 + 200, depth) is not None:
+            used = fewer
+    # The proof may be of nothing, unless the premises can be met and the terms have values.
+    if (holds := _holds(problem, used)) is None and _holds(Problem(TRUE, {}, {}), used):
+        holds = is_strict or _steps(statement, used, budget, depth) is not None
+    if not (holds or (depth and _holds(problem, problem.hypotheses))):
+        return None
+    conditions = proofs.conditions(statement, [*used], ())
+    if any(map(_INNER_NAME.search, conditions)):
+        conditions = ["its terms have values"]
+    citations = (*problem.definitions, *filter(None, used.values()))
+    return Grounds((*conditions, *problem.conventions), citations)

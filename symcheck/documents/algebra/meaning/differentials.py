@@ -1,0 +1,71 @@
+"""Differentials, as in d(XᵀX) = (dX)ᵀX + XᵀdX: the derivative along an unknown direction."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from symcheck.documents.algebra.syntax import (
+    ZERO,
+    Node,
+    combined,
+    name,
+    substituted,
+    transformed,
+    walk,
+)
+
+_D, STEP = name("d"), name("t^d")
+
+
+def _operands(node: Node) -> Iterator[Node]:
+    """What follows each d in a product or a call."""
+    if node.op == "call" and node.args[0] == _D and len(node.args) == 2:
+        yield node.args[1]
+    elif node.op == "mul":
+        yield from (after for before, after in pairwise(node.args) if before == _D)
+
+
+def _variable(operand: Node) -> Node:
+    return operand.args[0] if operand.op == "transpose" else operand
+
+
+def with_differentials(sides: list[Node], chain: Sequence[Node]) -> list[Node]:
+    """The sides with each d worked into a derivative, if the chain's d's are differentials.
+
+    They are if each has an operand, some of these are names, and a step's side has another. The
+    names are then all that varies.
+    """
+    nodes = [*walk(*chain)]
+    operands = [operand for node in nodes for operand in _operands(node)]
+    variables = {each for each in map(_variable, operands) if each.op == "name"}
+    variables &= {
+        each for operand in operands if _variable(operand).op != "name" for each in operand.free
+    }
+    if not variables or len(operands) != nodes.count(_D) or any(n.op == "int" for n in nodes):
+        return sides
+
+    def change_in(variable: Node) -> Node:
+        return Node("name", "d " + variable.text, variable.args)
+
+    def differential(operand: Node) -> Node:
+        if _variable(operand).op == "name":
+            return transformed(operand, lambda part: change_in(part) if part.op == "name" else None)
+        moved = {v: Node("add", "", (v, Node("mul", "", (STEP, change_in(v))))) for v in variables}
+        slope = Node("diff", "d", (substituted(transformed(operand, change), moved), STEP))
+        return Node("at", "", (slope, STEP, ZERO))
+
+    def change(node: Node) -> Node | None:
+        if not any(_operands(node)):
+            return None
+        if node.op == "call":
+            return differential(node.args[1])
+        pairs = zip((None, *node.args), node.args, strict=False)
+        factors = (
+            differential(factor) if before == _D else transformed(factor, change)
+            for before, factor in pairs
+            if factor != _D
+        )
+        return combined("mul", factors)
+
+    return [transformed(side, change) for side in sides]
