@@ -347,6 +347,8 @@ class _Level:
                 )
         elif token.text in notation.FONTS and len(inner) == 1:
             inner[0].note = token
+            if inner[0].text in notation.LETTERS:  # So that a quote of it has both braces.
+                inner[0].start, inner[0].end = whole.start, whole.end
         self._braces(whole, inner)
 
     def _braces(self, token: Token, inner: list[Token]) -> None:

@@ -7,11 +7,15 @@ from collections.abc import Iterator
 from symcheck.documents.algebra.errata.manuscript import Site, finding
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.meaning.laws import is_probability
+from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, is_plain, letter, stem, walk
 from symcheck.documents.claims import Ruling
 
 _NOUNS = {"sum": "sum", "prod": "product", "int": "integral"}
 _MAY_BIND = frozenset((*MEANS, "opaque", "entry", "at", "relation", "list"))
+
+_BESIDE = 60
+"""In characters: how far after a line a remark may give a letter its value."""
 
 _Bound = frozenset[Node]
 
@@ -45,6 +49,18 @@ def _subscripts(node: Node) -> set[Node]:
     return {index for script in scripts for index in script.free & node.free if is_plain(index)}
 
 
+def _arguments(node: Node) -> set[Node]:
+    """The free letters to which a function is applied."""
+    calls = (part for part in walk(node) if part.op == "call")
+    return {arg for call in calls for arg in call.args[1:] if is_plain(arg)} & node.free
+
+
+def _may_be_index(site: Site, name: Node, body: Node) -> bool:
+    """Other letters in subscripts are mostly labels, or parameters that the text speaks of."""
+    is_item = any(other.args and letter(other) == name.text for other in body.free)
+    return letter(name) in INDEX_LETTERS or is_item or not site.is_mentioned(name, 1500, 500)
+
+
 def summed_twice(site: Site) -> Iterator[Ruling]:
     """A sum or product directly inside another over the same variable."""
     line = site.line
@@ -52,6 +68,8 @@ def summed_twice(site: Site) -> Iterator[Ruling]:
         inner, variable = node.args[:2]
         if not (node.op == inner.op != "int" and inner.args[1] == variable not in inner.free):
             continue
+        if inner.text == "where" != node.text:
+            continue  # The second sign may only add a condition.
         if node.start < inner.start <= inner.args[1].start < inner.args[0].start:
             message = f"this {_NOUNS[node.op]} runs over {line.quoted(variable)} a second time"
             strays = _subscripts(inner.args[0]) - bound - {variable}
@@ -65,12 +83,12 @@ def unused_index(site: Site) -> Iterator[Ruling]:
     for tree, side in zip(line.trees, line.sides, strict=True):
         for node, bound in _operators(tree) if not side.choices.caveat else ():
             body, variable = node.args[:2]
-            if node.op == "int" or not is_plain(variable) or variable in tree.free:
+            if not is_plain(variable) or variable in tree.free or site.is_typed_in(variable, body):
                 continue
-            if site.is_typed_in(variable, body):
-                continue
+            if node.text == "where" and node.args[2].text != r"\in":
+                continue  # A condition may tie the variable to the other index.
             elsewhere = bound.union(*(other.free for other in line.trees if other is not tree))
-            strays = _subscripts(body) - elsewhere
+            strays = (_arguments if node.op == "int" else _subscripts)(body) - elsewhere
             if not strays and len(line.trees) == 2 and tree is line.trees[1]:
                 # The n of an estimate such as X̄_n is no index.
                 items = (name for name in body.free if stem(name) == letter(name))
@@ -78,6 +96,8 @@ def unused_index(site: Site) -> Iterator[Ruling]:
             if len(strays) != 1:
                 continue
             stray = next(part for part in walk(body) if part in strays)
+            if node.op != "int" and not _may_be_index(site, stray, body):
+                continue
             if is_capital(variable) and letter(variable).lower() != letter(stray):
                 continue  # It may be a whole sequence, whose items the body shows.
             own, other = line.quoted(variable), line.quoted(stray)
@@ -108,7 +128,7 @@ def escaped_index(site: Site) -> Iterator[Ruling]:
             else:
                 is_equal = place < len(line.chain.signs) and line.chain.relation(place) == "eq"
                 home = trees[place + 1] if is_equal else None
-            if home is None or _may_range(home, tree):
+            if home is None or _may_range(home, tree) or site.is_mentioned(variable, 0, _BESIDE):
                 continue
             for stray in _values(home, variable):
                 own = line.quoted(variable)

@@ -24,6 +24,8 @@ _SYMBOL = re.compile(
     r"\\(?:begin|end|label|tag|\w*ref|text(?!bf)\w*|mbox|operatorname|math(?:rm|sf))\*?\s*"
     r"\{[^{}$]{2,}\}|(\\[a-zA-Z]+|[^\W\d_])|\\."
 )
+_OPENER = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]\s*$")
+_CLOSER = re.compile(r"\s*(?:\\right|\\[bB]igg?r?)?\s*[)\]]")
 
 
 @lru_cache(maxsize=4096)
@@ -39,13 +41,19 @@ class Manuscript:
         self.text, self.formulas, self.macros = text, formulas, macros
         self.lines: deque[Line] = deque(maxlen=KEPT_LINES)
         """The latest lines with names before the one being checked."""
+        self.declared: dict[Span, list[tuple[Node, tuple[str, ...]]]] = {}
+        """For each formula that was searched for them, the sizes that it declares."""
         self._in_macros: dict[str, frozenset[str]] = {}
+
+    def between(self, start: int, end: int) -> Sequence[Span]:
+        """The formulas that lie between two offsets, or reach in."""
+        first = bisect_left(self.formulas, start, key=lambda formula: formula.end)
+        last = bisect_left(self.formulas, end, key=lambda formula: formula.start)
+        return self.formulas[first:last]
 
     def letters_in(self, start: int, end: int) -> Iterator[str]:
         """Those typed in the formulas between two offsets, or hidden in their macros."""
-        first = bisect_left(self.formulas, start, key=lambda formula: formula.end)
-        last = bisect_left(self.formulas, end, key=lambda formula: formula.start)
-        for formula in self.formulas[first:last]:
+        for formula in self.between(start, end):
             span = max(formula.start, start), min(formula.end, end)
             for symbol in _SYMBOL.findall(self.text, *span):
                 yield from self.letters_of(symbol) if symbol else ()
@@ -87,6 +95,14 @@ class Site(Scope):
         """The line's place in the manuscript."""
         start, end = self.line.chain.span(0, len(self.line.chain.signs))
         return Span(start + self.line.base, end + self.line.base)
+
+    def enclosed(self, factor: Node) -> tuple[Span, str]:
+        """The place and the LaTeX of a factor, with the brackets around it if it has any."""
+        text, (start, end) = self.line.source.text, (factor.start, factor.end)
+        opener, closer = _OPENER.search(text, max(start - 20, 0), start), _CLOSER.match(text, end)
+        if factor.op in ("add", "neg", "mul") and opener and closer:
+            start, end = opener.start(), closer.end()
+        return Span(start, end), " ".join(text[start:end].split())
 
     def is_typed_in(self, name: Node, part: Node) -> bool:
         """Whether a name's letter is anywhere in a part, be it in a label or a word."""

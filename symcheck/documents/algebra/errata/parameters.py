@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from symcheck.documents.algebra.errata.manuscript import Site, finding
@@ -65,7 +66,32 @@ def _is_parameter_nearby(site: Site, name: Node) -> bool:
     found = False
     for line in site.manuscript.lines:
         left, right = line.trees[:2]
-        if name in (left, right):
+        if name in (left, right) and left.free and right.free:
             return False
         found |= left.op == "call" and left.args[1:] == (name,)
     return found
+
+
+def other_parameters(site: Site) -> Iterator[Ruling]:
+    """The body has none of the parameters, but just those with which the function was announced."""
+    line = site.line
+    call, body = line.trees[:2]
+    if call.op != "call" or line.chain.relation(0) not in EQUALITIES or not body.args:
+        return
+    head, *parameters = call.args
+    if len(line.trees) > 2 or body.op == "call" or not all(map(is_plain, parameters)):
+        return
+    if any(site.is_typed_in(parameter, body) for parameter in parameters):
+        return
+    before = site.manuscript.text[max(site.span.start - _AFTER, 0) : site.span.start]
+    for match in re.finditer(rf"(?<![a-zA-Z\\]){re.escape(line.quoted(head))}\(([^()]+)\)", before):
+        announced = [part.strip() for part in match[1].split(",")]
+        is_whole = len(announced) == len(parameters) and {*announced} == body.letters - {
+            letter(head)
+        }
+        if is_whole and letter(head) not in body.letters:
+            message = (
+                f"{line.quoted(call)} is defined with {match[1]} and with none of its own letters"
+            )
+            yield finding("unused-parameter", message, call, match[0])
+            return

@@ -6,7 +6,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from symcheck.documents.algebra.errata import indices, parameters, typos
+from symcheck.documents.algebra.errata import (
+    approximations,
+    expansions,
+    gradients,
+    indices,
+    omissions,
+    parameters,
+    recurrences,
+    restatements,
+    shapes,
+    typos,
+)
 from symcheck.documents.algebra.errata.manuscript import Manuscript, Site, Written
 from symcheck.documents.algebra.facts.lines import Line, Usage
 from symcheck.documents.algebra.facts.scope import Facts
@@ -23,12 +34,30 @@ glance. It may raise `Skip`."""
 
 OF_TYPING: tuple[Check[Written], ...] = (typos.unmatched_bracket, typos.lost_subscript)
 """For every formula, as typed."""
-OF_EXPRESSIONS: tuple[Check[Site], ...] = (indices.summed_twice, indices.unused_index)
+OF_EXPRESSIONS: tuple[Check[Site], ...] = (
+    indices.summed_twice,
+    indices.unused_index,
+    gradients.of_update,
+    gradients.of_variable,
+    shapes.misfit,
+)
 """For each line, and each expression that stands in no relation."""
 CHECKS: tuple[Check[Site], ...] = (
     *OF_EXPRESSIONS,
     indices.escaped_index,
     parameters.unused_parameter,
+    parameters.other_parameters,
+    shapes.vector_for_number,
+    expansions.of_unknown_function,
+    expansions.of_known_function,
+    gradients.of_derivative,
+    recurrences.against_closed_form,
+    omissions.lost_logarithm,
+    omissions.extra_logarithm,
+    omissions.lost_power,
+    approximations.lost_in_rounding,
+    approximations.lost_in_averaging,
+    restatements.restated,
 )
 """For each line."""
 

@@ -4,91 +4,118 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from symcheck.documents.algebra.errata.manuscript import Written, finding
 from symcheck.documents.claims import Ruling, Span
 
 _REACH = 600
 """In characters: how far from a formula the partner of one of its brackets may stand."""
-_BRACKET = re.compile(r"\\(?:label|tag)\{[^{}]*\}|\\[^a-zA-Z]|([()\[\]（）])")
-_OPENERS = "([（"
-_COMMAND = re.compile(r"\\[a-zA-Z]+")
-_SURELY_MATHS = re.compile(r"(?=.*[\\_^=])\s*\S.{5,}\S", re.DOTALL)
-_HIDDEN = re.compile(
-    r"\\(?:[hv]?phantom|[lr]brack|[lr]paren|only|alt|if)|\\left\s*\[[^]]*\\right\s*(?:\||\\r?vert)"
+
+
+class _Family(NamedTuple):
+    """Brackets of which any opener may pair with any closer, as in [0, 1)."""
+
+    openers: tuple[str, ...]
+    closers: tuple[str, ...]
+    excuse: re.Pattern[str]
+    """A use that needs no partner, or what may stand in for one."""
+
+
+_FAMILIES = (
+    _Family(
+        ("(", "[", "（"),
+        (")", "]", "）"),
+        re.compile(
+            r"\\[lr](?:brack|paren)|\\right\s*\]\s*[_^]|\\left\s*\[[^]]*\\right\s*(?:\||\\r?vert)"
+            r"|\[[^][()]*[,;][^][()]*\[(?![^][]*\])|(?<![\w})])\][^][()]*[,;][^][()]*\]"
+        ),
+    ),
+    _Family(
+        (r"\{",), (r"\}",), re.compile(r"\\(?:left|right)\s*\.|\\[lr]brace|\\\\[{}]|\\begin\{[am]")
+    ),
+    _Family((r"\langle",), (r"\rangle",), re.compile(r"[<>⟨⟩]|\\[lr][lar]\b|\|.*\\rangle|\\mid")),
 )
-"""What keeps a bracket from showing, or stands for one."""
+_SYMBOL = re.compile(r"\\(?:label|tag)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[()\[\]（）]")
+_UNSEEN = re.compile(r"\\(?:[hv]?phantom|only|alt|if)")
+_SURELY_MATHS = re.compile(r"(?=.*[\\_^=])\s*\S.{5,}\S", re.DOTALL)
 _ITEM_LABEL = re.compile(r"(?:^|[&{$~]|\\\\|\\q?quad|\\[ ,;])\s*(?:\w|[ivx]+|\d+)\.?\}?\s*$")
 _RANGE_AS_FACTOR = re.compile(
-    r"\\(?:sum|prod|lim)(?:\\limits)?\s*(\{\s*\\?[a-zA-Z]+\s*(?:=|\\to\b|\\rightarrow)[^{}]*\})"
+    r"\\(?:sum|prod|lim)(?:\\limits)?\s*"
+    r"(?:(?P<braced>\{\s*\\?[a-zA-Z]+\s*(?:=|\\to\b|\\rightarrow)[^{}]*\})|_(?P<bare>[a-z]=\d)(?=\^))"
 )
 
 
-def _unpaired(text: str, start: int, end: int) -> tuple[list[int], list[int]]:
-    """Where the closers and openers without a partner are. Any two pair up, as in [0, 1)."""
-    closers: list[int] = []
-    openers: list[int] = []
-    for offset in _brackets(text, start, end):
-        if text[offset] in _OPENERS:
-            openers.append(offset)
-        elif openers:
+def _unpaired(family: _Family, text: str, start: int, end: int) -> tuple[list[Span], list[Span]]:
+    """The closers and the openers without a partner."""
+    closers: list[Span] = []
+    openers: list[Span] = []
+    for symbol in _SYMBOL.finditer(text, max(start, 0), end):
+        if symbol[0] in family.openers:
+            openers.append(Span(*symbol.span()))
+        elif symbol[0] in family.closers and openers:
             openers.pop()
-        else:
-            closers.append(offset)
+        elif symbol[0] in family.closers:
+            closers.append(Span(*symbol.span()))
     return closers, openers
 
 
-def _brackets(text: str, start: int, end: int) -> Iterator[int]:
-    return (match.start() for match in _BRACKET.finditer(text, max(start, 0), end) if match[1])
-
-
-def _odd_one(text: str, span: Span, usual: int) -> int:
-    """Of the brackets that could be the extra one, the first in a pair of unlike brackets."""
+def _odd_one(text: str, formula: Span, is_opener: bool) -> Span | None:
+    """One of the first pair of unlike brackets that is no interval, where the extra one may be."""
     openers: list[int] = []
-    for offset in _brackets(text, *span):
-        if text[offset] in _OPENERS:
-            openers.append(offset)
-        elif openers:
+    for symbol in _SYMBOL.finditer(text, *formula):
+        if symbol[0] in "([":
+            openers.append(symbol.start())
+        elif symbol[0] in ")]" and openers:
             opener = openers.pop()
-            if text[opener] + text[offset] in ("(]", "[)") and text.count(",", opener, offset) != 1:
-                return opener if text[usual] in _OPENERS else offset
-    return usual
+            is_interval = text.count(",", opener, symbol.start()) == 1
+            if text[opener] + symbol[0] in ("(]", "[)") and not is_interval:
+                return Span(opener, opener + 1) if is_opener else Span(*symbol.span())
+    return None
 
 
 def unmatched_bracket(written: Written) -> Iterator[Ruling]:
-    """One bracket too many, whose partner is not in the text around the formula either."""
+    """A bracket whose partner is neither in its formula nor in the text around that."""
     text, formula = written.text, written.formula
     typed = text[slice(*formula.inner)]
-    if typed.count("(") + typed.count("[") == typed.count(")") + typed.count("]"):
-        return
-    if formula.holes or not formula.is_closed or not _SURELY_MATHS.match(typed):
-        return
-    if not any(written.manuscript.letters_in(*(end + written.base for end in formula.inner))):
-        return  # The reader of arithmetic says what it cannot parse.
-    closers, openers = _unpaired(text, *formula.inner)
-    if len(closers + openers) != 1 or _may_hide_bracket(written, typed):
-        return
-    (place,), (start, end) = closers + openers, formula.outer
-    if closers:
-        before = _unpaired(text, start - _REACH, start)[1]
-        if before or _ITEM_LABEL.search(text[formula.inner.start : place]):
+    for family in _FAMILIES:
+        if sum(map(typed.count, family.openers)) == sum(map(typed.count, family.closers)):
+            continue
+        closers, openers = _unpaired(family, text, *formula.inner)
+        if bool(closers) == bool(openers) or not _shows_all(written, family, typed):
+            continue
+        place, (start, end) = (closers or openers)[0], formula.outer
+        if closers:
+            is_label = _ITEM_LABEL.search(text[formula.inner.start : place.start])
+            is_excused = is_label or _unpaired(family, text, start - _REACH, start)[1]
+        else:
+            is_excused = _unpaired(family, text, end, end + _REACH)[0]
+        if not is_excused:
+            odd = _odd_one(text, formula.inner, bool(openers)) if "(" in family.openers else None
+            fault = (
+                "closes a bracket that it has not opened" if closers else "leaves a bracket open"
+            )
+            yield finding("unmatched-bracket", f"this formula {fault}", odd or place)
             return
-    elif _unpaired(text, end, end + _REACH)[0]:
-        return
-    place = _odd_one(text, formula.inner, place)
-    fault = "closes one bracket more than it opens" if closers else "leaves a bracket open"
-    yield finding("unmatched-bracket", f"this formula {fault}", Span(place, place + 1))
 
 
-def _may_hide_bracket(written: Written, typed: str) -> bool:
-    macros = (written.manuscript.macros.get(command) for command in _COMMAND.findall(typed))
-    bodies = [macro.body or "(" for macro in macros if macro and macro.body != ""]
-    return bool(_HIDDEN.search(typed)) or any(any(_unpaired(body, 0, len(body))) for body in bodies)
+def _shows_all(written: Written, family: _Family, typed: str) -> bool:
+    """Whether a formula has names, and the brackets that were typed are those that are printed."""
+    formula, manuscript = written.formula, written.manuscript
+    if formula.holes or not formula.is_closed or not _SURELY_MATHS.match(typed):
+        return False
+    if _UNSEEN.search(typed) or family.excuse.search(typed):
+        return False
+    for macro in filter(None, map(manuscript.macros.get, _SYMBOL.findall(typed))):
+        if macro.body is None or any(_unpaired(family, macro.body, 0, len(macro.body))):
+            return False
+    return any(manuscript.letters_in(*(offset + written.base for offset in formula.inner)))
 
 
 def lost_subscript(written: Written) -> Iterator[Ruling]:
-    r"""`\sum{i=1}^n`, which prints the range as a factor."""
-    for match in _RANGE_AS_FACTOR.finditer(written.text, *written.formula.inner):
-        message = f"{match[1]} is printed beside the sign, not below it"
-        yield finding("lost-subscript", message, Span(*match.span(1)), f"_{match[1]}")
-        return
+    r"""`\sum{i=1}^n` or `\sum_i=1^n`, which print the range as a factor."""
+    if match := _RANGE_AS_FACTOR.search(written.text, *written.formula.inner):
+        kind = "braced" if match["braced"] else "bare"
+        repair = f"_{match[kind]}" if kind == "braced" else f"{{{match[kind]}}}"
+        message = f"{match[kind].strip('{}')} is printed beside the sign, not below it"
+        yield finding("lost-subscript", message, Span(*match.span(kind)), repair)

@@ -102,7 +102,8 @@ def argument(command: Token, index: int = 0) -> list[Token]:
 def _is_transparent(group: Token, found: list[Token]) -> bool:
     """Braces around no operation show nothing, unless they hold a command's argument."""
     before = found[-1].text if found else ""
-    is_argument = before[:1] == "\\" and before != r"\cal" and found[-1].inner is None
+    is_command = before[:1] == "\\" and before not in (r"\cal", r"\partial")
+    is_argument = is_command and found[-1].inner is None
     is_argument |= bool(found) and word_of(found[-1]) in vocabulary.FUNCTIONS
     return not is_argument and OPERATORS.isdisjoint(token.text for token in group.contents)
 
