@@ -30,6 +30,7 @@ CODES: dict[str, Verdict] = {
     "unused-parameter": "wrong",
     "unmatched-bracket": "wrong",
     "lost-subscript": "wrong",
+    "mistyped-sign": "wrong",
     "wrong-shape": "wrong",
     "wrong-argument": "wrong",
     "wrong-gradient": "wrong",

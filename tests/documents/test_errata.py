@@ -1,8 +1,195 @@
-"""Errata in definitions and lone formulas: each is found, and its correction is quiet."""
+"""Errata in definitions and lone formulas: each is found, and its repair is quiet."""
 
-from tests.documents.checking import codes
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.documents.checking import check
+
+DOCS = Path(__file__).parents[2] / "docs" / "errata.md"
+SIZES = (
+    r"Let $X \in \mathbb{R}^{n \times d}$, $W \in \mathbb{R}^{d \times k}$ and $v \in \mathbb{R}^d$. "
+)
+LOSS = r"The loss is $L(w) = \frac12 \sum_{i=1}^n (w x_i + c - y_i)^2$. "
+LOGISTIC = r"Let $L = -y \log \sigma(z) - (1 - y) \log(1 - \sigma(z))$. "
+AVERAGE = r"Let $v_t = \beta v_{t-1} + g_t$. "
+
+REPAIRED = [
+    ("repeated-index", r"$S = \sum_{i=1}^n \sum_{i=1}^n a_{ij}$", "j"),
+    ("unused-index", r"$S = \sum_{i=1}^n a_j$", "i"),
+    ("unused-index", r"$m_n = \frac1n \sum_{i=1}^n X_n$", "i"),
+    ("unused-index", r"Minimise $\prod_{k=1}^K \theta_j$.", "k"),
+    ("escaped-index", r"$P(T > c) = \int_c^\infty f(t) \, dt = 1 - F(t)$", "c"),
+    ("unused-parameter", r"$k(x, \alpha) = \eta^2 \exp(-x^2)$", r"\alpha"),
+    ("unused-parameter", r"Let $f(t) = t^2 \sin t$. Then $g(x) = t \cos t + 1$", None),
+    ("unused-parameter", r"A factor $h(u,v)$ is given by $h(a,b) = 2u + v$", "h(u,v)"),
+    ("lost-subscript", r"$S = \sum{i=1}^n a_i$", "_{i=1}"),
+    ("lost-subscript", r"$S = \sum_i=1^n a_i$", "{i=1}"),
+    ("mistyped-sign", r"$(p + q) + r = p + (q = r)$", "q + r"),
+    ("wrong-shape", SIZES + "Then $H = W X$.", "X W"),
+    ("wrong-shape", SIZES + r"Then $u = X^\top v$.", "X"),
+    ("wrong-shape", SIZES + r"Then $G = (X W) W$.", r"W^\top"),
+    ("wrong-shape", r"$A_{:,j} = B C_{:,j}^\top$, where $B_{i,:} = 0$.", "C_{:,j}"),
+    (
+        "wrong-gradient",
+        LOSS + r"So $w \leftarrow w - \eta \sum_{i=1}^n (w x_i - y_i) x_i$.",
+        "w x_i + c - y_i",
+    ),
+    (
+        "wrong-gradient",
+        LOSS + r"So $\nabla L(w) = \sum_{i=1}^n (w x_i - y_i) x_i$.",
+        "w x_i + c - y_i",
+    ),
+    ("wrong-gradient", LOGISTIC + r"So $\partial L / \partial z = y - \sigma(z)$.", r"-(y - \sigma(z))"),
+    (
+        "wrong-gradient",
+        LOGISTIC + r"So $\frac{\partial^2 L}{\partial z^2} = -\sigma(z) (1 - \sigma(z))$.",
+        r"\sigma(z) (1 - \sigma(z))",
+    ),
+    (
+        "wrong-gradient",
+        r"We have $\nabla g(w)$, and step by $w \leftarrow w - \eta \nabla w$.",
+        r"\nabla g(w)",
+    ),
+    ("wrong-recurrence", AVERAGE + r"Then $v_t = \sum_{s=1}^t \beta^{t-s} g_{s-1}$.", "s"),
+    (
+        "wrong-recurrence",
+        r"Let $V_t = \sum_{k=0}^\infty \gamma^k r_{t+k}$. Then $V_t = r_{t+1} + \gamma V_{t+1}$.",
+        "t",
+    ),
+    (
+        "wrong-logarithm",
+        r"Let $L(a) = \prod_{i=1}^n f(x_i, a)$. Then $\log L(a) = \sum_{i=1}^n f(x_i, a)$.",
+        r"\log f(x_i, a)",
+    ),
+    (
+        "lost-power",
+        r"Let $u = 3x + 1$. Then $$y = 5 u \cdot u \cdot 3 = 5 u^2 \cdot 3 = 15 (3x + 1)$$",
+        "(3x + 1)^{2}",
+    ),
+    (
+        "lost-factor",
+        r"$\frac{1}{n} \ell = \frac{1}{n} \sum_{i=1}^n a_i - \sum_{i=1}^n \log Z_i$",
+        r"\frac{1}{n} \sum_{i=1}^n \log Z_i",
+    ),
+    ("misquoted", r"We found $s = 0.534$ above. Now $s = 0.543$ is small.", "0.534"),
+    (
+        "misquoted",
+        r"\begin{equation}\label{v} v = \frac{a - b}{2 c} + d \end{equation} "
+        r"By \eqref{v}, $v = \frac{a + b}{2 c} + d$.",
+        None,
+    ),
+]
+
+TWINS = [
+    ("repeated-index", r"$p(y) = \sum_{b} \sum_{b} p(y, a, b)$", "{b} \\sum", "{a} \\sum"),
+    ("escaped-index", r"$\sum_{j=0}^\infty \frac{x^j}{j!} = e^j$", "e^j", "e^x"),
+    ("escaped-index", r"$m = \frac{1}{j} \sum_{j=1}^J x_j$", "{j} \\sum", "{J} \\sum"),
+    ("unmatched-bracket", r"$R = E[f(g(x)]$", "(x)]", "(x))]"),
+    ("unmatched-bracket", r"The cost is $O(n \log n))$.", "n))", "n)"),
+    ("unmatched-bracket", r"$V = \min\{a_1, b_1$", "b_1", r"b_1\}"),
+    ("unmatched-bracket", r"$c = \langle u_1, v_1$", "v_1", r"v_1 \rangle"),
+    (
+        "wrong-argument",
+        r"Let $g(t) = f(t \mathbf{u})$. Then $c = g(1) - g(\mathbf{u})$.",
+        r"g(\mathbf{u})",
+        r"f(\mathbf{u})",
+    ),
+    ("wrong-expansion", r"$f(x + h) \approx f(x) + f'(x) h + f''(x) h^2$", "h^2", "h^2/2"),
+    (
+        "wrong-expansion",
+        r"$f(y) \approx f(x) + \nabla f(x)^\top (y - x) + (y - x)^\top \nabla^2 f(x) (y - x)$",
+        "+ (y - x)^",
+        r"+ \frac12 (y - x)^",
+    ),
+    ("wrong-expansion", r"$g(t) \approx g(0) + g'(t) t + \frac12 g''(t) t^2$", "'(t)", "'(0)"),
+    ("wrong-expansion", r"$e^x = 1 + x + x^2 + \cdots$", "x^2", "x^2/2"),
+    (
+        "wrong-logarithm",
+        r"Let $J = \log a + \log b$. Then $2 J = 2 \log[\log a + \log b]$.",
+        r"\log[",
+        "[",
+    ),
+    ("lost-factor", r"$\frac{\sqrt{8} a b}{c} \approx \frac{2.83 a}{c}$", "2.83 a", "2.83 a b"),
+]
+
+QUIET = [
+    r"$\sum_{i=1}^n \sigma^2 = n \sigma^2$",
+    r"$\sum_{i=1}^n \bar{X}_n = n \bar{X}_n$",
+    r"$y_j = \sum_{i=1}^n c_j$",
+    r"$S = \sum_{t = s + h} x_s$",
+    r"For the weights $\theta$, $J = \sum_{i=1}^N G_\theta$",
+    r"$\sum_{i=1}^n E[X_i] = n E[X_i]$",
+    r"$p_i = e^{z_i} / \sum_{i=1}^n e^{z_i}$",
+    r"$\sum_{i=1}^m b_{ij} = \sum_{j=1}^m b_{ij}$",
+    r"$\int_0^x e^x \, dx = e^x - 1$",
+    r"$\int_0^1 g(t) \, dt = g(t)$ for some $t$",
+    r"$I = \int_a^b f(x) \, d\alpha$",
+    r"$f(x) = \frac{1}{n}$",
+    r"Let $f(x) = x^3$. With $g(u) = x^2$",
+    r"Let $f(y) = y^3$. If $f(x) = f(y)$",
+    r"Take $t \in [0, 1)$ or $t_1 \in [a_1, b_1[$ or $t_2 \in ]a_2, b_2]$.",
+    r"(for all $x_1 > 0)$",
+    r"$P(X = x_1$ or more$)$",
+    r"$I = \left. x^2 \right]_a^b$",
+    r"$f = \left\{ \begin{array}{l} a_1 \\ b_1 \end{array} \right.$",
+    r"$\langle \psi_1 | = c$",
+    r"$$a) \; x_1 = y$$",
+    r"\newcommand{\lp}{\left(} $y = \lp x_1 + 1 \right)$",
+    SIZES + r"Then $H = X W + b$, $u = v W$ and $s = v v$.",
+    SIZES + "Then $H = W X$. " + "Words. " * 99 + r"Let $W \in \mathbb{R}^{k \times n}$.",
+    r"Let $A \in \mathbb{R}^{m \times n}$ and $B \in \mathbb{R}^{n \times m}$. If $AB = BA$, stop.",
+    r"Let $X \in \mathbb{R}^{n \times d}$. Then $G = X' X$ and $P = X X^+$.",
+    LOSS + r"So $w \leftarrow w - \eta \sum_{i=1}^n (y_i - c - w x_i) x_i$.",
+    r"Let $L(w) = \frac{-1}{n} \sum_{i=1}^n w x_i$. So $\nabla L(w) = -\frac1n \sum_{i=1}^n x_i$.",
+    r"$f(x + h) = f(x) + f'(x) h + \frac12 f''(\xi) h^2$",
+    r"$u(t_1) \approx u(t_0) + k u'(t_0) + \frac{k^2}{2} u''(t_0)$",
+    r"$\frac{e^z - e^{-z}}{2} = z + \frac{z^3}{3!} + \frac{z^5}{5!} + \cdots$",
+    AVERAGE + r"Then $v_t = \beta^t v_0 + \sum_{s=0}^{t-1} \beta^s g_{t-s}$.",
+    AVERAGE + r"Then $v_t = \sum_{s=0}^\infty \beta^s g_{t-s}$.",
+    r"$\frac{\sqrt{8} a b}{c} \approx \frac{28.3 a}{c}$",
+    r"We found $s = 0.534$ above. Next time $s = 0.611$.",
+]
 
 
-def test_a_variable_is_summed_twice():
-    assert codes(r"$$p(y) = \sum_{b} \sum_{b} p(y, a, b)$$") == ["repeated-index"]
-    assert codes(r"$$p(y) = \sum_{a} \sum_{b} p(y, a, b)$$") == ["definition"]
+def alarms(text):
+    rulings = (claim.ruling for _, claim in check(text))
+    return [ruling for ruling in rulings if ruling.verdict in ("wrong", "doubtful")]
+
+
+@pytest.mark.parametrize(("code", "text", "repair"), REPAIRED)
+def test_an_erratum_is_found_and_its_repair_raises_no_alarm(code, text, repair):
+    (ruling,) = alarms(text)
+    assert ruling.code == code
+    if repair:
+        assert ruling.advice == f"write {repair}"
+        assert alarms(text[: ruling.blame.start] + repair + text[ruling.blame.end :]) == []
+
+
+@pytest.mark.parametrize(("code", "text", "old", "new"), TWINS)
+def test_an_erratum_is_found_and_its_true_twin_is_not(code, text, old, new):
+    assert [ruling.code for ruling in alarms(text)] == [code]
+    assert alarms(text.replace(old, new)) == []
+
+
+@pytest.mark.parametrize("text", QUIET)
+def test_usual_notation_raises_no_alarm(text):
+    assert alarms(text) == []
+
+
+def test_the_odd_bracket_is_blamed():
+    text = r"$R = E[f(g(x)]$"
+    assert alarms(text)[0].blame.start == text.index("(g")
+
+
+def test_a_comment_silences_an_erratum():
+    assert alarms("$R = E[f(g(x)]$ % symcheck: ignore[unmatched-bracket]\n") == []
+
+
+def test_the_examples_of_the_manual_give_their_codes():
+    page = DOCS.read_text("utf-8").split("## Probability")[0]
+    rows = re.findall(r"^\| `([a-z-]+)` \| (`.*?`) \|", page, re.MULTILINE)
+    assert len(rows) > 15
+    for code, example in rows:
+        assert [r.code for r in alarms(example.replace("`", "$"))] == [code], example

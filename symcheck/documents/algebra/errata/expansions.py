@@ -13,6 +13,7 @@ from symcheck.documents.algebra.errata.trials import (
     flat_factors,
     holds,
     integer,
+    is_refuted,
     replaced,
     unsigned,
 )
@@ -170,13 +171,15 @@ def of_known_function(site: Site) -> Iterator[Ruling]:
             degrees = [_degree(term, variable) for term in terms]
             if any(a >= b for a, b in pairwise(degrees)):
                 continue
-            results = [
-                holds(site, *(_derivative_at_zero(side, variable, k) for side in (left, right)))
+            pairs = [
+                [_derivative_at_zero(side, variable, k) for side in (left, right)]
                 for k in degrees
                 if k <= _HIGHEST_ORDER
             ]
-            if results.count(True) >= 2 and False in results and None not in results:
-                place = results.index(False)
+            results = [holds(site, *pair) for pair in pairs]
+            if results.count(True) < 2 or False not in results or None in results:
+                continue
+            if is_refuted(site, *pairs[place := results.index(False)]):
                 power = f"{site.line.quoted(variable)}^{degrees[place]}"
                 message = f"the coefficient of {power} is not that of {site.line.quoted(left)}"
                 yield finding("wrong-expansion", message, terms[place])

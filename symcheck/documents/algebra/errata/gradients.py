@@ -96,7 +96,7 @@ def _is_slope(site: Site, loss: _Loss, claimed: Node) -> bool | None:
 
 
 def _miscopied(site: Site, loss: _Loss, gradient: Node) -> Iterator[Ruling]:
-    """A bracket of the gradient that is one of the loss but for a term, and is all that is amiss."""
+    """A bracket of the gradient that is one of the loss but for a term, which is all its fault."""
     gradient = _summand(gradient, loss.variables)
 
     def fits(claimed: Node) -> bool:

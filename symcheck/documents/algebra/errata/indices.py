@@ -49,12 +49,6 @@ def _subscripts(node: Node) -> set[Node]:
     return {index for script in scripts for index in script.free & node.free if is_plain(index)}
 
 
-def _arguments(node: Node) -> set[Node]:
-    """The free letters to which a function is applied."""
-    calls = (part for part in walk(node) if part.op == "call")
-    return {arg for call in calls for arg in call.args[1:] if is_plain(arg)} & node.free
-
-
 def _may_be_index(site: Site, name: Node, body: Node) -> bool:
     """Other letters in subscripts are mostly labels, or parameters that the text speaks of."""
     is_item = any(other.args and letter(other) == name.text for other in body.free)
@@ -83,22 +77,27 @@ def unused_index(site: Site) -> Iterator[Ruling]:
     for tree, side in zip(line.trees, line.sides, strict=True):
         for node, bound in _operators(tree) if not side.choices.caveat else ():
             body, variable = node.args[:2]
-            if not is_plain(variable) or variable in tree.free or site.is_typed_in(variable, body):
+            if node.op == "int" or not is_plain(variable) or " " in variable.text:
+                continue
+            if variable in tree.free or site.is_typed_in(variable, body):
                 continue
             if node.text == "where" and node.args[2].text != r"\in":
                 continue  # A condition may tie the variable to the other index.
             elsewhere = bound.union(*(other.free for other in line.trees if other is not tree))
-            strays = (_arguments if node.op == "int" else _subscripts)(body) - elsewhere
+            strays = _subscripts(body) - elsewhere
             if not strays and len(line.trees) == 2 and tree is line.trees[1]:
                 # The n of an estimate such as X̄_n is no index.
                 items = (name for name in body.free if stem(name) == letter(name))
-                strays = {i for name in items for i in name.args if i in node.args[3:4]} - bound
+                strays = {i for name in items for i in name.args if i in node.args[3:4] and i.free} - bound
             if len(strays) != 1:
                 continue
             stray = next(part for part in walk(body) if part in strays)
-            if node.op != "int" and not _may_be_index(site, stray, body):
+            if not _may_be_index(site, stray, body):
                 continue
-            if is_capital(variable) and letter(variable).lower() != letter(stray):
+            if is_capital(variable) and (variable.text.lower(), node.text) != (
+                stray.text,
+                "bounds",
+            ):
                 continue  # It may be a whole sequence, whose items the body shows.
             own, other = line.quoted(variable), line.quoted(stray)
             message = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -10,7 +11,8 @@ from symcheck.documents.algebra.errata.trials import failing_links, is_mended, u
 from symcheck.documents.algebra.syntax import BINDERS, Node, letter, terms_of, walk
 from symcheck.documents.claims import Ruling
 
-_MOST_TRIED = 2
+_MOST_TRIED, _REACH = 2, 500
+_LOGARITHM = re.compile(r"log|ln")
 
 
 def _is_log(node: Node) -> bool:
@@ -43,8 +45,12 @@ def _outside_logs(node: Node) -> Iterator[str]:
 
 def lost_logarithm(site: Site) -> Iterator[Ruling]:
     """A term of the right side has, under no logarithm, what the left side has only under one."""
+    if not _LOGARITHM.search(site.manuscript.text, max(site.span.start - _REACH, 0), site.span.end):
+        return
     for link in failing_links(site):
         left, right = link.left, link.right
+        if link.index == 0 and left.op in ("name", "call"):
+            continue  # This may define it anew.
         terms = [t for t in _addends(right) if t.op in ("call", "sum", "prod")]
         terms = [term for term in terms if not any(map(_is_log, walk(term)))]
         if not terms or not any(map(_is_log, walk(known := _with_definitions(site, left)))):

@@ -13,6 +13,8 @@ from symcheck.documents.claims import Ruling
 
 _BEFORE, _AFTER = 3000, 800
 """In characters: how far from a definition a letter of it may be explained."""
+_SHORTEST = 6
+"""In nodes."""
 
 
 def unused_parameter(site: Site) -> Iterator[Ruling]:
@@ -34,6 +36,12 @@ def unused_parameter(site: Site) -> Iterator[Ruling]:
     added = [n for n in _operands(body) if n in body.free and letter(n) not in left.letters]
     if len(set(added)) != 1 or not _is_variable(stray := added[0]):
         return
+    head = call.args[0]
+    is_operator = _is_word(head) or stem(head).startswith(r"\math") or head.text.startswith("∇")
+    is_operator |= bool(line.sides[0].choices.unknown_commands)
+    is_short = len(added) < 2 and (is_operator or sum(1 for _ in walk(body)) < _SHORTEST)
+    if body.op == "call" or is_short:
+        return  # Re(z) = r + 1 and f(x) = f(y) are conditions, and g(u) = x^2 a substitution.
     is_alike = stray.text.startswith("\\") == unused[0].text.startswith("\\")
     is_unexplained = is_alike and not site.is_mentioned(stray, _BEFORE, _AFTER)
     if is_unexplained or (len(call.args) == 2 and _is_parameter_nearby(site, stray)):

@@ -71,6 +71,8 @@ def _equation(line: Line) -> _Equation | None:
     if any(line.chain.relation(k) not in EQUALITIES for k in range(len(line.chain.signs))):
         return None
     is_plain_formula = all(node.op in _PLAIN for node in walk(found.right))
+    if found.right.op == "name":
+        return None  # x_t = x_{t+1} is a condition.
     if line.sides[-1].choices.caveat or not is_plain_formula or found.index not in found.right.free:
         return None
     has_sum = any(node.op in ("sum", "prod") for node in walk(found.right))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from symcheck.documents.algebra.errata.manuscript import Site, finding
@@ -12,6 +13,8 @@ from symcheck.documents.claims import Ruling
 
 _SMALLEST = 7
 """In nodes. Shorter formulas differ by one slip by chance."""
+_REACH = 250
+_REFERENCE = re.compile(r"\\(?:eq|c|C|auto)?ref\{([^{}]+)\}")
 
 
 def _difference(one: Node, other: Node) -> tuple[Node, Node]:
@@ -45,26 +48,36 @@ def _is_transposed(one: str, other: str) -> bool:
     return is_swap and len(one.replace(".", "").strip("0")) >= 3
 
 
-def restated(site: Site) -> Iterator[Ruling]:
-    """The latest equation with the same left side has a result that differs by one slip."""
+def restated_value(site: Site) -> Iterator[Ruling]:
+    """The latest value of a name is given again with two digits exchanged."""
     line = site.line
+    left, value = line.trees[0], line.trees[-1]
+    if value.op != "number" or len(line.trees) > 2 or not left.free:
+        return
+    first = next((each for each in reversed(site.manuscript.lines) if each.trees[0] == left), None)
+    if first and site.is_near(first) and _is_transposed(first.trees[-1].text, value.text):
+        yield _misquotation(line, first, first.trees[-1], value)
+
+
+def restated_formula(site: Site) -> Iterator[Ruling]:
+    """An equation that the sentence cites is given again, with one slip."""
+    line = site.line
+    start = line.formula.start
+    labels = _REFERENCE.findall(site.context.text, max(start - _REACH, 0), start)
     left, result = line.trees[0], line.trees[-1]
-    earlier = (each for each in reversed(site.manuscript.lines) if each.trees[0] == left)
-    first = next(earlier, None) if left.free else None
-    if first is None or first.formula == line.formula or not site.is_near(first):
-        return
-    if result in first.trees or first.trees[-1] in line.trees:
-        return
-    if not (_is_equation(first) and _is_equation(line)):
-        return
-    old, new = _difference(first.trees[-1], result)
-    if result.op == old.op == "number":
-        is_slip = _is_transposed(old.text, new.text)
-    else:
-        is_derived = (len(first.trees) > 2) != (len(line.trees) > 2)
-        is_long = sum(1 for _ in walk(result)) >= _SMALLEST and result.free == first.trees[-1].free
-        is_slip = is_derived and is_long and bool(result.free) and _is_slip(old, new)
-        is_slip = is_slip and holds(site, first.trees[-1], result) is False
-    if is_slip:
-        message = f"{line.quoted(left)} has {first.quoted(old)} here in {first.cited()}"
-        yield finding("misquoted", message, new, first.quoted(old))
+    for first in (cited for label in labels for cited in site.facts.labelled(label)):
+        original = first.trees[-1]
+        if first.trees[0] != left or len(line.trees) > 2 or result in first.trees:
+            continue
+        if not (_is_equation(first) and _is_equation(line)) or original.free != result.free:
+            continue
+        old, new = _difference(original, result)
+        is_long = sum(1 for _ in walk(result)) >= _SMALLEST
+        if is_long and _is_slip(old, new) and holds(site, original, result) is False:
+            yield _misquotation(line, first, old, new)
+
+
+def _misquotation(line: Line, first: Line, old: Node, new: Node) -> Ruling:
+    quote = first.quoted(old)
+    message = f"{line.quoted(line.trees[0])} was given with {quote} ({first.cited()})"
+    return finding("misquoted", message, new, quote)

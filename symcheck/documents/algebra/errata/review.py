@@ -44,6 +44,7 @@ OF_EXPRESSIONS: tuple[Check[Site], ...] = (
 """For each line, and each expression that stands in no relation."""
 CHECKS: tuple[Check[Site], ...] = (
     *OF_EXPRESSIONS,
+    typos.equals_for_plus,
     indices.escaped_index,
     parameters.unused_parameter,
     parameters.other_parameters,
@@ -57,7 +58,8 @@ CHECKS: tuple[Check[Site], ...] = (
     omissions.lost_power,
     approximations.lost_in_rounding,
     approximations.lost_in_averaging,
-    restatements.restated,
+    restatements.restated_value,
+    restatements.restated_formula,
 )
 """For each line."""
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise, product
 
 from symcheck.documents.algebra.errata.manuscript import Site, finding
-from symcheck.documents.algebra.errata.sizes import ANY, Shape, sizes_of
+from symcheck.documents.algebra.errata.sizes import ANY, Shape, is_declared_once, may_know_matrix, sizes_of
 from symcheck.documents.algebra.errata.trials import replaced
 from symcheck.documents.algebra.facts.scope import EQUALITIES
 from symcheck.documents.algebra.meaning.kinds import is_capital
@@ -146,8 +146,13 @@ def _may_be_matrix(node: Node) -> bool:
 
 def misfit(site: Site) -> Iterator[Ruling]:
     line = site.line
-    if not any(n.op == "mul" and any(map(_may_be_matrix, n.args)) for n in walk(*line.trees)):
+    if not may_know_matrix(site):
         return
+    products = [n for n in walk(*line.trees) if n.op == "mul" and any(map(_may_be_matrix, n.args))]
+    if not products or any(
+        each.with_args(each.args[::-1]) in products[k + 1 :] for k, each in enumerate(products)
+    ):
+        return  # AB beside BA speaks of square matrices.
     is_equation = all(line.chain.relation(k) in EQUALITIES for k in range(len(line.chain.signs)))
     whole = Node("relation" if is_equation else "list", "", tuple(line.trees))
     sizes = sizes_of(site, whole)
@@ -156,6 +161,8 @@ def misfit(site: Site) -> Iterator[Ruling]:
     columns = {name: (*size, "1")[:2] for name, size in sizes.items()}
     for old, new, repair in islice(_edits(site, fault.node), _MOST_EDITS):
         if _misfit(replaced(whole, old, new), columns) is None:
+            if not is_declared_once(site, fault.node):
+                return
             place = old if old.op == new.op else site.enclosed(old)[0]
             message = f"by the sizes declared, {fault.reason}; they fit with {repair}"
             yield finding("wrong-shape", message, place, repair)
@@ -163,7 +170,7 @@ def misfit(site: Site) -> Iterator[Ruling]:
 
 
 def vector_for_number(site: Site) -> Iterator[Ruling]:
-    """A function of a number, whose formula has vectors in it, is applied to one of those."""
+    """A function that is applied to a number is also applied to a vector of its formula."""
     for call in walk(*site.line.trees):
         if call.op != "call" or len(call.args) != 2:
             continue
@@ -176,6 +183,10 @@ def vector_for_number(site: Site) -> Iterator[Ruling]:
             parameter = rule.pattern.args[1]
             is_number = (
                 is_plain(parameter) and not is_bold(parameter) and parameter in rule.value.free
+            )
+            is_number &= any(
+                n.op == "call" and n.args[0] == head and n.args[1].op == "number"
+                for n in walk(*site.line.trees)
             )
             if is_number and argument in rule.value.free and site.is_near(rule.line):
                 message = (

@@ -3,6 +3,7 @@ r"""The sizes that a text gives vectors and matrices, as in `W_1 \in \mathbb{R}^
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -20,9 +21,8 @@ ANY = "?"
 """A size that is more than 1."""
 
 _MEMBERSHIP = re.compile(r"\\in(?![a-zA-Z]).*\^", re.DOTALL)
-_MATRIX = re.compile(r"\\times|×|:,|,:")
-"""A size or a slice, without which no matrix is known."""
-_BEFORE, _AFTER = 2500, 600
+_BESIDE = 80
+_BEFORE, _AFTER = 800, 400
 """In characters: how far from a formula its names may be declared."""
 
 
@@ -30,18 +30,34 @@ Size = tuple[str, ...]
 """One length for a vector, and two for a matrix."""
 
 
+def may_know_matrix(site: Site) -> bool:
+    """Whether a size or a slice stands near the line."""
+    near = site.manuscript.text[max(site.span.start - _BEFORE, 0) : site.span.end + _AFTER]
+    return any(mark in near for mark in (r"\times", "×", ":,", ",:"))
+
+
 def sizes_of(site: Site, tree: Node) -> dict[Node, Size]:
     """For each of its names to which the text gives a size, and only one."""
-    manuscript, declared = site.manuscript, []
-    start, end = max(site.span.start - _BEFORE, site.block.passage), site.span.end + _AFTER
-    if not _MATRIX.search(manuscript.text, start, end):
-        return {}
+    start = max(site.span.start - _BEFORE, site.block.statement)
+    declared = [*_declared_between(site, start, site.span.end + _AFTER)]
+    names = dict.fromkeys(node for node in walk(tree) if node.op == "name" and letter(node) != "I")
+    return {name: size for name in names if (size := _size(site, name, declared))}
+
+
+def is_declared_once(site: Site, tree: Node) -> bool:
+    """Whether no name has two sizes in the whole file. If one has, it may have a third by now."""
+    declared = {found[:2] for found in _declared_between(site, 0, len(site.manuscript.text))}
+    counts = Counter(name for name, _ in declared)
+    return all(counts[name] <= 1 for name in tree.free)
+
+
+def _declared_between(site: Site, start: int, end: int) -> Iterator[tuple[Node, Size, int]]:
+    """Each name with its size, and where the formula that says so ends."""
+    manuscript = site.manuscript
     for formula in manuscript.between(start, end):
         if formula not in manuscript.declared:
             manuscript.declared[formula] = [*_declared(site, manuscript.text[slice(*formula)])]
-        declared += manuscript.declared[formula]
-    names = dict.fromkeys(node for node in walk(tree) if node.op == "name" and letter(node) != "I")
-    return {name: size for name in names if (size := _size(site, name, declared))}
+        yield from ((name, size, formula.end) for name, size in manuscript.declared[formula])
 
 
 def _declared(site: Site, maths: str) -> Iterator[tuple[Node, Size]]:
@@ -66,13 +82,17 @@ def _declared(site: Site, maths: str) -> Iterator[tuple[Node, Size]]:
             names = [] if item.op == "relation" else names
 
 
-def _size(site: Site, name: Node, declared: list[tuple[Node, Size]]) -> Size:
+def _size(site: Site, name: Node, declared: list[tuple[Node, Size, int]]) -> Size:
     scripts = [_is_colon(index) for index in name.args]
     if scripts in ([False, True], [True, False]):
         return (ANY, "1") if scripts[0] else (ANY,)
-    found = {size for other, size in declared if other == name}
+    found = {size for other, size, _ in declared if other == name}
+    latest = max((end for other, _, end in declared if other == name), default=0)
+    if found and name.text == stem(name) and site.traits(name).offset > latest + _BESIDE:
+        return ()  # It was introduced anew, as in "a square matrix A".
     if not found and name.text == stem(name) and len(size := site.traits(name).size) == 2:
-        found = {size[:1] if size[1] == "1" else size}
+        is_near = site.traits(name).offset > site.span.start - _BEFORE
+        found = {size[:1] if size[1] == "1" else size} if is_near else found
     if not found and is_plain(name) and _is_sliced(site, name):
         found = {(ANY, ANY)}
     return found.pop() if len(found) == 1 and len(min(found)) < 3 else ()

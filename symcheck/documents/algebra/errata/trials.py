@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from symcheck.documents.algebra.errata.manuscript import Site
+from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import rewritings
@@ -27,6 +28,12 @@ def failing_links(site: Site) -> Iterator[Link]:
 def holds(site: Site, left: Node, right: Node) -> bool | None:
     """At the points tried, with no facts put in. None if a side has no value there."""
     return Comparison(site, "eq", left, right).holds
+
+
+def is_refuted(site: Site, left: Node, right: Node) -> bool:
+    """In exact arithmetic, since a derivative of high order may fail at a point by rounding."""
+    failures = Comparison(site, "eq", left, right).failures
+    return any(proofs.is_refuted(each.statement, [*each.bounds]) for each in failures[:1])
 
 
 def is_mended(link: Link, old: Node, new: Node) -> bool:

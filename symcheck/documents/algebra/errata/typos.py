@@ -1,4 +1,4 @@
-"""Slips of typing that change what a formula shows: a lone bracket, a lost underscore."""
+"""Slips of typing that change what a formula shows: a lone bracket, a lost _, = for +."""
 
 from __future__ import annotations
 
@@ -6,8 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symcheck.documents.algebra.errata.manuscript import Written, finding
+from symcheck.documents.algebra.errata.manuscript import Site, Written, finding
+from symcheck.documents.algebra.errata.trials import failing_links, is_mended
+from symcheck.documents.algebra.syntax import combined, walk
 from symcheck.documents.claims import Ruling, Span
+from symcheck.documents.files.hiding import CODE
 
 _REACH = 600
 """In characters: how far from a formula the partner of one of its brackets may stand."""
@@ -28,7 +31,7 @@ _FAMILIES = (
         (")", "]", "）"),
         re.compile(
             r"\\[lr](?:brack|paren)|\\right\s*\]\s*[_^]|\\left\s*\[[^]]*\\right\s*(?:\||\\r?vert)"
-            r"|\[[^][()]*[,;][^][()]*\[(?![^][]*\])|(?<![\w})])\][^][()]*[,;][^][()]*\]"
+            r"|\[[^][()]*[,;:][^][()]*\[(?![^][]*\])|(?<![\w})])\][^][()]*[,;][^][()]*\]"
         ),
     ),
     _Family(
@@ -37,9 +40,12 @@ _FAMILIES = (
     _Family((r"\langle",), (r"\rangle",), re.compile(r"[<>⟨⟩]|\\[lr][lar]\b|\|.*\\rangle|\\mid")),
 )
 _SYMBOL = re.compile(r"\\(?:label|tag)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[()\[\]（）]")
-_UNSEEN = re.compile(r"\\(?:[hv]?phantom|only|alt|if)")
+_UNSEEN = re.compile(r"\\(?:[hv]?phantom|only|alt|if|_\{)|\{\}\s*$")
+"""What hides a bracket, shows Markdown's escapes, or breaks a formula off."""
 _SURELY_MATHS = re.compile(r"(?=.*[\\_^=])\s*\S.{5,}\S", re.DOTALL)
-_ITEM_LABEL = re.compile(r"(?:^|[&{$~]|\\\\|\\q?quad|\\[ ,;])\s*(?:\w|[ivx]+|\d+)\.?\}?\s*$")
+_ITEM_LABEL = re.compile(
+    r"(?:^|[&{$~]|\\\\|\\q?quad|\\[ ,;]|\{[lcr]+\}|[a-z]{2} )\s*(?:\w|[ivx]+|\d+)\.?\}?\s*$"
+)
 _RANGE_AS_FACTOR = re.compile(
     r"\\(?:sum|prod|lim)(?:\\limits)?\s*"
     r"(?:(?P<braced>\{\s*\\?[a-zA-Z]+\s*(?:=|\\to\b|\\rightarrow)[^{}]*\})|_(?P<bare>[a-z]=\d)(?=\^))"
@@ -104,6 +110,8 @@ def _shows_all(written: Written, family: _Family, typed: str) -> bool:
     formula, manuscript = written.formula, written.manuscript
     if formula.holes or not formula.is_closed or not _SURELY_MATHS.match(typed):
         return False
+    if CODE in written.text[max(formula.outer.start - 3, 0) : formula.outer.end]:
+        return False  # The partner may be in a piece of code.
     if _UNSEEN.search(typed) or family.excuse.search(typed):
         return False
     for macro in filter(None, map(manuscript.macros.get, _SYMBOL.findall(typed))):
@@ -119,3 +127,13 @@ def lost_subscript(written: Written) -> Iterator[Ruling]:
         repair = f"_{match[kind]}" if kind == "braced" else f"{{{match[kind]}}}"
         message = f"{match[kind].strip('{}')} is printed beside the sign, not below it"
         yield finding("lost-subscript", message, Span(*match.span(kind)), repair)
+
+
+def equals_for_plus(site: Site) -> Iterator[Ruling]:
+    """An equation in brackets as a term, where a sum makes the line provable. They share a key."""
+    for link in failing_links(site):
+        sums = (node for node in walk(link.right) if node.op == "add")
+        for term in (part for node in sums for part in node.args):
+            if (term.op, term.text) == ("relation", "=") and is_mended(link, term, combined("add", term.args)):
+                repair = " + ".join(map(site.line.quoted, term.args))
+                yield finding("mistyped-sign", f"this holds with {repair}", term, repair)
