@@ -70,7 +70,8 @@ class Queue:
                 part.visible, formula, self._macros, part.source, self._base
             ):
                 distributions.record(said)
-            for ruling in self._review.of_formula(part, formula, self._base):
+            before = [each.line for each in waiting]
+            for ruling in self._review.of_formula(part, formula, self._base, before):
                 yield Claim(formula.inner, "symbolic", ruling, formula.inner.start), formula
         try:
             found = chains(part.visible, formula, self._macros)

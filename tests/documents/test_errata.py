@@ -8,11 +8,10 @@ import pytest
 from tests.documents.checking import check
 
 DOCS = Path(__file__).parents[2] / "docs" / "errata.md"
-SIZES = (
-    r"Let $X \in \mathbb{R}^{n \times d}$, $W \in \mathbb{R}^{d \times k}$ and $v \in \mathbb{R}^d$. "
-)
+SIZES = r"Let $X \in \mathbb{R}^{n \times d}$, $W \in \mathbb{R}^{d \times k}$ "
+    r"and $v \in \mathbb{R}^d$. "
 LOSS = r"The loss is $L(w) = \frac12 \sum_{i=1}^n (w x_i + c - y_i)^2$. "
-LOGISTIC = r"Let $L = -y \log \sigma(z) - (1 - y) \log(1 - \sigma(z))$. "
+LOGISTIC = r"Let $L = -\sum_k [y_k \log \sigma(z_k) + (1 - y_k) \log(1 - \sigma(z_k))]$. "
 AVERAGE = r"Let $v_t = \beta v_{t-1} + g_t$. "
 
 REPAIRED = [
@@ -30,7 +29,7 @@ REPAIRED = [
     ("wrong-shape", SIZES + "Then $H = W X$.", "X W"),
     ("wrong-shape", SIZES + r"Then $u = X^\top v$.", "X"),
     ("wrong-shape", SIZES + r"Then $G = (X W) W$.", r"W^\top"),
-    ("wrong-shape", r"$A_{:,j} = B C_{:,j}^\top$, where $B_{i,:} = 0$.", "C_{:,j}"),
+    ("wrong-shape", r"Let $b = B_{i,:}$ and $A_{:,j} = B C_{:,j}^\top$.", "C_{:,j}"),
     (
         "wrong-gradient",
         LOSS + r"So $w \leftarrow w - \eta \sum_{i=1}^n (w x_i - y_i) x_i$.",
@@ -41,11 +40,15 @@ REPAIRED = [
         LOSS + r"So $\nabla L(w) = \sum_{i=1}^n (w x_i - y_i) x_i$.",
         "w x_i + c - y_i",
     ),
-    ("wrong-gradient", LOGISTIC + r"So $\partial L / \partial z = y - \sigma(z)$.", r"-(y - \sigma(z))"),
     (
         "wrong-gradient",
-        LOGISTIC + r"So $\frac{\partial^2 L}{\partial z^2} = -\sigma(z) (1 - \sigma(z))$.",
-        r"\sigma(z) (1 - \sigma(z))",
+        LOGISTIC + r"So $\partial L / \partial z_k = y_k - \sigma(z_k)$.",
+        r"-(y_k - \sigma(z_k))",
+    ),
+    (
+        "wrong-gradient",
+        LOGISTIC + r"So $\frac{\partial^2 L}{\partial z_k^2} = -\sigma(z_k) (1 - \sigma(z_k))$.",
+        r"\sigma(z_k) (1 - \sigma(z_k))",
     ),
     (
         "wrong-gradient",
@@ -104,7 +107,7 @@ TWINS = [
         r"+ \frac12 (y - x)^",
     ),
     ("wrong-expansion", r"$g(t) \approx g(0) + g'(t) t + \frac12 g''(t) t^2$", "'(t)", "'(0)"),
-    ("wrong-expansion", r"$e^x = 1 + x + x^2 + \cdots$", "x^2", "x^2/2"),
+    ("wrong-expansion", r"$e^x = 1 + x + x^2 + x^3/6 + \cdots$", "x^2", "x^2/2"),
     (
         "wrong-logarithm",
         r"Let $J = \log a + \log b$. Then $2 J = 2 \log[\log a + \log b]$.",
@@ -115,6 +118,7 @@ TWINS = [
 ]
 
 QUIET = [
+    r"\[ I = \int_0^1 g(t) \, dt = g(t) \quad \text{for some $t$} \\ = 2 g(t) / 2 \]",
     r"$\sum_{i=1}^n \sigma^2 = n \sigma^2$",
     r"$\sum_{i=1}^n \bar{X}_n = n \bar{X}_n$",
     r"$y_j = \sum_{i=1}^n c_j$",

@@ -122,7 +122,7 @@ def of_derivative(site: Site) -> Iterator[Ruling]:
         left, right = link.left, link.right
         parts = (node for node in walk(left) if node.op in ("diff", "call"))
         slope = next((node for node in parts if _differentiated(site, node)), None)
-        loss = slope and _differentiated(site, slope)
+        loss = _differentiated(site, slope) if slope else None
         if loss is None or any(node.op == "diff" for node in walk(right)):
             continue
         yield from _miscopied(site, loss, right if left is slope else terms_of(right)[-1])
@@ -147,7 +147,7 @@ def _updates(line: Line) -> Iterator[tuple[Node, Node]]:
 def of_update(site: Site) -> Iterator[Ruling]:
     """θ − η g, where g is the gradient of the latest function of θ."""
     for variable, step in _updates(site.line):
-        for line in islice(reversed(site.manuscript.lines), _LATEST_LINES):
+        for line in site.earlier(_LATEST_LINES):
             named, loss = line.trees[0], line.trees[-1]
             if named.op == "call" and variable in named.args[1:] and site.is_near(line):
                 yield from _miscopied(site, _Loss(loss, line, (variable,)), step)

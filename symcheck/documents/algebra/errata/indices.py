@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from symcheck.documents.algebra.errata.manuscript import Site, finding
+from symcheck.documents.algebra.errata.trials import replaced
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
-from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, is_plain, letter, stem, walk
+from symcheck.documents.algebra.syntax import (
+    BINDERS,
+    MEANS,
+    ONE,
+    Node,
+    is_plain,
+    letter,
+    stem,
+    walk,
+)
 from symcheck.documents.claims import Ruling
 
 _NOUNS = {"sum": "sum", "prod": "product", "int": "integral"}
 _MAY_BIND = frozenset((*MEANS, "opaque", "entry", "at", "relation", "list"))
 
+_MATHS_IN_WORDS = re.compile(r"\$[^$]*\$")
 _BESIDE = 60
 """In characters: how far after a line a remark may give a letter its value."""
 
@@ -88,7 +100,9 @@ def unused_index(site: Site) -> Iterator[Ruling]:
             if not strays and len(line.trees) == 2 and tree is line.trees[1]:
                 # The n of an estimate such as X̄_n is no index.
                 items = (name for name in body.free if stem(name) == letter(name))
-                strays = {i for name in items for i in name.args if i in node.args[3:4] and i.free} - bound
+                strays = {
+                    i for name in items for i in name.args if i in node.args[3:4] and i.free
+                } - bound
             if len(strays) != 1:
                 continue
             stray = next(part for part in walk(body) if part in strays)
@@ -120,14 +134,15 @@ def escaped_index(site: Site) -> Iterator[Ruling]:
                 continue
             if variable in tree.free:
                 # In x_i / Σ x_i, the first is any one of the terms.
-                is_term = any(variable in name.args for name in tree.free & node.args[0].free)
+                outside = replaced(tree, node, ONE).free
+                is_term = any(variable in name.args for name in outside & node.args[0].free)
                 home = (
                     tree if place and trees[0].free and not is_term and node.op != "int" else None
                 )
             else:
                 is_equal = place < len(line.chain.signs) and line.chain.relation(place) == "eq"
                 home = trees[place + 1] if is_equal else None
-            if home is None or _may_range(home, tree) or site.is_mentioned(variable, 0, _BESIDE):
+            if home is None or _may_range(home, tree) or _is_remarked_on(site, variable):
                 continue
             for stray in _values(home, variable):
                 own = line.quoted(variable)
@@ -136,6 +151,13 @@ def escaped_index(site: Site) -> Iterator[Ruling]:
                 repair = line.quoted(ends[0]) if len(ends) == 1 and node.op == "int" else ""
                 yield finding("escaped-index", message, stray, repair)
                 return
+
+
+def _is_remarked_on(site: Site, variable: Node) -> bool:
+    """Whether words in the line or just after it mention a variable, as "for some t" does."""
+    remarks = _MATHS_IN_WORDS.findall(site.manuscript.text, *site.span)
+    is_inside = any(site.line.quoted(variable) in remark for remark in remarks)
+    return is_inside or site.is_mentioned(variable, 0, _BESIDE)
 
 
 def _is_given(variable: Node, earlier: list[Node], operator: Node) -> bool:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.lines import Line
@@ -80,10 +81,16 @@ class Site(Scope):
     """The scope of a line, with the file around it."""
 
     def __init__(
-        self, facts: Facts, line: Line, later: Sequence[Line], manuscript: Manuscript
+        self, facts: Facts, line: Line, beside: Sequence[Line], manuscript: Manuscript
     ) -> None:
-        super().__init__(facts, line, later)
-        self.manuscript = manuscript
+        """`beside` are the lines close to this one that have not been reviewed yet."""
+        super().__init__(facts, line, [each for each in beside if each.start > line.start])
+        self.manuscript, self._beside = manuscript, beside
+
+    def earlier(self, count: int = KEPT_LINES) -> Iterator[Line]:
+        """So many of the lines before this one, the latest first."""
+        waiting = (each for each in reversed(self._beside) if each.start < self.line.start)
+        return islice(chain(waiting, reversed(self.manuscript.lines)), count)
 
     @cached_property
     def is_read(self) -> bool:

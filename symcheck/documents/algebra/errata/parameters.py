@@ -72,7 +72,7 @@ def _operands(node: Node) -> Iterator[Node]:
 def _is_parameter_nearby(site: Site, name: Node) -> bool:
     """Whether the text has defined functions of this letter, and has given it no formula."""
     found = False
-    for line in site.manuscript.lines:
+    for line in site.earlier():
         left, right = line.trees[:2]
         if name in (left, right) and left.free and right.free:
             return False

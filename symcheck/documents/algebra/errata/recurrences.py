@@ -55,7 +55,7 @@ class _Equation(NamedTuple):
         return self.left.args[0] if self.left.op == "diff" else self.left
 
     @property
-    def index(self) -> Node:
+    def counter(self) -> Node:
         return terms_of(self.term.args[0])[0]
 
     @property
@@ -66,25 +66,29 @@ class _Equation(NamedTuple):
 def _equation(line: Line) -> _Equation | None:
     """The line as a formula for a term x_t or its derivative, if it is one."""
     found = _Equation(line.trees[0], line.trees[-1], line)
-    if found.term.op != "name" or len(found.term.args) != 1 or not is_plain(found.index):
+    if found.term.op != "name" or len(found.term.args) != 1 or not is_plain(found.counter):
         return None
     if any(line.chain.relation(k) not in EQUALITIES for k in range(len(line.chain.signs))):
         return None
     is_plain_formula = all(node.op in _PLAIN for node in walk(found.right))
     if found.right.op == "name":
         return None  # x_t = x_{t+1} is a condition.
-    if line.sides[-1].choices.caveat or not is_plain_formula or found.index not in found.right.free:
+    if (
+        line.sides[-1].choices.caveat
+        or not is_plain_formula
+        or found.counter not in found.right.free
+    ):
         return None
     has_sum = any(node.op in ("sum", "prod") for node in walk(found.right))
     has_power = any(
-        node.op == "pow" and found.index in node.args[1].free for node in walk(found.right)
+        node.op == "pow" and found.counter in node.args[1].free for node in walk(found.right)
     )
     is_fit = not has_sum if found.is_recurrence else has_sum or has_power
     return found if is_fit else None
 
 
 def _obeys(site: Site, recurrence: _Equation, closed: _Equation) -> bool | None:
-    index, term = closed.index, closed.term
+    index, term = closed.counter, closed.term
     shift = combined("add", terms_of(term.args[0])[1:])
 
     def at(other: Node, formula: Node) -> Node:
@@ -95,23 +99,22 @@ def _obeys(site: Site, recurrence: _Equation, closed: _Equation) -> bool | None:
             side, lambda n: at(n, formula) if n.op == "name" and n.text == term.text else None
         )
 
+    if closed.left.op == "diff":
+        return holds(site, *_differentiated(recurrence, closed))
     results = []
     for formula in _cut_off(closed.right, index):
-        left, right = put_in(recurrence.left, formula), put_in(recurrence.right, formula)
-        sides = (as_scalars(_numbered(side, recurrence.index)) for side in (left, right))
-        if closed.left.op == "diff":
-            sides = _differentiated(recurrence, closed)
-        results.append(holds(site, *sides))
+        sides = (put_in(side, formula) for side in (recurrence.left, recurrence.right))
+        results.append(holds(site, *(as_scalars(_numbered(s, recurrence.counter)) for s in sides)))
     return True if True in results else None if None in results else False
 
 
 def _differentiated(recurrence: _Equation, closed: _Equation) -> Iterator[Node]:
     """Both sides of the derivative's closed form, with every term taken back to the first."""
-    sides = [_numbered(side, closed.index) for side in (closed.left.args[0], closed.right)]
-    offset = _value(substituted(recurrence.term.args[0], {recurrence.index: integer(0)}))
+    sides = [_numbered(side, closed.counter) for side in (closed.left.args[0], closed.right)]
+    offset = _value(substituted(recurrence.term.args[0], {recurrence.counter: integer(0)}))
     for count in range(_TRIED + 1, 0, -1):
         old = recurrence.term.with_args((integer(count),))
-        new = _numbered(recurrence.right, recurrence.index, count - offset)
+        new = _numbered(recurrence.right, recurrence.counter, count - offset)
         sides = [transformed(side, {old: new}.get) for side in sides]
     yield as_scalars(closed.left.with_args((sides[0], closed.left.args[1])))
     yield as_scalars(sides[1])
@@ -154,7 +157,10 @@ def _numbered(tree: Node, index: Node, value: int = _TRIED) -> Node:
 
 def _shifts(equation: _Equation) -> Iterator[tuple[Node, int]]:
     """Each subscript, exponent and bound that moves with the index, and each way to move it."""
-    moving = {equation.index, *(n.args[1] for n in walk(equation.right) if n.op in ("sum", "prod"))}
+    moving = {
+        equation.counter,
+        *(n.args[1] for n in walk(equation.right) if n.op in ("sum", "prod")),
+    }
     for node in walk(equation.right):
         places = {"name": node.args, "pow": node.args[1:], "sum": node.args[2:]}.get(node.op, ())
         for place in places:
@@ -165,7 +171,7 @@ def _shifts(equation: _Equation) -> Iterator[tuple[Node, int]]:
 def against_closed_form(site: Site) -> Iterator[Ruling]:
     if (later := _equation(site.line)) is None:
         return
-    lines = filter(site.is_near, islice(reversed(site.manuscript.lines), _LATEST_LINES))
+    lines = filter(site.is_near, site.earlier(_LATEST_LINES))
     earlier = (each for each in map(_equation, lines) if each and each.term.text == later.term.text)
     others = [each for each in earlier if each.is_recurrence != later.is_recurrence]
     if not others:

@@ -54,7 +54,7 @@ def restated_value(site: Site) -> Iterator[Ruling]:
     left, value = line.trees[0], line.trees[-1]
     if value.op != "number" or len(line.trees) > 2 or not left.free:
         return
-    first = next((each for each in reversed(site.manuscript.lines) if each.trees[0] == left), None)
+    first = next((each for each in site.earlier() if each.trees[0] == left), None)
     if first and site.is_near(first) and _is_transposed(first.trees[-1].text, value.text):
         yield _misquotation(line, first, first.trees[-1], value)
 

@@ -70,7 +70,9 @@ class Review:
     def __init__(self, facts: Facts, manuscript: Manuscript) -> None:
         self._facts, self._manuscript = facts, manuscript
 
-    def of_formula(self, part: Part, formula: Formula, base: int) -> Iterator[Ruling]:
+    def of_formula(
+        self, part: Part, formula: Formula, base: int, waiting: Sequence[Line]
+    ) -> Iterator[Ruling]:
         """The errata in how it is typed, and in those of its parts that are no relation."""
         manuscript = self._manuscript
         yield from _run(OF_TYPING, Written(part.visible, formula, base, manuscript))
@@ -80,7 +82,7 @@ class Review:
         usage.is_function = self._facts.usage.is_function.copy()
         for chain in expressions(part.visible, formula, manuscript.macros):
             line = Line(chain, part.source, formula.outer, base, usage)
-            yield from _run(OF_EXPRESSIONS, Site(self._facts, line, (), manuscript))
+            yield from _run(OF_EXPRESSIONS, Site(self._facts, line, waiting, manuscript))
 
     def of_line(self, line: Line, later: Sequence[Line]) -> dict[int, Ruling]:
         """For each link, the gravest erratum in its members, if there is one."""

@@ -10,7 +10,13 @@ from collections.abc import Iterator, Mapping
 from itertools import islice, pairwise, product
 
 from symcheck.documents.algebra.errata.manuscript import Site, finding
-from symcheck.documents.algebra.errata.sizes import ANY, Shape, is_declared_once, may_know_matrix, sizes_of
+from symcheck.documents.algebra.errata.sizes import (
+    ANY,
+    Shape,
+    is_declared_once,
+    may_know_matrix,
+    sizes_of,
+)
 from symcheck.documents.algebra.errata.trials import replaced
 from symcheck.documents.algebra.facts.scope import EQUALITIES
 from symcheck.documents.algebra.meaning.kinds import is_capital

@@ -103,7 +103,7 @@ def _is_colon(index: Node) -> bool:
 
 
 def _is_sliced(site: Site, name: Node) -> bool:
-    lines = [site.line, *[*site.manuscript.lines][-2:]]
+    lines = [site.line, *site.earlier(2)]
     names = (node for line in lines for node in walk(*line.trees) if node.op == "name")
     return any(
         stem(n) == name.text and len(n.args) == 2 and any(map(_is_colon, n.args)) for n in names

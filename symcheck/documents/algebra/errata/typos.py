@@ -37,7 +37,11 @@ _FAMILIES = (
     _Family(
         (r"\{",), (r"\}",), re.compile(r"\\(?:left|right)\s*\.|\\[lr]brace|\\\\[{}]|\\begin\{[am]")
     ),
-    _Family((r"\langle",), (r"\rangle",), re.compile(r"[<>⟨⟩]|\\[lr][lar]\b|\|.*\\rangle|\\mid")),
+    _Family(
+        (r"\langle",),
+        (r"\rangle",),
+        re.compile(r"[<>⟨⟩]|\\[lr][lar]\b|\|.*\\rangle|\\langle[^,]*\||\\mid"),
+    ),
 )
 _SYMBOL = re.compile(r"\\(?:label|tag)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[()\[\]（）]")
 _UNSEEN = re.compile(r"\\(?:[hv]?phantom|only|alt|if|_\{)|\{\}\s*$")
@@ -133,7 +137,10 @@ def equals_for_plus(site: Site) -> Iterator[Ruling]:
     """An equation in brackets as a term, where a sum makes the line provable. They share a key."""
     for link in failing_links(site):
         sums = (node for node in walk(link.right) if node.op == "add")
-        for term in (part for node in sums for part in node.args):
-            if (term.op, term.text) == ("relation", "=") and is_mended(link, term, combined("add", term.args)):
-                repair = " + ".join(map(site.line.quoted, term.args))
-                yield finding("mistyped-sign", f"this holds with {repair}", term, repair)
+        for term in (
+            part for node in sums for part in node.args if part.text == "()" and part.args
+        ):
+            inner = term.args[0]
+            if inner.text == "=" and is_mended(link, term, combined("add", inner.args)):
+                repair = " + ".join(map(site.line.quoted, inner.args))
+                yield finding("mistyped-sign", f"this holds with {repair}", inner, repair)
