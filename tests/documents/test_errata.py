@@ -8,8 +8,10 @@ import pytest
 from tests.documents.checking import check
 
 DOCS = Path(__file__).parents[2] / "docs" / "errata.md"
-SIZES = r"Let $X \in \mathbb{R}^{n \times d}$, $W \in \mathbb{R}^{d \times k}$ "
+SIZES = (
+    r"Let $X \in \mathbb{R}^{n \times d}$, $W \in \mathbb{R}^{d \times k}$ "
     r"and $v \in \mathbb{R}^d$. "
+)
 LOSS = r"The loss is $L(w) = \frac12 \sum_{i=1}^n (w x_i + c - y_i)^2$. "
 LOGISTIC = r"Let $L = -\sum_k [y_k \log \sigma(z_k) + (1 - y_k) \log(1 - \sigma(z_k))]$. "
 AVERAGE = r"Let $v_t = \beta v_{t-1} + g_t$. "
