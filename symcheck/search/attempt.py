@@ -35,6 +35,7 @@ _ORDERS = {"lt": -1, "le": -1, "gt": 1, "ge": 1, "eq": 1, "ne": 1}
 
 class Searcher(Protocol):
     reach: int
+    pending: set[Term]
     glance: Callable[[tuple[Term, ...], Term], bool] | None
 
     def prove(self, scope: Scope, statement: Term, depth: int) -> Proof: ...

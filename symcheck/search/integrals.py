@@ -42,7 +42,14 @@ _SYMPY_STEPS = 5_000
 
 def evaluate(attempt: Attempt, integral: Bind) -> Proof:
     """An equation that gives the integral's value."""
-    return first_of(attempt, _routes(attempt, integral))
+    pending = attempt.search.pending
+    if integral in pending:  # A premise of its own evaluation may mention it.
+        raise attempt.stuck
+    pending.add(integral)
+    try:
+        return first_of(attempt, _routes(attempt, integral))
+    finally:
+        pending.remove(integral)
 
 
 def _routes(attempt: Attempt, integral: Bind) -> Iterator[Route]:

@@ -113,6 +113,8 @@ class Search(Budget):
         """The depth at which the current turn started."""
         self._scopes: dict[object, Scope] = {}
         self._answers: dict[tuple[Scope, Term, bool], Proof | Stuck] = {}
+        self.pending: set[Term] = set()
+        """The terms whose values are being worked out."""
 
     def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
         """At depth 0 by the kernel's procedures alone, and at `HASTY` by the quick ones."""

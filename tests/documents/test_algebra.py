@@ -37,6 +37,9 @@ IDENTITIES = [
     r"Let $S$ be a symmetric matrix. Then $(S^T)^2 = S^T S$.",
     r"We have $\int_0^\infty e^{-at} \, dt = \frac1a$ as long as $a > 0$.",
     r"Let $X$ and $Y$ be independent random variables. Then $E[XY] = E[X] E[Y]$.",
+    r"$\sum_{k=0}^\infty r^k = \frac{1}{1 - r}$",
+    r"$\int_0^\infty a e^{-2at} \, dt = \frac12$",
+    r"$\frac{\Gamma(a + 1) b^a}{\Gamma(a) b^{a + 1}} = \frac{a}{b}$",
 ]
 
 SLIPS = [
@@ -82,11 +85,12 @@ NO_IDENTITIES = [
     r"$E[XY] = E[X] E[Y]$",
     r"$E[\theta] = \theta$",
     r"$\sqrt{x^2} = x$",
+    r"$|x| \Gamma(x) = \Gamma(x + 1)$",
     r"$\lim_{x \to 0} \frac{|x|}{x} = 1$",
     r"$\frac{dy}{dx} = \frac{y}{x}$",
     r"$\sum_{i=1}^n x_{i1} = n x_{i1}$",
     r"$\frac{x}{x - x} = \frac{2x}{x - x}$",
-    r"$\int_0^\infty e^{-at} \, dt = \frac1a$",
+    r"For $a < 0$ we have $\int_0^\infty e^{-at} \, dt = \frac1a$.",
 ]
 
 TRUE_IN_CONTEXT = [

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from symcheck.documents.algebra.facts import chance_notation as notation
 from symcheck.documents.algebra.facts.chance_notation import Change, everywhere
@@ -19,14 +20,14 @@ _CDF_REACH = 3_000
 
 
 class Restatement(Rule):
-    """Gives two sides in another form. No two of one `kind` are used together."""
+    """Gives a side in another form. No two of one `kind` are used together."""
 
-    def __init__(self, kind: str, wording: str, sides: dict[Node, Node]) -> None:
+    def __init__(self, kind: str, wording: str, restate: Callable[[Node], Node]) -> None:
         super().__init__(Node("opaque", kind), name(kind), None, wording)
-        self.is_definition, self._sides = True, sides
+        self.is_definition, self._restate = True, restate
 
     def applied(self, node: Node, fixed: frozenset[Node] = frozenset()) -> tuple[Node, int]:
-        found = self._sides.get(node, node)
+        found = self._restate(node)
         return found, int(found != node)
 
 
@@ -37,9 +38,11 @@ def chance_rules(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
     if ops.isdisjoint((*MEANS, "call")) or DRAWS in ops:
         return
 
-    def changed(change: Change | None) -> dict[Node, Node]:
-        sides = {side: everywhere(side, change) for side in (left, right)} if change else {}
-        return sides if any(old != new for old, new in sides.items()) else {}
+    def changed(change: Change | None) -> Callable[[Node], Node] | None:
+        if change is None:
+            return None
+        restate = cache(lambda side: everywhere(side, change))
+        return restate if any(restate(side) != side for side in (left, right)) else None
 
     has_cdf = name("F") in nodes and scope.mentions(_CDF, _CDF_REACH)
     for wording, change in (
@@ -49,18 +52,22 @@ def chance_rules(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
         ("the definitions of KL and entropy", notation.divergences(left, right)),
         ("the definitions of entropy and information", notation.entropies(left, right)),
     ):
-        if sides := changed(change):
-            yield Restatement(wording, wording, sides)
+        if restate := changed(change):
+            yield Restatement(wording, wording, restate)
     stated = StatedLaws(scope, left, right)
     for reading in range(MAX_READINGS):
         formulas = Formulas(stated, reading)
-        sides = {side: formulas.put_into(side) for side in (left, right)}
+        put_into = cache(formulas.put_into)
+        put_into(left), put_into(right)
         if formulas.replaced - (set() if "diff" in ops else stated.shared):
-            yield Restatement("formulas", formulas.wording, sides)
+            yield Restatement("formulas", formulas.wording, put_into)
         if found := stated.draws(reading):
-            sides = {side: Node("add", "", (side, found[0])) for side in (left, right)}
-            yield Restatement("draws", found[1], sides)
+            yield Restatement("draws", found[1], partial(_with_term, found[0]))
         if not stated.has_more_readings(reading):
             break
-    if sides := changed(stated.factorised):
-        yield Restatement("independence", stated.independence_wording, sides)
+    if restate := changed(stated.factorised):
+        yield Restatement("independence", stated.independence_wording, restate)
+
+
+def _with_term(term: Node, side: Node) -> Node:
+    return Node("add", "", (side, term))

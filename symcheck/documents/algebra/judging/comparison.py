@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Bound, Scope
-from symcheck.documents.algebra.judging import proofs
+from symcheck.documents.algebra.judging import customs, proofs
 from symcheck.documents.algebra.judging.screening import (
     EQUAL,
     SEEDS,
+    SIGNED_SEEDS,
     UNEQUAL,
     NoValue,
     Point,
@@ -21,6 +22,7 @@ from symcheck.documents.algebra.judging.screening import (
     Value,
     difference,
 )
+from symcheck.documents.algebra.meaning.binders import POINTS
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.syntax import Node
@@ -59,6 +61,10 @@ class Encoding:
         if self.bounds and not any(self._meets_bounds(seed) for seed in SEEDS):
             self.bounds = {}  # They belong to different cases.
 
+    @property
+    def _is_abstract(self) -> bool:
+        return any(symbol.arity or symbol.shape for symbol in self.statement.free)
+
     def _meets_bounds(self, seed: int) -> bool:
         with suppress(NoValue):
             return all(map(Point(seed, self.bounds, False).value, self.bounds))
@@ -69,18 +75,19 @@ class Encoding:
             with suppress(ShapeError):
                 yield apply(bound.relation, *self.encoder.terms(bound[1:3])), bound.citation
 
-    def points(self) -> Iterator[Point]:
+    def points(self, seeds: Sequence[int] = SEEDS) -> Iterator[Point]:
         """Those that meet the hypotheses, and at which both sides have values."""
         hypotheses = [*self.notation, *self.bounds]
-        for seed in SEEDS:
+        for seed in seeds:
             try:
                 point = Point(seed, hypotheses, bool(self.encoder.survey.kinds))
                 if all(map(point.value, hypotheses)):
                     point.value(self.left), point.value(self.right), point.value(self.statement)
                     yield point
             except Unsettled:
-                self.is_unsettled = not any(s.arity or s.shape for s in self.statement.free)
-                if not (self.bounds and self.is_unsettled):
+                self.is_unsettled = True
+                is_dear = not self.bounds and self.encoder.survey.by_op["int"]
+                if is_dear or self._is_abstract:
                     return
             except NoValue:
                 continue
@@ -109,23 +116,37 @@ class Encoding:
         gap = difference(*self.values)
         return True if gap < EQUAL else False if gap > UNEQUAL else None
 
-    def _is_possible(self, condition: Term) -> bool:
-        """Whether it holds at some point that meets the text's bounds."""
-        for point in self.points():
-            with suppress(NoValue):
-                if point.value(condition):
-                    return True
-        return False
+    def _possible(self, conditions: list[Term]) -> list[Term]:
+        """As many of them as hold together at some point that meets the text's bounds.
+
+        None, if they would only hide a point at which both sides have values and differ.
+        """
+        signed = self.points(SIGNED_SEEDS) if conditions and self.relation == "eq" else ()
+        if any(difference(p.value(self.left), p.value(self.right)) > UNEQUAL for p in signed):
+            return []
+        best: list[Term] = []
+        for point in self.points() if conditions else ():
+            best = max(best, [each for each in conditions if _holds(each, point)], key=len)
+            if best == conditions:
+                break
+        return best
+
+    def _customary(self) -> list[Term]:
+        """Nothing is assumed of an integral's points if its range may have negative ones."""
+        ranges = (node.args[2:3] for node in self.encoder.survey.by_op["int"])
+        may_be_negative = any(end.op != "number" for ends in ranges for end in ends)
+        found = customs.customary(self.statement)
+        return [each for each in found if not (may_be_negative and POINTS in each.free)]
 
     def proof(self, others: dict[Term, str] | None = None) -> Grounds | None:
         """With the text's hypotheses only if it needs them."""
         claims = [self.statement, *self.encoder.needs]
-        assumed = [each for each in proofs.customary(self.statement) if self._is_possible(each)]
+        may_search = bool(self.holds or others) or not self._is_abstract
+        assumed = self._possible(self._customary())
 
         def proves(used: dict[Term, str]) -> bool:
-            return all(
-                proofs.is_proved(claim, [*self.notation, *used, *assumed]) for claim in claims
-            )
+            hypotheses = [*self.notation, *used, *assumed]
+            return all(proofs.is_proved(claim, hypotheses, may_search) for claim in claims)
 
         used = self.bounds | (others or {})
         if not proves(used):
@@ -137,6 +158,12 @@ class Encoding:
         return Grounds((*conditions, *self.encoder.conventions), tuple(citations))
 
 
+def _holds(condition: Term, point: Point) -> bool:
+    with suppress(NoValue):
+        return bool(point.value(condition))
+    return False
+
+
 Aspect = Callable[[Node], Node]
 """What is compared of each side, where that is not its value: under ∝, only how it varies."""
 
@@ -145,19 +172,45 @@ def _whole(side: Node) -> Node:
     return side
 
 
+class Application(NamedTuple):
+    """A fact put into the two sides, but not into the nodes that are `kept`."""
+
+    rule: Rule
+    kept: frozenset[Node] = frozenset()
+    reaches: tuple[bool, bool] = (True, True)
+
+    def to(self, sides: tuple[Node, Node]) -> tuple[Node, Node]:
+        left, right = (
+            self.rule.applied(side, self.kept)[0] if is_reached else side
+            for side, is_reached in zip(sides, self.reaches, strict=True)
+        )
+        return left, right
+
+
 class Comparison:
     def __init__(
         self, scope: Scope, relation: str, left: Node, right: Node, aspect: Aspect = _whole
     ) -> None:
         self.scope, self.relation, self.aspect = scope, relation, aspect
         self.left, self.right = self.sides = left, right
-        self.used: tuple[Rule, ...] = ()
-        """The rules by which the written sides became these."""
+        self.written = self.sides
+        self.applications: tuple[Application, ...] = ()
+        """By which the `written` sides became these."""
 
-    def with_sides(self, left: Node, right: Node, *more: Rule) -> Comparison:
+    @property
+    def used(self) -> list[Rule]:
+        return [application.rule for application in self.applications]
+
+    def with_sides(self, left: Node, right: Node, *more: Application) -> Comparison:
         changed = Comparison(self.scope, self.relation, left, right, self.aspect)
-        changed.used = (*self.used, *more)
+        changed.written, changed.applications = self.written, (*self.applications, *more)
         return changed
+
+    def rewritten(self, sides: tuple[Node, Node]) -> tuple[Node, Node]:
+        """Other written sides, with the same facts put in."""
+        for application in self.applications:
+            sides = application.to(sides)
+        return sides
 
     @cached_property
     def survey(self) -> Survey:

@@ -8,7 +8,7 @@ there: so most edits count only if they leave the side with the same names.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -23,8 +23,6 @@ from symcheck.documents.algebra.syntax import (
     walk,
 )
 
-Rebuild = Callable[[Node], Node]
-
 _PARTNERS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh", "sec": "csc", "csc": "sec"}
 _LINEAR = ("add", "neg", "mul", "sum", "int", "E", "matrix", "transpose")
 _WHOLES = ("call", "function", "pow", "div")
@@ -32,12 +30,16 @@ FREE_CONSTANTS = ("C", "c", "K", "const")
 
 
 class Place(NamedTuple):
+    """A part of a side, and the way up to the whole."""
+
     node: Node
-    parent: Node | None
-    rebuild: Rebuild
-    """Gives the whole side with another node here."""
-    is_outer: bool = True
-    """Whether the side is linear in it."""
+    up: Place | None = None
+    position: int = 0
+    """Among the parent's arguments."""
+
+    @property
+    def parent(self) -> Node | None:
+        return self.up.node if self.up else None
 
     @property
     def is_term(self) -> bool:
@@ -48,7 +50,33 @@ class Place(NamedTuple):
         parent = self.parent
         if parent is None:
             return False
-        return parent.text == "exp" or (parent.op == "pow" and parent.args[1] is self.node)
+        return parent.text == "exp" or (parent.op == "pow" and self.position == 1)
+
+    @property
+    def is_outer(self) -> bool:
+        """Whether the side is linear in it."""
+        return all(_is_linear(parent, position) for parent, position in self.ancestors())
+
+    @property
+    def is_index(self) -> bool:
+        """Whether it is in a subscript, or in the range of a sum or a product."""
+        return any(
+            parent.op == "name" or (parent.op in ("sum", "prod") and position > 0)
+            for parent, position in self.ancestors()
+        )
+
+    def ancestors(self) -> Iterator[tuple[Node, int]]:
+        """From the parent up, each with the position of the way down."""
+        place = self
+        while place.up:
+            yield place.up.node, place.position
+            place = place.up
+
+    def rebuild(self, new: Node) -> Node:
+        """The whole side with another node here."""
+        for parent, position in self.ancestors():
+            new = parent.with_args((*parent.args[:position], new, *parent.args[position + 1 :]))
+        return new
 
 
 class Edit(NamedTuple):
@@ -64,14 +92,14 @@ def places(side: Node, other: Node) -> Iterator[Place]:
     here, there = Counter(walk(side)), Counter(walk(other))
     if any(node.op in ("diff", "int") for node in (*here, *there)):
         there.clear()
-    level = [Place(side, None, lambda new: new)]
+    level = [Place(side)]
     while level:
         yield from level
         level = [
-            Place(node.args[k], node, _inside(node, k, rebuild), is_outer and _is_linear(node, k))
-            for node, _, rebuild, is_outer in level
-            if node.op not in _WHOLES or here[node] != there[node]
-            for k in _editable(node)
+            Place(place.node.args[k], place, k)
+            for place in level
+            if place.node.op not in _WHOLES or here[place.node] != there[place.node]
+            for k in _editable(place.node)
         ]
 
 
@@ -79,18 +107,14 @@ def _is_linear(node: Node, place: int) -> bool:
     return node.op in _LINEAR or (place == 0 and node.op in ("div", "at", "diff"))
 
 
-def _editable(node: Node) -> range:
+def _editable(node: Node) -> Iterable[int]:
     if node.op in BINDERS or node.op == "diff":
-        return range(0, 3, 2) if node.op == "at" else range(1)
-    if node.op in ("name", "opaque", "relation", "list", "entry"):
-        return range(0)
+        has_ends = node.op == "at" or (node.text == "bounds" and node.op != "int")
+        return (0, *range(2, len(node.args) if has_ends else 0))
+    if node.op in ("opaque", "relation", "list", "entry"):
+        return ()
     first = 2 if node.op in MEANS else int(node.op == "call")
     return range(first, 1 if node.op == "norm" else len(node.args))
-
-
-def _inside(parent: Node, place: int, outer: Rebuild) -> Rebuild:
-    args = parent.args
-    return lambda new: outer(parent.with_args((*args[:place], new, *args[place + 1 :])))
 
 
 def number(value: Fraction) -> Node:
@@ -101,6 +125,9 @@ def number(value: Fraction) -> Node:
 
 def signs_and_numbers(place: Place) -> Iterator[Edit]:
     node = place.node
+    if place.is_index:  # Authors shift indices freely, but do not turn their offsets round.
+        yield from [Edit("sign", place, negated(node))] * (place.is_term and place.position > 0)
+        return
     is_signed = (place.is_term or place.is_exponent) and node.text not in (*FREE_CONSTANTS, "0")
     is_argument = place.parent is not None and place.parent.op == "call"
     if (node.op == "neg" and not is_argument) or is_signed:  # A function may be even.

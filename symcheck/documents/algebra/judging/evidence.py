@@ -7,31 +7,25 @@ where they announce a rewriting.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
-from symcheck.documents.algebra.facts.rules import Rule, family
+from symcheck.documents.algebra.facts.rules import family
 from symcheck.documents.algebra.facts.scope import JUST_BEFORE
-from symcheck.documents.algebra.judging import messages, proofs
+from symcheck.documents.algebra.judging import guesses, messages, proofs
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.repairs import ALL_SLIPS, PLAIN_SLIPS, Licence, Search
 from symcheck.documents.algebra.judging.rewriting import mismatch
-from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.meaning.kinds import MATRIX
 from symcheck.documents.algebra.syntax import MEANS, NOTHING, ZERO, Node, letter, name, walk
 from symcheck.documents.claims import Ruling
 from symcheck.documents.words import wording
 
-MAX_REPAIRED, MAX_FACTS = 3, 3
+MAX_REPAIRED = 3
 
-_REACH = 700
-"""In characters: how far back a definition may stand for a lone equation to be wrong by it."""
 _GENERAL = frozenset(("square", "invertible"))
-_OPENING = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]")
-_LOST_NAMES = ("times", "over", "drop")
 _ORDERS_OF_GROWTH = ("O", "o", r"\Theta", r"\Omega", r"\omega")
 
 
@@ -42,12 +36,13 @@ class Evidence:
         self._scope, self._line, self._is_step = link.scope, link.line, link.role == "step"
 
     def ruling(self) -> Ruling | None:
-        """`wrong-step` or `suspect-step`, or None if there is no evidence."""
+        """`wrong-step`, `suspect-step` if a guess went into it, or None without evidence."""
         if not (self._has_plain_sides() and (self._is_step or self._is_meant_as_identity())):
             return None
         if self._may_drop_zero():
             return None
-        firm = sorted(filter(self._is_firm, self._failing), key=lambda way: mismatch(*way.sides))
+        reliable = (way for way in self._failing if guesses.is_reliable(self._link, way))
+        firm = sorted(reliable, key=lambda way: mismatch(*way.sides))
         tried = dict.fromkeys(
             (*[self._written] * (self._written in firm), *firm[: MAX_REPAIRED - 1])
         )
@@ -58,36 +53,11 @@ class Evidence:
                 edit, ruling = repair.edit, messages.wrong_step(self._line, repair)
                 if name("I") in edit.new.free ^ edit.place.node.free:
                     return None  # It is the identity.
-                is_open = self._is_indirect(way) and (edit.kind == "letter" or not licence.has_any)
-                is_derivative = licence.has_any and bool(way.survey.by_op["diff"])
-                is_excusable = (is_open or edit.kind in _LOST_NAMES) and not is_derivative
-                is_doubted = is_excusable or self._is_guessed()
-                return messages.doubted(ruling) if is_doubted else ruling
+                if guesses.may_break_its_facts(way, edit):
+                    return None
+                is_guessed = guesses.is_guessed(self._link, way, edit, licence.has_any)
+                return messages.doubted(ruling) if is_guessed else ruling
         return (self._wrong_derivative(firm[0]) if firm else None) or self._odd_member()
-
-    def _is_indirect(self, way: Comparison) -> bool:
-        """Whether a fact from another formula is put in, which may be about another case."""
-        origins = [rule.line for rule in way.used if rule.line and not rule.line.is_stated]
-        return any(each.formula != self._line.formula for each in origins)
-
-    def _is_guessed(self) -> bool:
-        """Whether the sides may be equal by what the notation means, and not by algebra."""
-        sides, text = (self._link.left, self._link.right), self._line.source.text
-        if self._link.role == "lone" and all(map(_is_one_term, sides)):
-            return True
-        ours, theirs = ({n.args[1] for n in walk(side) if _is_unbounded(n)} for side in sides)
-        if ours and theirs and ours != theirs:
-            return True  # The differentials may be measures.
-        # A factor that always opens a bracket may be a function, which the step rewrites.
-        uses: dict[Node, list[set[Node | None]]] = {}
-        for place, side in enumerate(sides):
-            for parent in walk(side):
-                for node, after in zip_longest(parent.args, parent.args[1:]):
-                    if node.op == "name":
-                        is_applied = parent.op == "mul" and _OPENING.match(text, node.end)
-                        seen = uses.setdefault(node, [set(), set()])[place]
-                        seen.add(after if is_applied else None)
-        return any(a and b and a != b and None not in a | b for a, b in uses.values())
 
     def _has_plain_sides(self) -> bool:
         """Whether both are values in ordinary real algebra."""
@@ -123,13 +93,9 @@ class Evidence:
             return False
         if link.role == "calculation":
             return not (is_alone and link.right.op == "diff")
-        if not is_alone or self._is_announced:
+        if not is_alone or self._link.is_announced:
             return True
         return len(self._written.survey.free) > 1 and not wording.SOLVING.occurs_in(sentence)
-
-    @cached_property
-    def _is_announced(self) -> bool:
-        return wording.REWRITING.occurs_in(self._scope.context.sentence(self._line.formula))
 
     @cached_property
     def _is_sandwich(self) -> bool:
@@ -147,48 +113,6 @@ class Evidence:
         """Whether the slip, if there is one, can only be on the right."""
         link = self._link
         return not (self._is_step and link.right.free) or link.follows_slip or self._is_sandwich
-
-    def _is_firm(self, way: Comparison) -> bool:
-        """Whether the facts put in can be relied on for an alarm: a few definitions, at hand."""
-        if any(map(_is_idle, way.survey.by_op["diff"])):
-            return False
-        sides = zip(way.sides, way.failures[0].values, strict=True)
-        is_fragile = way.used or any(way.survey.by_op[op] for op in ("diff", *MEANS))
-        if is_fragile and any(side.free and size_of(value) < NEGLIGIBLE for side, value in sides):
-            return False  # A side that comes to 0 has lost what it depends on.
-        if not way.used:
-            return True
-        if len(way.used) > MAX_FACTS or mismatch(*way.sides) > (not self._is_step):
-            return False
-        return bool(way.left.free and self._link.right.free) and all(
-            map(self._is_in_force, way.used)
-        )
-
-    def _is_in_force(self, rule: Rule) -> bool:
-        scope, line, origin = self._scope, self._line, rule.line
-        if origin is None or origin.is_stated or origin is line:
-            return True
-        if not rule.is_definition or rule.is_derived or rule.index <= 0:
-            return False
-        if rule.value.op == "name" or (
-            not self._is_step
-            and rule.applied(self._link.left)[1] == 0
-            and self._link.role == "calculation"
-        ):
-            return False
-        latest = next((r for r in scope.definitions(rule.head) if r.pattern == rule.pattern), rule)
-        is_later = origin.start > line.start
-        if latest.line is not origin or (is_later and origin.formula != line.formula):
-            return False
-        if self._is_step:
-            return True
-        if rule.pattern in (self._link.left, self._link.right) and not self._is_announced:
-            return False  # A formula said again may be for another case.
-        words = scope.context.words(origin.formula.end, line.formula.start)
-        is_stale = (
-            rule.is_value or not scope.is_near(origin) or wording.REDEFINITION.occurs_in(words)
-        )
-        return not (is_later or is_stale or line.start - origin.start > _REACH)
 
     def _licence(self, way: Comparison) -> Licence:
         scope, survey, is_step = self._scope, way.survey, self._is_step
@@ -211,7 +135,7 @@ class Evidence:
         is_explicit &= all(
             node.text == "bounds" for node in (*survey.by_op["sum"], *survey.by_op["prod"])
         )
-        is_meant = self._link.role != "lone" or self._is_announced
+        is_meant = self._link.role != "lone" or self._link.is_announced
         scalars = ALL_SLIPS if is_meant and is_explicit else PLAIN_SLIPS
         has_new_names = not way.right.free <= way.left.free
         if is_indirect or has_new_names or scope.mentions(wording.TWO_VALUED, 600):
@@ -226,7 +150,7 @@ class Evidence:
         if self._is_step and any(rule.pattern.op != "call" for rule in way.used):
             return False
         is_asked = any(survey.by_op[op] for op in ("diff", "int", "lim"))
-        return (is_asked or self._is_announced) and way.right.free <= way.left.free
+        return (is_asked or self._link.is_announced) and way.right.free <= way.left.free
 
     def _wrong_derivative(self, way: Comparison) -> Ruling | None:
         """The derivative of a known function needs no repair to be wrong."""
@@ -240,7 +164,9 @@ class Evidence:
         functions = {
             symbol.name.split("()")[0] for symbol in encoding.statement.free if symbol.arity
         }
-        known = {head.text for head in survey.heads} if way.used else set()
+        # A function whose derivative stands in the result is meant to be any function.
+        known = {rule.head.text for rule in way.used}
+        known |= {name.text.rstrip("'") for name in link.right.free if name.text.endswith("'")}
         if (
             ours != theirs
             or not functions <= known
@@ -270,14 +196,6 @@ class Evidence:
         return None
 
 
-def _is_one_term(node: Node) -> bool:
-    return _is_one_term(node.args[0]) if node.op == "pow" else node.op in ("name", "call", "entry")
-
-
-def _is_unbounded(node: Node) -> bool:
-    return node.op == "int" and node.text != "bounds"
-
-
 def _is_vague(node: Node) -> bool:
     """Whether it stands for no one value, as ±, O(·) and the differential in 2x dx do."""
     if node.op == "mul":
@@ -291,9 +209,3 @@ def _is_differential_equation(left: Node, written: Comparison) -> bool:
     derived = (left, *(node.args[0] for node in walk(written.left) if node.op == "diff"))
     unknowns = {family(node) for node in derived if node.op == "name"}
     return any(family(each) in unknowns for each in written.right.free)
-
-
-def _is_idle(derivative: Node) -> bool:
-    """Whether it is of an unknown function that does not show the variable, and may yet vary."""
-    body, variable = derivative.args
-    return variable not in body.free and any(node.op in ("call", *MEANS) for node in walk(body))

@@ -12,6 +12,7 @@ from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.judging.rewriting import rewritings
 from symcheck.documents.algebra.judging.roles import Role, role_of
 from symcheck.documents.claims import Ruling
+from symcheck.documents.words import wording
 
 _COSTLY = 4_000
 """Steps of screening, beyond which a link gets few tries."""
@@ -37,6 +38,11 @@ class Link:
         reason = next((each.caveat for each in choices if each.caveat), "")
         code = "symbolic" if "macro" in reason or "words" in reason else "unread"
         return Ruling(code, reason) if reason else None
+
+    @cached_property
+    def is_announced(self) -> bool:
+        """Whether its sentence says that something is rewritten."""
+        return wording.REWRITING.occurs_in(self.scope.context.sentence(self.line.formula))
 
     @property
     def follows_slip(self) -> bool:

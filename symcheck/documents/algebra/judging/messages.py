@@ -6,6 +6,7 @@ import re
 
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.judging.comparison import Encoding, listed
+from symcheck.documents.algebra.judging.copies import Miscopy
 from symcheck.documents.algebra.judging.edits import Edit
 from symcheck.documents.algebra.judging.repairs import Repair
 from symcheck.documents.algebra.meaning.kinds import is_capital
@@ -39,6 +40,18 @@ def wrong_step(line: Line, repair: Repair, verdict: str = "") -> Ruling:
     verdict = verdict or f"this step is false{counterexample(line, repair.failing)}"
     message = f"{verdict}; it holds with {change}{' on the left' * repair.is_on_left}{cited}"
     return Ruling("wrong-step", message, f"write {pasted}" if pasted else "", blame)
+
+
+def miscopied(line: Line, slip: Miscopy) -> Ruling:
+    edit = slip.edit
+    blame, pasted = _replacement(line, edit)
+    if edit.kind == "sign":
+        change = f"{_quote(line, edit.place.node).lstrip('- ')} has the other sign"
+    else:
+        change = f"{_quote(line, edit.place.parent or edit.new)} has the exponent {edit.new}"
+    where = "the members before and after" if slip.is_restored else "the member before"
+    reason = "" if slip.is_restored else ", and the rest of the step has nothing to do with it"
+    return Ruling("wrong-step", f"{change} in {where}{reason}", pasted and f"write {pasted}", blame)
 
 
 def doubted(ruling: Ruling) -> Ruling:

@@ -10,7 +10,6 @@ from flint import ctx
 from symcheck.documents.arithmetic.messages import readable
 from symcheck.documents.claims import Skip
 from symcheck.terms import build
-from symcheck.terms.definedness import is_plain_integer
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import walk
 from symcheck.values.errors import Undecided, Undefined
@@ -28,7 +27,7 @@ _BOUNDS = frozenset(("le", "ge", "lt", "gt"))
 _NEED_SEARCH = _BOUNDS | {"integral", "limit", "sum", "product", "grid"}
 
 
-def is_proved(statement: Term, hypotheses: Sequence[Term]) -> bool:
+def is_proved(statement: Term, hypotheses: Sequence[Term], may_search: bool) -> bool:
     """Wherever its terms have values. The caller has seen a point at which they do."""
     from symcheck.prover import Effort, Prover
 
@@ -36,7 +35,7 @@ def is_proved(statement: Term, hypotheses: Sequence[Term]) -> bool:
     if prover.prove(claim, Effort(QUICK_STEPS, -1)):
         return True
     parts = [part for part in walk(statement) if isinstance(part, App | Bind)]
-    if len(parts) > _LONGEST_SEARCHED:
+    if len(parts) > _LONGEST_SEARCHED or not may_search:
         return False
     depth = int(any(part.op in _NEED_SEARCH for part in parts))
     if (
@@ -68,23 +67,6 @@ def decided(statement: Term, hypotheses: Sequence[Term]) -> Outcome:
     return Prover(hypotheses).decide(statement, Effort(DEMANDED_STEPS))
 
 
-def customary(statement: Term) -> list[Term]:
-    """What authors take for granted: that x > 0 in x^a and Γ(x), and an integral's bounds rise."""
-    found = []
-    for part in walk(statement):
-        if isinstance(part, App) and part.op == "pow" and not part.shape:
-            base, exponent = part.args
-            if exponent.free and base.free and not is_plain_integer(exponent):
-                found.append(build.apply("gt", base, build.ZERO))
-        elif isinstance(part, App) and part.op == "gamma":
-            found.append(build.apply("gt", part.args[0], build.ZERO))
-        elif isinstance(part, Bind) and part.op == "integral":
-            found += [build.apply("lt", *part.args)] * (
-                not any(map(build.infinite_side, part.args))
-            )
-    return [each for each in dict.fromkeys(found) if each.free and each.free <= statement.free]
-
-
 def conditions(statement: Term, hypotheses: Sequence[Term], assumed: Sequence[Term]) -> list[str]:
     """What a proved statement needs for its terms to have values, in few words."""
     from symcheck.prover import side_conditions
@@ -94,13 +76,16 @@ def conditions(statement: Term, hypotheses: Sequence[Term], assumed: Sequence[Te
         for each in dict.fromkeys((*side_conditions(statement), *assumed))
         if each not in hypotheses
     ]
-    found = [each for each in found if not _is_evident(each)]
+    signs = (each for each in found if isinstance(each, App) and each.args[1:] == (build.ZERO,))
+    positive = {each.args[0] for each in signs if each.op == "gt"}
+    implied = {build.apply(op, each, build.ZERO) for each in positive for op in ("ne", "ge")}
+    found = [each for each in found if not (each in implied or _is_evident(each))]
     is_plain = all(
         not s.arity and " " not in s.name.replace("\\bm ", "") for c in found for s in c.free
     )
     if is_plain and len(found) <= _MOST_CONDITIONS:
         return [*map(readable, found)]
-    return ["its terms have values" + " and the bases of its powers are positive" * bool(assumed)]
+    return ["its terms have values" + " within their usual ranges" * bool(assumed)]
 
 
 def evaluable(term: Term, may_round: bool) -> Term:

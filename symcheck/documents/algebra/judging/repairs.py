@@ -52,7 +52,7 @@ class Repair(NamedTuple):
 
 class Search:
     def __init__(self, comparison: Comparison, spans: list[range], licence: Licence) -> None:
-        """`spans` are where the two sides stand, since a definition put in is not to be edited."""
+        """`spans` are where the two sides stand, since only the author's own text is edited."""
         self._comparison, self._spans, self._licence = comparison, spans, licence
 
     def repair(self, sides: tuple[int, ...]) -> Repair | None:
@@ -60,14 +60,13 @@ class Search:
         comparison, attempts = self._comparison, 0
         for encoding in comparison.failures if comparison.holds is False else ():
             for side, edit in islice(self._edits(encoding, sides), MAX_EDITS):
-                edited = [*comparison.sides]
-                edited[side] = edit.place.rebuild(edit.new)
-                gap = self._gap(encoding, side, edited[side])
+                edited = self._edited(side, edit.place, edit.new)
+                gap = self._gap(encoding, edited)
                 if encoding.point is not None and encoding.point.steps > MAX_TOTAL_STEPS:
                     break
                 if gap is None or gap[1] > EQUAL:
                     continue
-                repaired = comparison.with_sides(edited[0], edited[1])
+                repaired = comparison.with_sides(*edited)
                 if not repaired.holds or _has_vanished(repaired):
                     continue
                 if (
@@ -77,23 +76,25 @@ class Search:
                 ):
                     return None
                 is_unlikely = _cancels(edit) and not self._licence.has_any
-                if attempts == MAX_PROOFS or is_unlikely or self._is_deliberate(*edited):
+                if attempts == MAX_PROOFS or is_unlikely or self._is_deliberate(edit, *edited):
                     return None
                 attempts += 1
                 if grounds := repaired.proof:
                     return Repair(edit, side == 0, grounds, encoding)
         return None
 
-    def _is_deliberate(self, left: Node, right: Node) -> bool:
+    def _is_deliberate(self, edit: Edit, left: Node, right: Node) -> bool:
         """Whether the edit undoes all that the step does, so that the change was surely meant."""
         is_step = self._licence.is_step
         if self._comparison.used or left.op == "diff":
             return False
+        if is_step and edit.place.is_exponent:
+            return left == right  # Only a term's sign can be the price of moving its factors.
         return _plain(left, is_step) == _plain(right, is_step)
 
     def _edits(self, encoding: Encoding, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
         """The surest kinds first."""
-        both, licence = self._comparison.sides, self._licence
+        both, licence = self._comparison.written, self._licence
         found = [
             (side, place)
             for side in sides
@@ -102,6 +103,7 @@ class Search:
         ]
         for side, place in found:
             yield from ((side, edit) for edit in edits.signs_and_numbers(place))
+        found = [(side, place) for side, place in found if not place.is_index]
         for side, place in found if licence.has_factors else ():
             yield from ((side, edit) for edit in self._by_multiple(encoding, side, place))
         for side, place in found if licence.matrices else ():
@@ -114,7 +116,7 @@ class Search:
     def _of_scalars(
         self, encoding: Encoding, found: list[tuple[int, Place]]
     ) -> Iterator[tuple[int, Edit]]:
-        both, survey = self._comparison.sides, encoding.encoder.survey
+        both, survey = self._comparison.written, encoding.encoder.survey
         keys = keys_of(*both)
         names = [n for n in survey.names if n.text in keys or (not n.args and n in survey.free)]
         names = [
@@ -145,7 +147,7 @@ class Search:
             return
         if node.text in FREE_CONSTANTS or any(name.text in ("C", "K") for name in node.free):
             return  # Such a constant may have absorbed the factor.
-        doubled = self._gap(encoding, side, place.rebuild(Node("mul", "", (TWO, node))))
+        doubled = self._gap(encoding, self._edited(side, place, Node("mul", "", (TWO, node))))
         gap = encoding.values[0] - encoding.values[1]
         if doubled is None or size_of(gap - doubled[0]) < EQUAL * size_of(gap):
             return
@@ -173,10 +175,13 @@ class Search:
         ):
             yield Edit("factor", place, Node("mul", "", (edits.number(simple), node)))
 
-    def _gap(self, encoding: Encoding, side: int, edited: Node) -> tuple[Value, float] | None:
-        """With one side edited: left less right, and their relative difference."""
-        sides = list(self._comparison.sides)
-        sides[side] = edited
+    def _edited(self, side: int, place: Place, new: Node) -> tuple[Node, Node]:
+        left, right = self._comparison.written
+        changed = place.rebuild(new)
+        return self._comparison.rewritten((left, changed) if side else (changed, right))
+
+    def _gap(self, encoding: Encoding, sides: tuple[Node, Node]) -> tuple[Value, float] | None:
+        """Left less right, and their relative difference."""
         assert encoding.point is not None
         with suppress(NoValue, ShapeError, ValueError):
             left, right = map(

@@ -13,7 +13,7 @@ from symcheck.documents.algebra.facts.conventions import conventions
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, keys_of
 from symcheck.documents.algebra.facts.scope import TRIED_DEFINITIONS
-from symcheck.documents.algebra.judging.comparison import Comparison
+from symcheck.documents.algebra.judging.comparison import Application, Comparison
 from symcheck.documents.algebra.syntax import MEANS, Node, walk
 
 MAX_REWRITINGS, MAX_RULES, MAX_NODES = 9, 5, 400
@@ -22,6 +22,8 @@ _DETOUR = 4
 _CANCELLING = 2
 """How many names may stand on one side only, for them to cancel."""
 
+_Rewriting = tuple[Application, Node, Node]
+"""With the two sides that it gives."""
 _keys = lru_cache(maxsize=256)(keys_of)
 
 
@@ -46,7 +48,8 @@ def rewritings(written: Comparison) -> Iterator[Comparison]:
     current, allowed = written, min(max(mismatch(*written.sides) - 1, 1), _CANCELLING)
     worst = mismatch(*written.sides) + _DETOUR
     for _ in range(MAX_REWRITINGS):
-        for rule, left, right in _applications(current) if len(current.used) < MAX_RULES else ():
+        for step, left, right in _applications(current) if len(current.used) < MAX_RULES else ():
+            rule = step.rule
             if (left, right) in seen or _is_circular(rule, written.scope.line):
                 continue
             seen.add((left, right))
@@ -57,7 +60,7 @@ def rewritings(written: Comparison) -> Iterator[Comparison]:
                 - (rule.line is None)
             )
             if cost <= worst:
-                heapq.heappush(waiting, (cost, next(order), current.with_sides(left, right, rule)))
+                heapq.heappush(waiting, (cost, next(order), current.with_sides(left, right, step)))
         if not waiting:
             return
         current = heapq.heappop(waiting)[2]
@@ -65,7 +68,7 @@ def rewritings(written: Comparison) -> Iterator[Comparison]:
             yield current
 
 
-def _applications(comparison: Comparison) -> Iterator[tuple[Rule, Node, Node]]:
+def _applications(comparison: Comparison) -> Iterator[_Rewriting]:
     """Each rule that changes the two sides differently, with the sides that it gives."""
     scope, (left, right) = comparison.scope, comparison.sides
     ours, theirs = _keys(left), _keys(right)
@@ -82,10 +85,10 @@ def _applications(comparison: Comparison) -> Iterator[tuple[Rule, Node, Node]]:
         and (is_calculus or ours[node.text] != theirs[node.text] or node.text in unmatched)
     }
 
-    def applications(rules: Iterable[Rule]) -> Iterator[tuple[Rule, Node, Node]]:
+    def applications(rules: Iterable[Rule]) -> Iterator[_Rewriting]:
         for rule in rules:
             if _conflicts(rule, comparison.used) or not (
-                sides := _applied(rule, left, right, shared)
+                found := _applied(rule, left, right, shared)
             ):
                 continue
             # A value that has gone stale must not prove an identity.
@@ -98,8 +101,8 @@ def _applications(comparison: Comparison) -> Iterator[tuple[Rule, Node, Node]]:
             ):
                 continue
             is_far = rule.line is not None and not scope.is_near(rule.line)
-            if not is_far or mismatch(*sides) < mismatch(left, right):
-                yield rule, *sides
+            if not is_far or mismatch(*found[1:]) < mismatch(left, right):
+                yield found
 
     varied = {node.args[1] for node in nodes if node.op == "diff"}
     for name in (name for name in changed.values() if name not in varied):
@@ -120,21 +123,23 @@ def _applications(comparison: Comparison) -> Iterator[tuple[Rule, Node, Node]]:
             yield from applications((rule,))
 
 
-def _applied(
-    rule: Rule, left: Node, right: Node, shared: frozenset[Node]
-) -> tuple[Node, Node] | None:
+def _applied(rule: Rule, left: Node, right: Node, shared: frozenset[Node]) -> _Rewriting | None:
     """A recurrence leaves alone the terms that both sides have."""
     is_recurrence = (
         rule.pattern.op == "name" and rule.head.text in _keys(rule.value) and not rule.is_derived
     )
     kept = frozenset(name for name in shared if name.text == rule.head.text and is_recurrence)
     (ours, one), (theirs, other) = rule.applied(left, kept), rule.applied(right, kept)
-    if is_recurrence and one and other:
-        ours, theirs = min(((ours, right), (left, theirs)), key=lambda sides: _distance(*sides))
-    return (ours, theirs) if (one or other) and (rule.is_definition or one != other) else None
+    if not (one or other) or (one == other and not rule.is_definition):
+        return None
+    if not (is_recurrence and one and other):
+        return Application(rule, kept), ours, theirs
+    if _distance(ours, right) <= _distance(left, theirs):
+        return Application(rule, kept, (True, False)), ours, right
+    return Application(rule, kept, (False, True)), left, theirs
 
 
-def _conflicts(rule: Rule, used: tuple[Rule, ...]) -> bool:
+def _conflicts(rule: Rule, used: list[Rule]) -> bool:
     """Two meanings of one name may contradict each other, and would then prove anything."""
     for other in used:
         if other.pattern == rule.pattern or (

@@ -38,7 +38,8 @@ _RANGES = (
     (-2.5, -0.1),
 )
 SEEDS = range(len(_RANGES))
-"""Each seed draws its numbers from one range; only the last two give negative ones."""
+"""Each seed draws its numbers from one range."""
+SIGNED_SEEDS = [seed for seed in SEEDS if _RANGES[seed][0] < 0]
 _STEP, _TERMS, _LONGEST_SUM = 2e-3, 80, 300
 
 
@@ -292,6 +293,8 @@ class Point:
                 raise Unsettled from None
         last = ends[0] + _TERMS if ends[1] == math.inf else ends[1]
         values = [at(float(k)) for k in range(_whole(ends[0]), _whole(last) + 1)]
+        if term.op == "forall":
+            return all(values)
         if ends[1] == math.inf and size_of(values[-1]) + size_of(values[-2]) > 1e-10:
             raise Unsettled
         if term.op == "column":

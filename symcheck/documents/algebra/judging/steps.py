@@ -8,6 +8,7 @@ from symcheck.documents.algebra.facts.scope import ORDERS
 from symcheck.documents.algebra.judging import messages, preparing, proofs
 from symcheck.documents.algebra.judging.calculation import Calculation
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
+from symcheck.documents.algebra.judging.copies import miscopy
 from symcheck.documents.algebra.judging.deduction import deduced
 from symcheck.documents.algebra.judging.evidence import Evidence
 from symcheck.documents.algebra.judging.inequalities import inequality
@@ -82,12 +83,23 @@ def _equation(link: Link) -> Ruling:
         return _UNPROVED
     if failing and (found := Evidence(link, failing).ruling()):
         return found
+    if found := _miscopied(link):
+        return found
     if link.caveat or not failing:
         return link.caveat or _UNSETTLED
     if link.role != "step":
         return _CONDITION
     is_naming = link.right.op == "name" and not any(link.scope.definitions(link.right))
     return _DEFINITION if is_naming else messages.unjustified(link.line, link.left, link.right)
+
+
+def _miscopied(link: Link) -> Ruling | None:
+    line, following = link.line, link.index + 1
+    if link.role != "step" or link.sign != "eq" or link.follows_slip:
+        return None
+    goes_on = following < len(line.chain.signs) and line.chain.relation(following) == "eq"
+    slip = miscopy(link.left, link.right, line.trees[following + 1] if goes_on else NOTHING)
+    return slip and messages.miscopied(line, slip)
 
 
 def _has_collapsed(link: Link, way: Comparison) -> bool:

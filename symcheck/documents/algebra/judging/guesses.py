@@ -1,0 +1,138 @@
+"""What may have been guessed on the way to a finding: the facts put in, and the reading.
+
+A finding is `wrong` only if nothing was. With a guess it is doubtful, and with a fact that may not
+hold here there is none.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import zip_longest
+
+from symcheck.documents.algebra.facts.rules import Rule
+from symcheck.documents.algebra.judging.comparison import Comparison
+from symcheck.documents.algebra.judging.edits import Edit
+from symcheck.documents.algebra.judging.link import Link
+from symcheck.documents.algebra.judging.rewriting import mismatch
+from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
+from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, walk
+from symcheck.documents.words import wording
+
+MAX_FACTS = 3
+"""For a relation that is no step of a chain."""
+
+_REACH = 700
+"""In characters: how far back a definition may stand for a lone equation to be wrong by it."""
+_OPENING = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]")
+_LOST_NAMES = ("times", "over", "drop")
+
+
+def is_reliable(link: Link, way: Comparison) -> bool:
+    """Whether a counterexample to the sides, with these facts put in, is one to the link."""
+    if any(map(_is_idle, way.survey.by_op["diff"])):
+        return False
+    sides = zip(way.sides, way.failures[0].values, strict=True)
+    is_fragile = way.used or any(way.survey.by_op[op] for op in ("diff", *MEANS))
+    if is_fragile and any(side.free and size_of(value) < NEGLIGIBLE for side, value in sides):
+        return False  # A side that comes to 0 has lost what it depends on.
+    if not way.used:
+        return True
+    if link.role == "step":
+        has_names = bool(way.left.free or link.right.free)
+        return has_names and all(_is_in_force(link, rule) for rule in way.used)
+    is_brief = len(way.used) <= MAX_FACTS and mismatch(*way.sides) <= 1
+    has_names = bool(way.left.free and link.right.free)
+    return is_brief and has_names and all(_is_at_hand(link, rule) for rule in way.used)
+
+
+def _is_own(link: Link, rule: Rule) -> bool:
+    return rule.line is None or rule.line.is_stated or rule.line is link.line
+
+
+def _is_in_force(link: Link, rule: Rule) -> bool:
+    """Whether it is the latest word on its subject, and no mere case."""
+    line, origin = link.line, rule.line
+    if origin is None or _is_own(link, rule):
+        return True
+    if origin.start > line.start and origin.formula != line.formula:
+        return False
+    if not rule.is_definition:  # It may hold for one value of an index only.
+        return rule.parameters <= {n.args[1] for n in walk(rule.pattern) if n.op in BINDERS}
+    alike = (each for each in link.scope.definitions(rule.head) if each.pattern == rule.pattern)
+    is_latest = rule.is_derived or next(alike, rule).line is origin
+    return is_latest and rule.value.op != "name"
+
+
+def _is_at_hand(link: Link, rule: Rule) -> bool:
+    """Whether it is a definition, given shortly before and for this very use."""
+    scope, line, origin = link.scope, link.line, rule.line
+    if origin is None or _is_own(link, rule):
+        return True
+    if not rule.is_definition or rule.is_derived or rule.is_value or rule.index <= 0:
+        return False
+    if link.role == "calculation" and not rule.applied(link.left)[1]:
+        return False
+    if rule.pattern in (link.left, link.right) and not link.is_announced:
+        return False  # A formula said again may be for another case.
+    words = scope.context.words(origin.formula.end, line.formula.start)
+    is_near = scope.is_near(origin) and 0 <= line.start - origin.start <= _REACH
+    return is_near and _is_in_force(link, rule) and not wording.REDEFINITION.occurs_in(words)
+
+
+def may_break_its_facts(way: Comparison, edit: Edit) -> bool:
+    """Whether an equation that was put in once may also excuse the edit, as y² = 1 does a y²."""
+    return edit.kind != "sign" and any(rule.line and not rule.is_definition for rule in way.used)
+
+
+def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> bool:
+    """It `is_evident` that there is a slip if more than the repair shows it."""
+    if _may_be_misread(link):
+        return True
+    if is_evident and way.survey.by_op["diff"]:
+        return False
+    if edit.kind in _LOST_NAMES:
+        return True  # The letter may be 1.
+    origins = (rule.line for rule in way.used if rule.line and not rule.line.is_stated)
+    if all(each.formula == link.line.formula for each in origins):
+        return False
+    # A fact from another formula may be about another case, or fit by chance after a bold edit.
+    is_safe = is_evident or (link.role == "step" and edit.kind != "factor")
+    return edit.kind == "letter" or not is_safe
+
+
+def _may_be_misread(link: Link) -> bool:
+    """Whether the sides may be equal by what the notation means, and not by algebra."""
+    sides = link.left, link.right
+    if link.role == "lone" and all(map(_is_one_term, sides)):
+        return True
+    ours, theirs = ({n.args[1] for n in walk(side) if _is_unbounded(n)} for side in sides)
+    if ours and theirs and ours != theirs:
+        return True  # The differentials may be measures.
+    before, after = (_bracketed_factors(link, side) for side in sides)
+    return any(name in after and after[name] != held for name, held in before.items())
+
+
+def _bracketed_factors(link: Link, side: Node) -> dict[Node, set[Node | None]]:
+    """The factors that may be functions, since they always open a bracket, and what that holds."""
+    text, usage = link.line.source.text, link.scope.facts.usage
+    found: dict[Node, set[Node | None]] = {}
+    for parent in walk(side):
+        for node, after in zip_longest(parent.args, parent.args[1:]):
+            if node.op == "name" and usage.is_function.get(node.text, True):
+                is_applied = parent.op == "mul" and _OPENING.match(text, node.end)
+                found.setdefault(node, set()).add(after if is_applied else None)
+    return {name: held for name, held in found.items() if None not in held}
+
+
+def _is_one_term(node: Node) -> bool:
+    return _is_one_term(node.args[0]) if node.op == "pow" else node.op in ("name", "call", "entry")
+
+
+def _is_unbounded(node: Node) -> bool:
+    return node.op == "int" and node.text != "bounds"
+
+
+def _is_idle(derivative: Node) -> bool:
+    """Whether it is of an unknown function that does not show the variable, and may yet vary."""
+    body, variable = derivative.args
+    return variable not in body.free and any(node.op in ("call", *MEANS) for node in walk(body))

@@ -1,0 +1,63 @@
+"""What counts as evidence of a slip where a step rests on facts, found or not."""
+
+import pytest
+
+from tests.documents.checking import check
+
+
+def chain(*members, before=""):
+    rows = r" \\ &= ".join(members)
+    return rf"{before} \begin{{align}} Q &= {rows} \end{{align}}"
+
+
+def slips(text):
+    return [claim.ruling for _, claim in check(text) if claim.ruling.is_slip]
+
+
+@pytest.mark.parametrize(
+    ("members", "advice"),
+    [
+        ((r"(y - m)^2 + g(u)", r"(y + m)^2 + h(v)"), "write - m"),
+        ((r"w e^{-a t} g(u)", r"w e^{a t} h(v)"), "write -a t"),
+        ((r"s^2 g(s)", r"s^3 h(s)", r"s^2 k(s)"), "write 2"),
+    ],
+)
+def test_a_miscopied_part_is_found_though_the_step_needs_an_unknown_fact(members, advice):
+    assert [(each.code, each.advice) for each in slips(chain(*members))] == [("wrong-step", advice)]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        (r"g(y - m)", r"g(y + m)"),
+        (r"\frac{e^{a}}{1 + e^{a}} g(u)", r"\frac{1}{1 + e^{-a}} h(v)"),
+        (r"x \, x^{a - 1} g(u)", r"x^{a + 1} h(v)"),
+        (r"\int_{-b}^0 (y - t) g(t) \, dt", r"\int_0^b (y + t) h(t) \, dt"),
+        (r"s^2 g(s)", r"s^3 h(s)"),
+        (r"(y - m) + g(m)", r"(y + m) + h(u)"),
+    ],
+)
+def test_a_change_that_the_rest_of_the_step_may_explain_is_no_slip(members):
+    assert not slips(chain(*members))
+
+
+def test_a_step_is_wrong_by_a_definition_from_another_formula():
+    text = chain(r"a + w^2 t", r"a - K t", before="Put $K = w^2$. Then")
+    assert [(each.code, each.advice) for each in slips(text)] == [("wrong-step", "write + K t")]
+
+
+def test_a_slip_in_the_range_of_a_sum_is_found():
+    text = chain(r"\sum_{j=1}^{K-1} (a_j + b_j)", r"\sum_{j=1}^{K-1} a_j + \sum_{j=1}^{K+1} b_j")
+    assert [each.advice for each in slips(text)] == ["write - 1"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain(r"y^2 - 2 y t + t^2", r"1 - 2 y t + (y t)^2", before="Since $y^2 = 1$,"),
+        r"For one $n$, $1 > |x_n - x| = |1 - x|$ and $1 > |x_{n+1} - x| = |-1 - x|$.",
+        r"Let $L = -\log \sigma(z)$. So $\partial L / \partial z = \sigma(z) - 1$.",
+    ],
+)
+def test_a_fact_that_may_say_more_than_was_used_raises_no_alarm(text):
+    assert not slips(text)
