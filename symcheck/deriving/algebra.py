@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fractions import Fraction
 from functools import reduce
 from math import lcm
@@ -37,11 +37,16 @@ def _written(layout: Layout, product: Product, like: Term) -> Term:
     return layout.term(product._replace(chain=chain or product.chain[:1]), absorbs_sign=False)
 
 
-def cleared_up(layout: Layout, term: Term) -> Term:
-    """Without zeros and ones, with scalars in front and transposes taken factor by factor."""
+def cleared_up(layout: Layout, term: Term, kept: Container[Term] = ()) -> Term:
+    """Without zeros and ones, with scalars in front and transposes taken factor by factor.
+
+    The parts that are `kept` stay as they are.
+    """
+    if term in kept:
+        return term
     if is_op(term, "item") or (as_written(term) is not term and is_op(term, "add")):
         return with_numbers_added(term) if is_op(term, "item") else term
-    term = mapped(term, lambda part: cleared_up(layout, part))
+    term = mapped(term, lambda part: cleared_up(layout, part, kept))
     match term:
         case App("add", args):
             parts = [each for arg in args for each in summands(arg) if not is_zero(each)]
@@ -127,6 +132,21 @@ def _like_terms_joined(parts: list[Product]) -> list[Product]:
         before = totals[key].number if key in totals else 0
         totals[key] = part._replace(number=before + part.number)
     return [part for part in totals.values() if part.number]
+
+
+def collected(layout: Layout, term: Term) -> Term:
+    """A sum with its like terms joined, if it has any, looking into brackets that are added."""
+
+    def parts(each: Term) -> list[Product]:
+        if isinstance(each, App) and each.op in ("add", "neg"):
+            sign = -1 if each.op == "neg" else 1
+            return [part.scaled(sign) for arg in each.args for part in parts(arg)]
+        return [read(each)]
+
+    joined = _like_terms_joined(separate := parts(term))
+    if len(joined) == len(separate):
+        return term
+    return add(*(_written(layout, part, term) for part in joined)) if joined else zero_like(term)
 
 
 def _monomials(term: Term) -> list[Product]:

@@ -9,7 +9,7 @@ from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import children, substitute
 
-_SPARE_INDICES = "ijklmrst"
+_SPARE_INDICES, _SPARE_VARIABLES = "ijklmrst", "tuvzxy"
 
 
 def mapped(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -49,7 +49,8 @@ def with_indices(term: Term, indices: Sequence[Sym], taken: frozenset[str]) -> T
         old, *others = part.variables
         new, used = old, {plain_name(symbol.name) for symbol in outer | part.free}
         if "\0" in old.name:
-            own = indices if old.domain == "integer" else ()
+            stems = (old.name.partition("\0")[0] or "t", *_SPARE_VARIABLES)
+            own = indices if old.domain == "integer" else [*map(Sym, stems)]
             new = next(s for s in (*own, *spare) if plain_name(s.name) not in used)
             new = Sym(new.name, old.domain, old.shape)
         body = visit(substitute(part.body, {old: new}), outer | {new})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from symcheck.deriving.working.theorems import written_proofs
 from symcheck.export.blocks import (
@@ -83,7 +84,9 @@ class Outliner:
                 *_statement(theorem, outcomes, premises, shared),
                 *_caveat(theorem, outcome),
             ]
-            supplied = written_proofs(theorem) if stands and self._notation.writes_proofs else {}
+            is_whole = partial(_is_stated_whole, premises)
+            writes = stands and self._notation.writes_proofs
+            supplied = written_proofs(theorem, is_whole) if writes else {}
             steps = proof(theorem.items, outcomes, premises, self.refer, supplied)
             adds_nothing = (
                 stands
@@ -133,8 +136,11 @@ def _adds_nothing(premises: Premises, item: Item) -> bool:
     """Whether a proof could only repeat what the statement says of this item."""
     if not isinstance(item, Show):
         return not isinstance(item, Use)
-    is_whole = len(stated(premises.printer, item)) == len(item.links)
-    return item.is_conclusion and is_bare(item) and is_whole
+    return item.is_conclusion and is_bare(item) and _is_stated_whole(premises, item)
+
+
+def _is_stated_whole(premises: Premises, step: Show) -> bool:
+    return len(stated(premises.printer, step)) == len(step.links)
 
 
 def _terms(items: Sequence[Item]) -> Iterator[Term]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeGuard
 
-from symcheck.deriving.working.passages import Passage
+from symcheck.deriving.working.passages import Passage, terms_in
 from symcheck.export.blocks import Block, Caveat, Display, Inline, Paragraph, Reference, Row
 from symcheck.export.chains import chains, mark
 from symcheck.export.errors import located
@@ -17,7 +17,7 @@ from symcheck.export.premises import WIDEST_INLINE, Placed, Premises, display
 from symcheck.export.printer import Printer
 from symcheck.export.prose import inlines, sentence, series
 from symcheck.export.statements import index_range
-from symcheck.export.working import terms_in, written
+from symcheck.export.working import written
 from symcheck.terms.build import apply, bind
 from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Span, Use, ranging
 from symcheck.terms.nodes import Bind, Ref, Sym, Term

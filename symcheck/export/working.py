@@ -17,16 +17,6 @@ from symcheck.terms.precedence import Level
 from symcheck.verdicts import Outcome
 
 
-def terms_in(passages: Sequence[Passage]) -> Iterator[Term]:
-    for passage in passages:
-        if isinstance(passage, Chain):
-            yield passage.start
-            parts = [part for line in passage.lines for part in (line.term, *line.reason)]
-        else:
-            parts = [passage.statement] if isinstance(passage, Cited) else [*passage.words]
-        yield from (part for part in parts if isinstance(part, Term))
-
-
 def written(
     printer: Printer, passages: Sequence[Passage], outcome: Outcome, opening: str
 ) -> Iterator[Block]:
@@ -39,14 +29,16 @@ def written(
             yield Paragraph(tuple(_inline(printer, passage.words)), not starts_case)
             is_led = not str(passage.words[-1]).endswith(".")
             continue
-        if not is_led:
-            yield Paragraph(("Then" if position else opening,), True)
-        is_led = False
         if isinstance(passage, Cited):
             formula = row(printer.print(passage.statement), ".")
-            yield Display((Row(formula, outcome, number=passage.number),))
+            yield Paragraph(tuple(_inline(printer, passage.lead)), True)
+            yield Display((Row(formula, outcome, number=passage.number or None),))
         else:
+            if not is_led:
+                follows = position and isinstance(passages[position - 1], Cited)
+                yield Paragraph(("Hence" if follows else "Then" if position else opening,), True)
             yield Display(tuple(_rows(printer, passage, outcome)))
+        is_led = False
 
 
 def _rows(printer: Printer, chain: Chain, outcome: Outcome) -> Iterator[Row]:

@@ -1,314 +1,366 @@
-"""A written proof of one statement: by a chain, by cases, by induction, or from cited facts."""
+"""A written proof of one statement, told from the kernel's own proof of it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
-from symcheck.deriving import algebra
-from symcheck.deriving.kinds import has_no_data
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import visible
-from symcheck.deriving.working import citations, optima
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, listed, renumbered, say
-from symcheck.deriving.working.relations import relation, says_something, stated
-from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, Setting, bare
-from symcheck.deriving.working.trace import Application, Support, Trace, traced
-from symcheck.kernel.lemmas.class_bounds import slack
-from symcheck.terms.build import (
-    ONE,
-    OO,
-    ZERO,
-    ShapeError,
-    add,
-    apply,
-    between,
-    mul,
-    unfolded,
+from symcheck.deriving.working import citations, combinations, schemes
+from symcheck.deriving.working.chains import shape_of
+from symcheck.deriving.working.inferences import Inference, inference
+from symcheck.deriving.working.passages import (
+    Chain,
+    Cited,
+    Passage,
+    Sentence,
+    Words,
+    listed,
+    renumbered,
+    say,
 )
+from symcheck.deriving.working.polishing import balanced, polished
+from symcheck.deriving.working.relations import relation, says_something, stated
+from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting, bare
+from symcheck.deriving.working.subjects import by_subject
+from symcheck.kernel.lemmas import LEMMAS
+from symcheck.prover import Effort
+from symcheck.terms import laws
+from symcheck.terms.build import ZERO, apply, between, unfolded
 from symcheck.terms.derivation import Hint
-from symcheck.terms.nodes import App, Bind, Num, Sym, Term
+from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import children, substitute
 
-_MAX_CITED, _MAX_NESTING, _LONGEST_UNEXPLAINED = 6, 2, 110
+_MAX_CITED, _MAX_NESTING, _LONGEST_QUOTED = 8, 5, 44
+_RETRY = Effort(8_000, 2)
+_OVER_ALL = {"E": "in the mean", "sum": "term by term", "integral": "under the integral"}
 
 
 class Writer:
     """Writes the proofs of one theorem, whose cited facts are numbered throughout."""
 
     def __init__(self) -> None:
-        self._last_number = 0
-        self._pending: set[Term] = set()
+        self._last_number = self._nesting = 0
+        self._last_lemma: object = None
 
     def proof(self, here: Setting, claim: Term, hints: Sequence[Hint] = ()) -> list[Passage]:
         """Nothing, if no proof is found that says more than the claim does."""
-        before, self._pending = self._last_number, set()
-        with suppress(ShapeError):
-            passages = self._argument(here, claim, hints, 0)
-            if says_something(passages):
-                passages, self._last_number = renumbered(passages, before)
-                return passages
-        self._last_number = before
-        return []
+        before, self._nesting, self._last_lemma = self._last_number, 0, None
+        node = inference(here.known, claim, hints) if hints else None
+        passages = citations.in_margins(self.argument(here, claim, node))
+        passages, self._last_number = renumbered(passages * says_something(passages), before)
+        return passages
 
-    def _argument(
-        self, here: Setting, claim: Term, hints: Sequence[Hint], nesting: int
-    ) -> list[Passage]:
-        root = unfolded(claim)
-        induction = next((hint.args[0] for hint in hints if hint.kind == "induction"), None)
-        match root:
-            case Bind("forall", (x,), body, bounds) if not here.is_free(x):
-                is_inductive = bounds and (x == induction or _is_recursive(here, body))
-                if is_inductive and (
-                    found := self._induction(here, body, x, bounds[0], bounds[1], nesting)
-                ):
-                    return found
-                inside = between(x, bounds[0], bounds[1], "le") if bounds else []
-                rest = self._argument(here.ranging(*inside), body, hints, nesting)
-                ends = (
-                    (" from ", bounds[0], *(" to ", bounds[1]) * (bounds[1] != OO))
-                    if bounds
-                    else ()
-                )
-                return rest and [say("Fix any ", x, *ends, "."), *rest]
-            case App("implies", (condition, body)) if not condition.is_random:
-                parts = (
-                    condition.args
-                    if isinstance(condition, App) and condition.op == "and"
-                    else [condition]
-                )
-                rest = self._argument(here.knowing(*parts), body, hints, nesting)
-                return rest and [say("Suppose that ", *listed(parts), "."), *rest]
-            case App("and", parts):
-                each = [
-                    self._argument(here, part, hints, nesting) or _stated_if_plain(here, part)
-                    for part in parts
-                ]
-                return [passage for part in each for passage in part] if all(each) else []
-        if found := optima.argument(
-            here, root, lambda at, goal: self._argument(at, goal, (), nesting)
-        ):
+    def argument(self, here: Setting, claim: Term, node: Inference | None = None) -> list[Passage]:
+        """`node` is the kernel's proof of the claim, or of another spelling of it, if at hand."""
+        if self._nesting > _MAX_NESTING:
+            return []
+        self._nesting += 1
+        try:
+            return self._argument(here, claim, node)
+        finally:
+            self._nesting -= 1
+
+    def _argument(self, here: Setting, claim: Term, node: Inference | None) -> list[Passage]:
+        if node is None or node.rule == "procedures":
+            node = schemes.induction(here, claim) or node
+        if node is None or node.rule in ("procedures", "parts"):
+            if (opened := self._opened(here, claim, node)) is not None:
+                return opened
+        if found := by_subject(here, claim, self.argument):
+            found, self._last_number = renumbered(found, self._last_number)
             return found
-        trace = traced((*here.facts, *here.ranges), claim, hints)
-        if trace is None:
+        node = node or inference(here.known, claim)
+        if node is None:
             return []
-        if nesting < _MAX_NESTING:
-            for size in [induction] if isinstance(induction, Sym) else _sizes(here, claim, trace):
-                for start in map(
-                    Num, (0, 1, 2) if any(s.offsets for s in claim.free) else (1, 0, 2)
-                ):
-                    if found := self._induction(here, claim, size, start, size, nesting):
-                        return found
-            if found := self._cases(here, claim, trace.cases or _signs(here, root, trace), nesting):
-                return found
-        used = trace.applications.get(root)
-        found = self._by_lemma(here, root, used, trace, nesting) if used else []
-        found = found or self._from_facts(here, root, trace)
-        if (
-            used
-            and not found
-            and not nesting
-            and len(trace.lemmas) == 1
-            and "definition" not in used.title
-        ):
-            return [say("This follows from ", used.title, ".")]
-        return found
+        node = _essence(here, claim, node)
+        if self._last_lemma is None and claim in here.own and _is_only_a_citation(node):
+            node = _essence(
+                here,
+                claim,
+                inference(here.known, claim, efforts=[_RETRY], barred=LEMMAS[node.lemma].title)
+                or node,
+            )
+        if node.rule == "induction":
+            return self._induction(here, node)
+        if node.rule == "cases":
+            return self._cases(here, claim, node.premises)
+        if node.rule in ("procedures", "parts"):
+            return self._calculation(here, claim, node)
+        passages, lead = self._reasons(here, claim, node)
+        return [*passages, Cited(lead, claim)] if lead else passages
 
-    def _or_stated(self, here: Setting, claim: Term, nesting: int) -> list[Passage]:
-        """A part of a longer proof, which may be so plain that stating it will do."""
-        return self._argument(here, claim, (), nesting + 1) or _stated_if_plain(here, claim)
+    def _part(self, here: Setting, claim: Term, node: Inference | None) -> list[Passage]:
+        """Of a longer proof. It may be so plain that stating it will do."""
+        found = self.argument(here, claim, node)
+        return found or (stated(here, claim) if _is_plain(here, claim) else [])
 
-    def _cases(
-        self, here: Setting, claim: Term, cases: Sequence[Term], nesting: int
-    ) -> list[Passage]:
-        if not cases or any("\0" in s.name for case in cases for s in case.free):
-            return []
-        parts = [self._or_stated(here.knowing(case), claim, nesting) for case in cases]
-        if not all(parts) or not here.proves(apply("or", *cases)):
-            return []
-        lead = "Case " if not nesting else "Subcase "
-        return [
-            p
-            for case, part in zip(cases, parts, strict=True)
-            for p in (say(lead, case, "."), *part)
-        ]
+    def _opened(self, here: Setting, claim: Term, node: Inference | None) -> list[Passage] | None:
+        """The proof of a compound statement from those of its parts; None for any other."""
 
-    def _induction(
-        self, here: Setting, claim: Term, n: Sym, low: Term, high: Term, nesting: int
-    ) -> list[Passage]:
-        """With another letter running from `low` to `high`, so that the hypotheses stay fixed."""
-        k = here.letter("kmlrq", Sym("k", "integer"))
-        if (
-            k is None
-            or nesting >= _MAX_NESTING
-            or (n == high and not here.proves(apply("ge", n, low)))
-        ):
-            return []
-        first, now, after = (
-            algebra.with_numbers_added(substitute(claim, {n: at})) for at in (low, k, add(k, ONE))
-        )
-        ranged = here.ranging(apply("ge", k, low), *between(add(k, ONE), low, high, "le")[1:])
-        if not (here.proves(first) and ranged.proves(apply("defined", now))):
-            return []
-        step = ranged.knowing(now, label="the induction hypothesis")
-        base = stated(here, first, is_evaluated=True)
-        rest = relation(step, after, k) if step.proves(after) else []
-        if not rest:
-            return []
-        return [
-            say("We use induction. For the base case,"),
-            *base,
-            say("For the step, suppose that ", now, " for some ", apply("ge", k, low), ". Then"),
+        def inner(statement: Term, position: int = -1) -> Inference | None:
+            if node is not None and node.rule == "parts":
+                return node.premises[position]
+            return node and replace(node, statement=statement)
+
+        match unfolded(claim):
+            case Bind("forall", (old,), body, bounds):
+                x = schemes.unused(here, old)
+                body = substitute(body, {old: x})
+                inside = between(x, bounds[0], bounds[1], "le") if bounds else []
+                child = inner(body)
+                rest = self._part(here.ranging(*inside), body, child and schemes.at(child, old, x))
+                return rest and schemes.fixing(x, bounds, rest)
+            case App("implies", (condition, body)) if not condition.is_random or is_op(
+                condition, "independent", "distributed", "normal"
+            ):
+                parts = [*laws.conjuncts(condition)]
+                rest = self._part(here.knowing(*parts), body, inner(body))
+                return rest and [say("Suppose that ", *listed(parts), "."), *rest]
+            case App("and", args):
+                each = [self._part(here, part, inner(part, k)) for k, part in enumerate(args)]
+                return [passage for part in each for passage in part] if all(each) else []
+        return None
+
+    def _cases(self, here: Setting, claim: Term, nodes: Sequence[Inference]) -> list[Passage]:
+        passages: list[Passage] = []
+        for node in nodes:
+            case = polished(here, node.supposed[-1])
+            part = citations.is_readable(case) and self._part(here.knowing(case), claim, node)
+            if not part:
+                return []
+            passages += [say("Case ", case, "."), *part]
+        return passages
+
+    def _induction(self, here: Setting, node: Inference) -> list[Passage]:
+        root = unfolded(node.statement)
+        assert isinstance(root, Bind)
+        (old,), (low, _) = root.variables, root.args
+        k = schemes.unused(here, old)
+        ranged, first, now, after = schemes.stages(here, root, k)
+        base, step = node.premises[0], schemes.at(node.premises[1], old, k)
+        at_start = "For ", apply("eq", k, low)
+        start: list[Passage] = [say(*at_start, *schemes.evaluated(here, first), ".")]
+        if not _is_plain(here, first):
+            start = self._part(here, first, base)
+            start = start and [say("The base case is ", at_start[1], "."), *start]
+        rest = self._part(ranged.knowing(now, label=schemes.HYPOTHESIS), after, step)
+        return (start and rest) and [
+            Cited(("We prove by induction on ", k, " that"), now),
+            *start,
+            say("For the step, suppose that it holds for some ", apply("ge", k, low), "."),
             *rest,
         ]
 
-    def _cite(self, here: Setting, supports: Sequence[Support]) -> tuple[list[Passage], Setting]:
+    def _calculation(self, here: Setting, claim: Term, node: Inference) -> list[Passage]:
+        """The claim follows from the facts at hand by algebra and signs."""
+        facts = citations.needed(here, claim, node.premises)
+        if facts and (jensen := citations.by_jensen(here, claim)):
+            facts = [*jensen.premises]
+        facts += map(Inference, commutations := here.deriver.commutations(claim))
+        if not facts and (cases := self._cases(here, claim, schemes.signs(here, claim))):
+            return cases
+        named = [each for each in facts if citations.rests_on_a_result(each)]
+        if not (named or commutations) and says_something(plain := relation(here, claim)):
+            return plain
+        if len(facts) > _MAX_CITED:
+            return []
+        if named and named != facts and not commutations:
+            passages, informed = self._citing(here, named)
+            if rest := relation(
+                informed.ranging(*(f.statement for f in facts if f not in named)), claim
+            ):
+                return [*passages, *rest]
+        passages, informed = self._citing(here, facts)
+        rest = relation(informed, claim)
+        if not rest and facts and informed.proves(claim, KERNEL_ALONE):
+            rest = stated(informed, claim)
+        return rest and [*passages, *rest]
+
+    def _citing(self, here: Setting, nodes: Sequence[Inference]) -> tuple[list[Passage], Setting]:
         """The facts displayed and numbered, and the setting in which they go by those numbers."""
         passages: list[Passage] = []
-        for before, (fact, lemmas, premises) in zip((None, *supports), supports, strict=False):
-            if is_op(fact, "or"):
-                here = here.knowing(fact, label=" and ".join(lemmas) or "cases")
-                continue
-            self._last_number = number = self._last_number + 1
-            is_again = lemmas and before and lemmas == before.lemmas and not premises
-            lead = ("By ", *listed(lemmas), ",") if lemmas else citations.lead(here, fact)
-            if premises:
-                lead = ("Since ", *listed(premises), ", by ", *listed(lemmas), ",")
-            passages += [say("Likewise,") if is_again else say(*lead), Cited(fact, number)]
-            here = here.knowing(fact, label=f"({number})")
+        for node in nodes:
+            more, here = self._cited(here, node)
+            passages += more
         return passages, here
 
-    def _from_facts(self, here: Setting, claim: Term, trace: Trace) -> list[Passage]:
-        if not (trace.lemmas or here.deriver.commutations(claim)) and says_something(
-            plain := relation(here, claim)
-        ):
-            return plain
-        supports = citations.by_jensen(here, claim) or citations.needed(here, claim, trace.supports)
-        if len(supports) > _MAX_CITED or not all(
-            citations.is_readable(s.statement) for s in supports
-        ):
-            return []
-        return (
-            self._citing(here, claim, supports)
-            if supports or not trace.lemmas
-            else _plainly(here, claim)
-        )
+    def _cited(self, here: Setting, node: Inference) -> tuple[list[Passage], Setting]:
+        if member := _member_bound(node):
+            passages, inner = self._cited(here, member[0])
+            label = inner.labels.get(inner.facts[-1], "the hypotheses")
+            return passages, inner.knowing(node.statement, label=f"{label} {member[1]}")
+        if node.lemma == "antiderivative":
+            whole = children(node.statement)[0]
+            node = Inference(apply("eq", whole, here.value(whole)), premises=(node,))
+        fact = balanced(polished(here, node.statement))
+        if citations.is_given(here, fact) or citations.is_empty(fact):
+            return [], here
+        if is_op(fact, "or") or not citations.is_readable(fact):
+            return [], here.knowing(fact, label=citations.sources(node) or "cases")
+        node = _essence(here, fact, node)
+        own: list[Passage] = []
+        if node.rule in ("lemma", "instance"):
+            before, lead = self._reasons(here, fact, node)
+        else:
+            before, lead = [], ()
+        if not lead:
+            own = before or self.argument(here, fact, node)
+            before, own, lead = _told(here, fact, node, own)
+        self._last_number = number = self._last_number + 1
+        is_direct = node.rule in ("lemma", "instance") and not before and not own
+        source = citations.sources(node) if is_direct else ""
+        cited = Cited(lead, fact, number, source)
+        own += [say(f"This proves ({number}).")] * bool(own)
+        return [*before, cited, *own], here.knowing(fact, label=f"({number})")
 
-    def _citing(self, here: Setting, claim: Term, supports: list[Support]) -> list[Passage]:
-        passages, informed = self._cite(here, supports)
-        aside = [p for each in supports for p in citations.worked_out(here, each.statement, claim)]
-        rest = [] if aside else relation(informed, claim)
-        said = [w for p in rest if isinstance(p, Chain) for each in p.lines for w in each.reason]
-        referred = [each for each in supports if informed.labels[each.statement] in said]
-        if referred and referred != supports:
-            return self._citing(here, claim, referred)
-        if not rest and supports and informed.proves(claim):
-            rest = stated(informed, claim)
-        hence = [say("Hence")] * bool(passages and rest and isinstance(rest[0], Chain))
-        return rest and [*passages, *aside, *hence, *rest]
-
-    def _by_lemma(
-        self, here: Setting, claim: Term, used: Application, trace: Trace, nesting: int
-    ) -> list[Passage]:
-        """The claim is the lemma's conclusion, so its premises are what is left to show."""
-        if used.name == "combination":
-            return self._combination(
-                here, claim, [a for a in used.args[1:] if isinstance(a, Term)], trace
+    def _reasons(self, here: Setting, fact: Term, node: Inference) -> tuple[list[Passage], Words]:
+        """For a lemma's conclusion or an instance: what comes first, and the words that lead to
+        it. With no such words, the passages are the whole proof."""
+        if node.rule == "instance":
+            general, values = schemes.generalised(node)
+            passages, informed = self._citing(here, [general])
+            label = informed.labels.get(informed.facts[-1]) if passages else None
+            at = (" at ", *listed([citations.tidy_argument(here, each) for each in values])) * bool(
+                values
             )
-        premises = citations.premises(here, claim, trace)
-        if not all(map(citations.is_readable, premises)) or len(premises) > _MAX_CITED:
-            return []
-        if not self._pending.isdisjoint(premises):  # the argument would be circular
-            return []
-        self._pending.add(claim)
-        if not premises:
-            given = here.citing([each for each in used.premises if each in here.facts])
-            return [say("This follows from ", used.title, *((", ", *given) if given else ()), ".")]
-        passages: list[Passage] = [
-            say("By ", used.title, ", it is enough that ", *listed(premises), ".")
-        ]
-        for premise in premises:
-            found = self._argument(here, premise, (), nesting + 1) if nesting < _MAX_NESTING else []
-            if not says_something(found):
-                if not _is_plain(here, premise):
-                    return []
-                reason = here.reason(premise, "")
-                found = [say("We have ", premise, ", ", *reason, ".")] * (reason != ("",))
-            passages += found
-        return passages
+            return passages, ("By ", label or "the hypothesis", *at, ",")
+        if node.lemma == "combination":
+            return combinations.combined(here, fact, node, self._citing), ()
+        if chosen := schemes.chosen(here, fact, node):
+            words, inside, child = chosen
+            rest = self._part(inside, fact, child)
+            return rest and [say(*words), *rest], ()
+        source = citations.restated(node)
+        if source is not node and source.lemma == "gaussian" and not source.args[1:]:
+            reason = here.reason(normal := source.premises[0].statement, "")
+            opening = say(*citations.invoking_reason(reason), " ", polished(here, normal), ".")
+            passages = self._premises(here, schemes.premises(node)[1:])[0]
+            return [*[opening] * (normal not in here.facts), *passages], (
+                "These moments determine a Gaussian law, so",
+            )
+        passages, labels, quoted = self._premises(here, schemes.premises(node))
+        at = citations.at_arguments(here, node)
+        if not passages and self._last_lemma == (node.lemma, quoted):
+            return [], ("Likewise", *at, ",")
+        self._last_lemma = node.lemma, quoted
+        named = (citations.title(node.lemma), *at) if node.lemma != "at_points" else ()
+        if not named:
+            return passages, ("Since ", *listed(quoted), ",") if quoted else (
+                "By the hypothesis",
+                *at,
+                ",",
+            )
+        return passages, citations.invoking(named, labels, quoted)
 
-    def _combination(
-        self, here: Setting, claim: Term, parts: list[Term], trace: Trace
-    ) -> list[Passage]:
-        """A certificate: the difference of the sides as a sum of multiples of known gaps."""
-        supports, terms = [], []
-        for weight, fact in zip(parts[::2], parts[1::2], strict=True):
-            gap = algebra.cleared_up(here.layout, here.deriver.renamed(slack(fact), claim))
-            terms.append(algebra.cleared_up(here.layout, mul(here.value(weight), gap)))
-            used = trace.applications.get(unfolded(fact))
-            if used or not here.proves(fact, AT_A_GLANCE):
-                if not used and length(fact) > _LONGEST_UNEXPLAINED:
-                    return []
-                shown = algebra.cleared_up(here.layout, here.deriver.renamed(fact, claim))
-                supports.append(Support(shown, (used.title,) if used else ()))
-        facts = [each.statement for each in supports]
-        if not terms or len(terms) > 2 * _MAX_CITED or not all(map(citations.is_readable, facts)):
-            return []
-        passages, informed = self._cite(here, supports)
-        gap, total = algebra.cleared_up(here.layout, slack(claim)), add(*terms)
-        labels = informed.citing(facts)
-        signs = (apply("ge", term, ZERO) for term in terms)
-        if not (here.proves(apply("eq", gap, total)) and all(map(informed.proves, signs))):
-            return []
-        lines = (
-            Line("eq", total, ("expanding both sides",)),
-            Line("ge", ZERO, labels or ("as no term is negative",)),
-        )
-        chain = Chain(gap, lines[1:] if gap == total else lines)
-        return [*passages, say("Hence") if passages else say("We have"), chain]
+    def _premises(
+        self, here: Setting, nodes: Sequence[Inference]
+    ) -> tuple[list[Passage], list[str], list[Term]]:
+        """The proofs of those that need one, their labels, and the others that are worth saying."""
+        passages: list[Passage] = []
+        labels: list[str] = []
+        quoted: list[Term] = []
+        for node in (each for each in nodes if not citations.is_technical(each.statement)):
+            fact = polished(here, node.statement)
+            if citations.is_empty(fact) or citations.is_obvious(here, fact):
+                continue
+            given = citations.is_given(here, fact)
+            is_bare = node.rule == "procedures" and not citations.needed(here, fact, node.premises)
+            if given in here.labels:
+                labels.append(here.labels[given])
+            elif not given and is_bare and is_op(fact, "eq") and not _is_symmetry(fact):
+                chain = relation(here, fact)
+                passages += [
+                    say("Here" if not passages or isinstance(passages[-1], Cited) else "Also,"),
+                    *chain,
+                ] * says_something(chain)
+            elif given or (is_bare and _is_quotable(here, fact)):
+                quoted += [fact] * citations.is_readable(fact)
+            else:
+                more, informed = self._cited(here, node)
+                labels += [informed.labels[informed.facts[-1]]] if informed is not here else []
+                passages, here = passages + more, informed
+        return passages, labels, [*dict.fromkeys(quoted)]
+
+
+def _is_symmetry(fact: Term) -> bool:
+    return any(is_op(side, "transpose") for side in children(fact))
+
+
+def _is_quotable(here: Setting, fact: Term) -> bool:
+    is_calculus = any(is_op(part, "diff") for part in visible(fact))
+    return length(fact) <= 2 * _LONGEST_QUOTED and not is_calculus and _is_plain(here, fact)
+
+
+def _essence(here: Setting, claim: Term, node: Inference) -> Inference:
+    """The inference that does the work, past those that only restate its conclusion."""
+    if node.rule == "parts" and is_op(node.statement, "where_defined"):
+        return _essence(here, claim, node.premises[0])
+    if node.lemma == "implied_event" and node.args:
+        node = citations.through_events(node)
+    if node.rule in ("procedures", "lemma", "instance"):
+        for premise in node.premises:
+            if node.rule == "instance" and premise.rule == "induction":
+                return premise if schemes.is_claim_at_end(here, claim, premise) else node
+            is_comparable = is_op(premise.statement, getattr(unfolded(claim), "op", ""), *TURNED)
+            if is_comparable and _sides(polished(here, premise.statement)) == _sides(claim):
+                return _essence(here, claim, premise)
+    return node
+
+
+def _is_only_a_citation(node: Inference) -> bool:
+    """Whether the claim is a lemma itself, so that a proof without that lemma would say more."""
+    return (
+        bool(node.lemma)
+        and sum(bool(each.lemma) for each in node.below()) == 1
+        and node.lemma not in ("combination", "same_law")
+    )
+
+
+def _sides(statement: Term) -> object:
+    match unfolded(statement):
+        case App("eq", sides):
+            return frozenset(map(shape_of, sides))
+        case App("ge" | "gt" as op, (left, right)):
+            return shape_of(apply(TURNED[op], right, left))
+    return shape_of(statement)
+
+
+def _member_bound(node: Inference) -> tuple[Inference, str] | None:
+    """If a mean or a sum is nonnegative because what is inside is: that, and the step's name."""
+    match node.statement:
+        case App("ge", (App("E" as op) | Bind("sum" | "integral" as op), zero)) if zero == ZERO:
+            inner = [each for each in node.premises if is_op(bare(each.statement), "ge", "le")]
+            if node.rule == "procedures" and inner:
+                return inner[-1], _OVER_ALL[op]
+    return None
+
+
+def _told(
+    here: Setting, fact: Term, node: Inference, own: list[Passage]
+) -> tuple[list[Passage], list[Passage], Words]:
+    """What goes before the display of a fact that has a proof of its own, what after, and the
+    words that lead into it."""
+    rest = [p for p in own if not (isinstance(p, Sentence) and p.words[0] == "Fix any ")]
+    if len(rest) == 1 and isinstance(rest[0], Cited):
+        return [], [], rest[0].lead
+    if rest and isinstance(last := rest[-1], Cited) and last.statement == fact:
+        return own[:-1], [], last.lead
+    if len(rest) == 1 and isinstance(rest[0], Chain) and len(rest[0].lines) == 1:
+        own = []
+    if says_something(own) and node.rule == "induction":
+        return own, [], ("So",)
+    if says_something(own):
+        return [], [*[say("Indeed,")] * isinstance(own[0], Chain), *own], ("We claim that",)
+    if any(is_op(part, "indicator") and part.is_random for part in visible(fact)):
+        return [], [], ("In each outcome, as the cases of the indicators show,")
+    reason = ("by ", source) if (source := citations.sources(node)) else here.reason(fact, "")
+    return [], [], citations.invoking_reason(reason)
 
 
 def _is_plain(here: Setting, claim: Term) -> bool:
     """Whether it may be stated with its hypotheses alone, as an inequality seldom may."""
     if is_op(bare(claim), "le", "lt", "ge", "gt"):
         return here.is_evident(claim)
-    return here.proves(claim, KERNEL_ALONE if is_op(claim, "eq") else LINE)
-
-
-def _stated_if_plain(here: Setting, claim: Term) -> list[Passage]:
-    return stated(here, claim) if _is_plain(here, claim) else []
-
-
-def _plainly(here: Setting, claim: Term) -> list[Passage]:
-    return found if says_something(found := relation(here, claim)) else []
-
-
-def _is_recursive(here: Setting, claim: Term) -> bool:
-    """Whether a fact gives an element of one of the claim's sequences by an earlier one."""
-    sequences = {symbol for symbol in claim.free if symbol.lengths}
-    sides = (known.args for _, variables, known in here.relations() if variables)
-    is_linked = any(sequences & left.free & right.free for left, right in sides)
-    return is_linked and not here.proves(claim, AT_A_GLANCE)
-
-
-def _sizes(here: Setting, claim: Term, trace: Trace) -> Iterator[Sym]:
-    """The sizes on which the search made an induction, or up to which a formula is summed."""
-    sums = [part for part in visible(claim) if isinstance(part, Bind) and has_no_data(part)]
-    for symbol in sorted(claim.free, key=repr):
-        is_summed = any(part.args[1] == symbol and symbol not in part.body.free for part in sums)
-        is_index = any(is_op(part, "item") and symbol in part.free for part in visible(claim))
-        is_varied = symbol.name in trace.varied or (is_index and _is_recursive(here, claim))
-        if symbol.domain == "size" and (is_summed or is_varied):
-            yield symbol
-
-
-def _signs(here: Setting, claim: Term, trace: Trace) -> tuple[Term, ...]:
-    """The two cases of the first absolute value, maximum or minimum that is not settled."""
-    is_equation = isinstance(claim, App) and claim.op == "eq"
-    for part in () if trace.supports else visible(children(claim)[0] if is_equation else claim):
-        if isinstance(part, App) and part.op in ("abs", "max", "min") and len(part.args) <= 2:
-            a, b = (*part.args, ZERO)[:2]
-            cases = apply("ge", a, b), apply("lt", a, b)
-            if part.free <= claim.free and not part.is_random and not any(map(here.proves, cases)):
-                return cases
-    return ()
+    return here.proves(claim, KERNEL_ALONE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from symcheck.deriving import algebra
@@ -10,17 +10,29 @@ from symcheck.deriving.products import is_op, length, summands
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.moves import Proposal, proposals, rewritten
 from symcheck.deriving.working.passages import Chain, Line, Words
-from symcheck.deriving.working.setting import AT_A_GLANCE, Setting
-from symcheck.terms.build import ShapeError, apply
+from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, QUICK, TURNED, Setting
+from symcheck.terms.build import ONE, ZERO, ShapeError, add, apply, mul, neg, sub
 from symcheck.terms.functions import FUNCTIONS
-from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import substitute
 
 _MAX_MOVES, _OPENING, _MAX_LINES = 14, 2, 8
 _PLAIN, _LONGEST_LINE = 14, 220
-TURNED = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
 _WEAK = {"lt": "le", "gt": "ge"}
+_RULES_OF = {
+    "det": ("by the rules for determinants", "expanding the determinant"),
+    "tr": ("turning and transposing within the trace", "by the definition of the trace"),
+    "kron": ("by the rules for Kronecker products",) * 2,
+    "beta": ("simplifying", "by the definition of the beta function"),
+    "gamma": ("by the recurrence of the gamma function",) * 2,
+    "factorial": ("cancelling factorials",) * 2,
+    "binomial": ("by the definition of binomial coefficients",) * 2,
+    "log": ("by the laws of logarithms",) * 2,
+    "dot": ("by the rules for inner products", "by the definition of the inner product"),
+    "norm2": ("simplifying", "by the definition of the norm"),
+}
+"""The reason for a step that changes only this operator: if it is on both sides, or on one."""
 _BACKWARDS = {"expanding": "factorising", "over one denominator": "splitting the fraction"}
 
 
@@ -36,6 +48,8 @@ def shape_of(term: Term) -> object:
             return scalars, tuple(shape_of(arg) for arg in args if arg.shape)
         case App(op, args):
             return op, *map(shape_of, args)
+        case Ref(name, args) if args and "\0" in name:
+            return name, *map(shape_of, args)
         case Bind(op, (x,), body, args) if not x.lengths:
             own = Sym(f"\0{term.depth}", x.domain, x.shape)
             return op, shape_of(substitute(body, {x: own})), *map(shape_of, args)
@@ -59,6 +73,13 @@ def line(here: Setting, before: Term, relation: str, proposal: Proposal) -> Line
     return Line(
         relation, new, here.reason(statement, reason) if isinstance(reason, str) else reason
     )
+
+
+def holds(here: Setting, chain: Chain) -> bool:
+    """Whether the kernel proves each of its lines."""
+    members = (chain.start, *(each.term for each in chain.lines))
+    links = zip(members, chain.lines, strict=False)
+    return all(here.proves(apply(each.relation, before, each.term)) for before, each in links)
 
 
 def worked(here: Setting, start: Term, target: Term) -> list[Line]:
@@ -159,15 +180,32 @@ def _simplifying(before: Term, after: Term) -> str:
     if names:
         is_about_events = all(is_op(as_written(name), "P") for name in names)
         return "expanding the indicators" if is_about_events else "by definition"
-    if _divides_by_a_sum(after) and summands(before)[1:]:
+    changed = {*visible(before)} ^ {*visible(after)}
+    if _divides_by_a_sum(after) and summands(before)[1:] and not any(is_op(p, *FUNCTIONS) for p in changed):
         return "over one denominator"
-    if any(is_op(part, *FUNCTIONS) for part in {*visible(before)} ^ {*visible(after)}):
+    if ops := [op for op in _RULES_OF if any(is_op(part, op) for part in changed)]:
+        sides = [any(is_op(part, ops[0]) for part in visible(side)) for side in (before, after)]
+        is_alone = not ops[1:] or (ops[0] in ("beta", "tr") and ops[1:] in (["gamma"], ["dot"]))
+        return _RULES_OF[ops[0]][not all(sides)] if is_alone else "simplifying"
+    if any(is_op(part, "cosh", "sinh", "tanh") for part in changed):
+        return "by definition"
+    if any(is_op(part, "exp") and part.free for part in changed) or any(
+        isinstance(part, App) and part.op == "pow" and not isinstance(part.args[1], Num)
+        for part in changed
+    ):
+        return "by the laws of exponents"
+    if any(is_op(part, *FUNCTIONS) for part in changed):
         return "simplifying"
     if len(summands(after)) == 1 < len(summands(before)) and any(
         is_op(p, "add") for p in visible(after)
     ):
         return "collecting terms"
     return "collecting terms" if 1 < len(summands(after)) < len(summands(before)) else "simplifying"
+
+
+def _kind(reason: Words) -> Words:
+    is_definition = reason[:1] in (("by the definition of ",), ("by the definitions of ",))
+    return ("by definition",) if is_definition else reason
 
 
 def shortened(here: Setting, start: Term, lines: list[Line]) -> Chain | None:
@@ -182,50 +220,90 @@ def shortened(here: Setting, start: Term, lines: list[Line]) -> Chain | None:
         ):
             return shortened(here, start, lines[:k] + lines[last:])
     pairs = [k for k in range(len(lines) - 1) if lines[k].relation == lines[k + 1].relation == "eq"]
-    alike = [k for k in pairs if lines[k].reason == lines[k + 1].reason]
+    alike = [k for k in pairs if _kind(lines[k].reason) == _kind(lines[k + 1].reason)]
     single = [k for k in pairs if "; " not in (*lines[k].reason, *lines[k + 1].reason)]
     crowded = sorted(single, key=lambda k: -length(lines[k].term)) * (len(lines) > _MAX_LINES)
     for k in (*alike, *crowded):
         first, second = lines[k : k + 2]
-        reason = first.reason if k in alike else (*first.reason, "; ", *second.reason)
+        reason = (*first.reason, "; ", *second.reason)
+        if k in alike:
+            reason = first.reason if first.reason == second.reason else _kind(first.reason)
         if joined := line(here, members[k], "eq", (second.term, reason)):
             return shortened(here, start, [*lines[:k], joined, *lines[k + 2 :]])
     return Chain(start, tuple(lines))
 
 
 def bounded(here: Setting, relation: str, start: Term, target: Term) -> list[Line]:
-    """Lines that put a known bound for a part of the term, while the target stays in reach."""
+    """Lines that put a known bound for a part of the term, while the target stays in reach, and
+    that work on the term where no cited fact fits it."""
     lines: list[Line] = []
-    unused = list(here.relations())
-    while len(lines) < _MAX_LINES and not here.proves(apply("eq", end_of(start, lines), target)):
+    unused = [entry for entry in here.relations() if entry[2].op != "eq"]
+    is_worked = False
+    while len(lines) < _MAX_MOVES:
         term = end_of(start, lines)
-        for entry, new in _bounds(here, term, target, unused):
+        if lines and here.proves(apply("eq", term, target), KERNEL_ALONE):
+            break
+        facts = [entry for entry in unused if is_worked or entry[0] in here.labels]
+        for entry, rewriting, new in _bounds(here, term, target, facts):
+            before = end_of(term, rewriting)
             is_strict = relation in _WEAK and entry[2].op in _WEAK
-            own = (
-                relation
-                if is_strict and here.proves(apply(relation, term, new))
-                else _WEAK.get(relation, relation)
-            )
+            is_strict = is_strict and here.proves(apply(relation, before, new), QUICK)
+            own = relation if is_strict else _WEAK.get(relation, relation)
             rest = _WEAK.get(own, relation)
-            found = line(here, term, own, (new, here.citing([entry[0]])))
-            if found and here.proves(apply(rest, new, target)):
-                lines.append(found)
-                relation = rest
+            if here.proves(apply(own, before, new), QUICK) and here.proves(
+                apply(rest, new, target), QUICK
+            ):
+                lines += [*rewriting, Line(own, new, here.citing([entry[0]]))]
+                relation, is_worked = rest, False
                 unused.remove(entry)
                 break
         else:
-            break
+            if is_worked:
+                break
+            lines, is_worked = lines + worked(here, term, target), True
     return lines
 
 
+Known = tuple[Term, tuple[Sym, ...], App]
+
+
 def _bounds(
-    here: Setting, term: Term, target: Term, facts: list[tuple[Term, tuple[Sym, ...], App]]
-) -> Iterator[tuple[tuple[Term, tuple[Sym, ...], App], Term]]:
-    for entry in facts:
-        _, variables, relation = entry
-        for old, new in (relation.args, relation.args[::-1]) if relation.op != "eq" else ():
-            with suppress(ShapeError):
-                if old.free and old not in variables and new.free:
-                    changed = rewritten(term, old, new, variables, set(visible(target)))
-                    if changed != term:
-                        yield entry, algebra.cleared_up(here.layout, changed)
+    here: Setting, term: Term, target: Term, facts: list[Known]
+) -> Iterator[tuple[Known, list[Line], Term]]:
+    """A fact, any lines that bring out one of its sides in the term, and the term with the other."""
+    sides = [(entry, *pair) for entry in facts for pair in (entry[2].args, entry[2].args[::-1])]
+    sides = [(entry, old, new) for entry, old, new in sides if old.free and old not in entry[1]]
+    for entry, old, new in () if is_op(term, "abs") else sides:
+        with suppress(ShapeError):
+            changed = rewritten(term, old, new, entry[1], set(visible(target)))
+            if (
+                changed != term
+                and (new.free or entry[0] in here.labels)
+                and length(changed) <= _LONGEST_LINE
+            ):
+                yield entry, [], here.tidied(changed)
+    for entry, old, new in sides:
+        if (
+            entry[0] in here.labels
+            and new != ZERO
+            and not (entry[1] or old.shape or old in visible(term))
+        ):
+            for sign, join in ((ONE, add), (neg(ONE), sub)):
+                rest = (
+                    here.value(sub(term, mul(sign, old)))
+                    if not _is_equal(here, term, old)
+                    else ZERO
+                )
+                if not rest.free and (
+                    chain := equation(here, term, _joined(here, join, rest, old))
+                ):
+                    yield entry, [*chain.lines], _joined(here, join, rest, new)
+                    break
+
+
+def _is_equal(here: Setting, a: Term, b: Term) -> bool:
+    return here.proves(apply("eq", a, b), AT_A_GLANCE)
+
+
+def _joined(here: Setting, join: Callable[[Term, Term], Term], rest: Term, part: Term) -> Term:
+    return part if rest == ZERO else algebra.collected(here.layout, join(rest, part))

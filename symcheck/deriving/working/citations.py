@@ -1,181 +1,121 @@
-"""The facts that a proof cites: as few as will do, each as a reader would have it."""
+"""What a proof cites: as few facts as will do, each by a name that a reader knows."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from inspect import signature
 from itertools import permutations
 
-from symcheck.deriving import algebra
-from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import swapped, visible
-from symcheck.deriving.working import chains
 from symcheck.deriving.working.chains import shape_of
-from symcheck.deriving.working.passages import Passage, say
-from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, Setting, bare
-from symcheck.deriving.working.trace import Application, Support, Trace
-from symcheck.kernel.context import Stuck
-from symcheck.kernel.lemmas import LEMMAS
-from symcheck.search.strategy import Search
-from symcheck.terms.build import (
-    ShapeError,
-    apply,
-    between,
-    bind,
-    infinite_side,
-    neg,
-    sub,
+from symcheck.deriving.working.inferences import Inference, recorded
+from symcheck.deriving.working.passages import (
+    Chain,
+    Cited,
+    Passage,
+    Words,
+    listed,
+    references,
+    relabelled,
 )
-from symcheck.terms.nodes import App, Bind, Sym, Term
-from symcheck.terms.operators import OPERATORS, SIDE_CONDITIONS
-from symcheck.terms.traverse import Lambda, children, substitute
+from symcheck.deriving.working.polishing import in_authors_words, neatened
+from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, Setting, bare
+from symcheck.kernel.lemmas import LEMMAS
+from symcheck.prover import where_defined
+from symcheck.search.strategy import Search
+from symcheck.terms.build import ShapeError, apply, is_statement, neg
+from symcheck.terms.events import probability
+from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.operators import DERIVATIVES, OPERATORS, SIDE_CONDITIONS
+from symcheck.terms.traverse import Lambda, children
 
-_LONGEST_CITED, _MAX_TESTED, _OBVIOUS = 260, 24, 18
+_LONGEST_CITED, _MAX_TESTED, _LONGEST_ARGUMENTS = 260, 24, 70
+_NAMES = {
+    "at_points": "the hypothesis",
+    "best_bound": "the definition of the extremum",
+    "extremum_at": "the definition of the extremum",
+    "by_squares": "taking square roots",
+    "linear": "the linearity and monotonicity of the integral or sum",
+    "weyl_above": "Weyl's inequality",
+    "weyl_below": "Weyl's inequality",
+    "rayleigh": "the Rayleigh–Ritz bounds",
+    "interlacing": "Cauchy's interlacing theorem",
+    "eigenvalue_monotone": "the monotonicity of eigenvalues",
+    "inverse_antitone": "the reversal of order under inversion",
+    "order_kept": "the spectral mapping theorem",
+    "order_reversed": "the spectral mapping theorem",
+    "bilinear_bound": "the definition of the operator norm",
+    "quadratic_bound": "the definition of the operator norm",
+    "stretch_at_most": "the definition of the operator norm",
+    "root_squared": "the definition of the root",
+    "gaussian": "the formula for a Gaussian law",
+    "same_law": "comparing parameters",
+    "expectation": "the definition of the mean",
+    "increasing": "the mean value theorem",
+    "witness": "the range of the index",
+    "subgaussian_sum": "the rule for sums of independent sub-Gaussian values",
+    "subgaussian_affine": "the rule for affine maps of sub-Gaussian values",
+}
+"""Where a lemma's title, which says what it is trusted on, is not what a lecturer would say."""
+_JOINING = ("combination", "same_law", "weaker_class", "least_constant")
+_POINTS = ("x", "y", "point", "points")
+_MATRICES = ("A", "B", "U", "V", "u", "v")
 
 
-def worked_out(here: Setting, fact: Term, claim: Term) -> list[Passage]:
-    """The derivative in a cited fact, if the claim is about its value."""
-    if not (isinstance(fact, App) and is_op(fact.args[0], "diff", "grad") and is_worked_out(claim)):
-        return []
-    slope = fact.args[0]
-    chain = here.value(slope) != slope and chains.equation(here, slope, here.value(slope))
-    return [say("Here"), chain] if chain else []
+def title(lemma: str) -> str:
+    return _NAMES.get(lemma, LEMMAS[lemma].title)
 
 
-def lead(here: Setting, fact: Term) -> tuple[str | Term, ...]:
-    reason = here.reason(fact, "")
-    if reason == ("",) or not isinstance(reason[0], str):
-        return ("We have",)
-    return (reason[0].capitalize(), *reason[1:], ",")
+def sources(node: Inference) -> str:
+    """The lemmas that it rests on, or the hypothesis of which it is an instance."""
+    titles = [title(each.lemma) for each in node.below() if each.lemma not in ("", *_JOINING)]
+    titles = titles[:1] if node.lemma else titles
+    fallback = "the hypothesis" if node.rule == "instance" else ""
+    return "".join(map(str, listed([*dict.fromkeys(titles)]))) or fallback
 
 
-def needed(here: Setting, claim: Term, supports: Sequence[Support]) -> list[Support]:
-    """Without those that repeat the claim, or that the rest can do without."""
-    kept: dict[Term, Support] = {}
-    for fact, lemmas, asked in supports:
-        for part in fact.args if isinstance(fact, App) and fact.op == "and" else (fact,):
-            shown = _cleared_up(here, part, claim)
-            if shape_of(claim) not in map(shape_of, (part, shown)) and not _is_empty(shown):
-                kept.setdefault(shown, Support(shown, lemmas, asked))
+def rests_on_a_result(node: Inference) -> bool:
+    """On a lemma or an induction, and not only on the hypotheses."""
+    return any(each.rule in ("lemma", "induction") for each in node.below())
 
-    def suffice(facts: Iterable[Term]) -> bool:
-        return here.knowing(*facts).proves(claim, KERNEL_ALONE)
 
-    for fact in [*kept][::-1] if len(kept) <= _MAX_TESTED and suffice(kept) else ():
-        if len(kept) > 1 and suffice(f for f in kept if f != fact):
-            del kept[fact]
-    helpful = (Support(each, ()) for each in here.deriver.commutations(claim))
-    return [
-        *helpful,
-        *(_restated(here, _with_premises(here, claim, each)) for each in kept.values()),
+def tidy_argument(here: Setting, value: Term) -> Term:
+    return in_authors_words(here, neatened(here, here.deriver.renamed(value, here.goal)))
+
+
+def at_arguments(here: Setting, node: Inference) -> Words:
+    """The points at which a lemma about a function is taken, or else what it is applied to."""
+    names = [*signature(LEMMAS[node.lemma].state).parameters]
+    named = [(names[min(k, len(names) - 1)], arg) for k, arg in enumerate(node.args)]
+    values = [(name, a) for name, a in named if isinstance(a, Term) and not is_statement(a)]
+    points = [a for name, a in values if name in _POINTS and values[0][1] is not node.args[0]]
+    points = points or [a for name, a in values if name == "point"]
+    subjects = [a for name, a in values if a.shape and name in _MATRICES]
+    subjects = subjects or [
+        a for name, a in values[:1] if a.is_random and len(name) == 1 and a.depth > 1
     ]
+    args = [*dict.fromkeys(tidy_argument(here, each) for each in points or subjects)]
+    if args and sum(map(length, args)) <= _LONGEST_ARGUMENTS and all(map(is_readable, args)):
+        return (" at " if points else " for ", *listed(args))
+    return ()
 
 
-def _with_premises(here: Setting, claim: Term, support: Support) -> Support:
-    """Keeping those of its lemma's premises that a reader would not see at once, if they fit."""
-    unseen = (each for each in support.premises if not here.proves(each, AT_A_GLANCE))
-    shown = [_cleared_up(here, each, claim) for each in unseen]
-    fit = all(map(is_readable, shown)) and sum(map(length, shown)) <= _LONGEST_CITED // 2
-    return support._replace(premises=tuple(shown) if fit else ())
+def invoking(lemma: Words, labels: Sequence[str], quoted: Sequence[Term]) -> Words:
+    """As in "Since X ≥ 0, by (1) and Markov's inequality,"."""
+    since: Words = ("Since ", *listed(quoted), ", by ") if quoted else ("By ",)
+    return (*since, *listed([*labels, lemma] if lemma else labels), ",")
 
 
-def by_jensen(here: Setting, claim: Term) -> list[Support]:
-    """Jensen's inequality, if it will do. The search goes by a tangent, which reads less well."""
-    means = [part.args[0] for part in visible(claim) if isinstance(part, App) and part.op == "E"]
-    scope, t = here.deriver.prover.scope, Sym("t\0")
-    for whole, x in permutations(dict.fromkeys(means), 2):
-        f = swapped(whole, x, Sym(t.name, x.domain) if isinstance(x, Sym) else t)
-        for curve in () if f.is_random or f.shape or x.shape else (f, neg(f)):
-            with suppress(Stuck, ShapeError):
-                rule = Lambda(tuple(s for s in f.free if s.name == t.name), curve)
-                fact = scope.by_lemma(
-                    "jensen", (rule, x), Search(scope, LINE.steps).prove
-                ).statement
-                shown = apply(
-                    "le" if curve == f else "ge",
-                    swapped(whole, x, apply("E", x)),
-                    apply("E", whole),
-                )
-                if here.knowing(fact).proves(shown) and here.knowing(shown).proves(
-                    claim, KERNEL_ALONE
-                ):
-                    return [Support(shown, (LEMMAS["jensen"].title,))]
-    return []
-
-
-def _is_empty(fact: Term) -> bool:
-    """Whether it only compares a term with itself."""
-    sides = children(bare(fact))
-    return is_op(bare(fact), "eq", "le", "ge") and shape_of(sides[0]) == shape_of(sides[1])
-
-
-def _cleared_up(here: Setting, fact: Term, claim: Term) -> Term:
-    named = here.deriver.renamed(fact, claim)
-    plain = algebra.cleared_up(here.layout, named)
-    return plain if plain == named or here.knowing(named).proves(plain, KERNEL_ALONE) else named
-
-
-def _opened(statement: Term, applications: dict[Term, Application]) -> Iterator[Term]:
-    """Its parts; and in place of a law that a lemma gives, what that lemma asks."""
-    if isinstance(statement, App) and statement.op == "and":
-        parts = statement.args
-    elif is_op(statement, "distributed") and statement in applications:
-        parts, applications = (
-            applications[statement].premises,
-            {s: a for s, a in applications.items() if s != statement},
-        )
-    else:
-        yield statement
-        return
-    yield from (each for part in parts for each in _opened(part, applications))
-
-
-def premises(here: Setting, claim: Term, trace: Trace) -> list[Term]:
-    """Those of the claim's lemma that are neither hypotheses nor conditions of having a value."""
-    others = {s: a for s, a in trace.applications.items() if s != claim and "definition" in a.title}
-    parts = (p for each in trace.applications[claim].premises for p in _opened(each, others))
-    own = (p for p in parts if p not in here.facts and not is_op(p, "defined", *SIDE_CONDITIONS))
-    shown = dict.fromkeys(_cleared_up(here, each, claim) for each in own if not _is_empty(each))
-    return [
-        each
-        for each in shown
-        if length(each) > _OBVIOUS or not Setting(each, here.ranges).proves(each, AT_A_GLANCE)
-    ]
-
-
-def _restated(here: Setting, support: Support) -> Support:
-    """An integral's value as F(b) - F(a), in its own variable and with F tidied."""
-    match support.statement:
-        case App(
-            "eq",
-            (
-                Bind("integral", (x,), _, ends) as whole,
-                App("add", (_, App("neg", (Bind("limit") as low,)))),
-            ),
-        ):
-            if (support.lemmas and not here.is_free(x)) and (
-                primitive := _primitive(here, whole, low)
-            ):
-                a, b = (
-                    bind("limit", x, primitive, e)
-                    if infinite_side(e)
-                    else here.value(substitute(primitive, {x: e}))
-                    for e in ends
-                )
-                if here.proves(statement := apply("eq", whole, sub(b, a))):
-                    return Support(statement, support.lemmas)
-    return support
-
-
-def _primitive(here: Setting, integral: Bind, lower: Bind) -> Term | None:
-    (x,), (low, high) = integral.variables, integral.args
-    inside = here.ranging(*between(x, low, high, "lt"))
-    primitive = inside.value(substitute(lower.body, {lower.variables[0]: x}))
+def invoking_reason(reason: Words) -> Words:
+    """A reason from the margin, as the opening of a sentence."""
+    first = reason[0]
     return (
-        primitive
-        if inside.proves(apply("eq", bind("diff", x, primitive, x), integral.body))
-        else None
+        (first[0].upper() + first[1:], *reason[1:], ",")
+        if first and isinstance(first, str)
+        else ("We have",)
     )
 
 
@@ -187,3 +127,123 @@ def is_readable(fact: Term) -> bool:
         and not is_internal
         and not any("\0" in s.name for s in fact.free)
     )
+
+
+def is_empty(fact: Term) -> bool:
+    """Whether it only compares a term with itself."""
+    sides = children(bare(fact))
+    return is_op(bare(fact), "eq", "le", "ge", "implies") and len({*map(shape_of, sides)}) == 1
+
+
+def is_technical(statement: Term) -> bool:
+    """Whether it only says that terms have values."""
+    inner = bare(statement)
+    if isinstance(inner, App) and inner.op in ("implies", "and"):
+        return all(map(is_technical, inner.args[inner.op == "implies" :]))
+    return is_op(inner, "defined", *SIDE_CONDITIONS)
+
+
+def is_obvious(here: Setting, fact: Term) -> bool:
+    """Whether it holds at a glance whatever the hypotheses are, with nothing to work out."""
+    alone = Setting(fact, here.ranges)
+    is_plain = not any(is_op(part, *DERIVATIVES) for part in visible(fact))
+    return is_plain and alone.proves(where_defined(fact), AT_A_GLANCE)
+
+
+def is_given(here: Setting, fact: Term) -> Term | None:
+    """The known fact that says the same, up to the names of bound variables."""
+    return next((each for each in here.facts if shape_of(each) == shape_of(fact)), None)
+
+
+def needed(here: Setting, claim: Term, facts: Sequence[Inference]) -> list[Inference]:
+    """Of the facts at hand in a calculation, few that will do, with conjunctions taken apart."""
+    kept: dict[Term, Inference] = {}
+    for node in facts:
+        for part in _unpacked(node):
+            if not is_technical(part.statement) and part.statement not in here.facts:
+                kept.setdefault(part.statement, part)
+    technical = [node.statement for node in facts if is_technical(node.statement)]
+
+    def suffice(statements: Iterable[Term]) -> bool:
+        return here.knowing(*technical, *statements).proves(where_defined(claim), KERNEL_ALONE)
+
+    if kept and suffice([]):
+        return []
+    for fact in [*kept][::-1] if 1 < len(kept) <= _MAX_TESTED and suffice(kept) else ():
+        if len(kept) > 1 and suffice(f for f in kept if f != fact):
+            del kept[fact]
+    for fact, node in kept.items():
+        source = restated(node)
+        if source is not node and suffice([*(f for f in kept if f != fact), source.statement]):
+            kept[fact] = source
+    return [*kept.values()]
+
+
+def restated(node: Inference) -> Inference:
+    """The law from which this one comes by rewriting its parameters."""
+    return restated(node.premises[0]) if node.lemma == "same_law" else node
+
+
+def _unpacked(node: Inference) -> Iterator[Inference]:
+    """Its conjuncts, or the links by which it bounds a probability."""
+    if node.lemma == "implied_event" and node.args:
+        yield from (part for each in through_events(node).premises for part in _unpacked(each))
+    elif not is_op(node.statement, "and"):
+        yield node
+    elif node.rule == "parts":
+        yield from (part for each in node.premises for part in _unpacked(each))
+    else:
+        yield from (replace(node, statement=part) for part in children(node.statement))
+
+
+def through_events(node: Inference) -> Inference:
+    """A bound on a probability by that of a wider event, as a calculation from its links."""
+    implication, *links = node.premises
+    event, wider = children(implication.statement)
+    first = apply("le", probability(event), probability(wider))
+    facts = [replace(node, statement=first, premises=(implication,), args=())]
+    for link in links:
+        facts += link.premises if link.rule == "procedures" else [link]
+    return Inference(node.statement, "procedures", tuple(facts), node.supposed)
+
+
+def by_jensen(here: Setting, claim: Term) -> Inference | None:
+    """From Jensen's inequality, if it will do. The search goes by a tangent, which reads badly."""
+    means = [part.args[0] for part in visible(claim) if isinstance(part, App) and part.op == "E"]
+    t = Sym("t\0")
+    for whole, x in permutations(dict.fromkeys(means), 2):
+        f = swapped(whole, x, Sym(t.name, x.domain) if isinstance(x, Sym) else t)
+        for curve in () if f.is_random or f.shape or x.shape else (f, neg(f)):
+            args = Lambda(tuple(s for s in f.free if s.name == t.name), curve), x
+            with suppress(ShapeError):
+                found = recorded(
+                    here.known,
+                    lambda p: p.scope.by_lemma("jensen", args, Search(p.scope, LINE.steps).prove),  # noqa: B023
+                )
+                if found and here.knowing(found.statement).proves(claim, KERNEL_ALONE):
+                    return Inference(claim, premises=(replace(found, premises=()),))
+    return None
+
+
+def in_margins(passages: Sequence[Passage]) -> list[Passage]:
+    """Without the display of a fact that is itself one line of a chain, and used only there."""
+    links = [
+        {shape_of(before), shape_of(line.term)}
+        for chain in passages
+        if isinstance(chain, Chain)
+        for before, line in zip(
+            (chain.start, *(k.term for k in chain.lines)), chain.lines, strict=False
+        )
+    ]
+    uses = [*references(passages)]
+    moved = {
+        each.number: each.source
+        for each in passages
+        if isinstance(each, Cited)
+        and each.source
+        and uses.count(each.number) == 1
+        and {*map(shape_of, children(each.statement))} in links
+        and each is not passages[-1]
+    }
+    kept = (p for p in passages if not (isinstance(p, Cited) and p.number in moved))
+    return [relabelled(passage, moved) for passage in kept]

@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 
 from symcheck.deriving import algebra, rules
 from symcheck.deriving.kinds import is_basic, is_worked_out
-from symcheck.deriving.products import Layout, Product, is_op, length, read
-from symcheck.deriving.rewriting import mapped, visible
+from symcheck.deriving.products import Layout, Product, is_op, length, read, summands
+from symcheck.deriving.rewriting import mapped, swapped, visible
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import apply, mul
+from symcheck.terms.build import ONE, add, apply, bind, div, is_statement, mul, neg, sub
+from symcheck.terms.events import probability
+from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
 from symcheck.terms.shorthand import as_written, is_law_quantity
@@ -27,12 +29,16 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
 
     def by(rule: Rule) -> Term:
         new = here.everywhere(lambda part, at: None if part in kept else rule(part, at), term)
-        return term if new == term else algebra.cleared_up(here.layout, new)
+        return term if new == term else here.tidied(_without_cancelled(here, term, new))
 
     def by_law(law: Callable[[Layout, Term], Term | None]) -> Term:
         return by(lambda part, _: law(here.layout, part))
 
+    yield by(_complement), ("by complement",)
+    yield _given_numbers(here, term, kept), ("by the given values",)
     yield from _by_facts(here, term, kept, may_grow=False)
+    yield by_law(_cancelled), ("cancelling",)
+    yield by(_by_bayes), ("by Bayes' theorem",)
     yield from _definitions(here, term, kept)
     yield by(_simpler_argument), "simplifying"
     means, spreads = by_law(rules.linearity_of_means), by_law(rules.scaling_of_variances)
@@ -66,11 +72,27 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
         yield by(_expanded_summand), ("expanding",)
         yield by(_linear_sum), ("by linearity",)
     yield from _by_facts(here, term, kept, may_grow=True)
+    yield from _backwards_by_facts(here, term, kept)
     yield by(_simpler_limit), ("rewriting",)
+    yield by(_limit_inside), ("by continuity",)
     yield by(_evaluated), _work_on(term)
     yield by(_without_switch), "simplifying"
     yield algebra.without_inverses(here.layout, term), ("cancelling the inverse",)
     yield algebra.cycled(term), ("cycling the trace",)
+
+
+def _cancelled(layout: Layout, term: Term) -> Term | None:
+    """A sum without two names that cancel, which spelling them out would hide."""
+    names = [each for each in summands(term) if isinstance(each, Ref)]
+    return algebra.collected(layout, term) if any(neg(n) in summands(term) for n in names) else None
+
+
+def _without_cancelled(here: Setting, old: Term, new: Term) -> Term:
+    """A sum such as m - m is shown on one line, and gone on the next."""
+    for part in visible(old):
+        if is_op(part, "add") and algebra.is_zero(total := algebra.collected(here.layout, part)):
+            new = swapped(new, part, total)
+    return new
 
 
 def _without_constants(layout: Layout, term: Term) -> Term | None:
@@ -166,6 +188,15 @@ def rewritten(
     return mapped(term, lambda part: rewritten(part, old, new, variables, kept))
 
 
+def _given_numbers(here: Setting, term: Term, kept: set[Term]) -> Term:
+    """With the numbers that the hypotheses give put in at once, if there are more than two."""
+    changed = [term]
+    for _, variables, relation in here.relations():
+        if relation.op == "eq" and not (variables or relation.args[1].free):
+            changed.append(rewritten(changed[-1], relation.args[0], relation.args[1], (), kept))
+    return changed[-1] if len(set(changed)) > 3 else term
+
+
 def _by_facts(here: Setting, term: Term, kept: set[Term], *, may_grow: bool) -> Iterator[Proposal]:
     """An equation that is known, from left to right. Those of moments come with `_known_moment`,
     and one that spells out a matrix is used only where it `may_grow`."""
@@ -183,12 +214,58 @@ def _by_facts(here: Setting, term: Term, kept: set[Term], *, may_grow: bool) -> 
         ):
             changed = rewritten(term, old, new, variables, kept | cited if spells_out else kept)
             if changed != term and old not in visible(new):
-                yield algebra.cleared_up(here.layout, changed), here.citing([fact])
+                yield here.tidied(changed), here.citing([fact])
+
+
+def _backwards_by_facts(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposal]:
+    """A known equation from right to left, if it was cited or leads to the target's symbols."""
+    wanted = frozenset[Sym]().union(*(part.free for part in kept)) - term.free
+    for fact, variables, relation in here.relations():
+        new, old = relation.args
+        is_apt = (fact in here.labels and old.depth > 1) or new.free & wanted
+        if (
+            relation.op == "eq"
+            and old.free
+            and not variables
+            and is_apt
+            and new not in visible(term)
+        ):
+            if (changed := rewritten(term, old, new, (), kept)) != term:
+                yield here.tidied(changed), here.citing([fact])
+
+
+def _limit_inside(term: Term, here: Setting) -> Term | None:
+    """The limit of a sum or of a function's value, from those of its parts."""
+    match term:
+        case Bind("limit", (x,), App(op, args), point) if op == "add" or op in FUNCTIONS:
+            return apply(op, *(bind("limit", x, a, *point) if x in a.free else a for a in args))
+    return None
+
+
+def _by_bayes(term: Term, here: Setting) -> Term | None:
+    """P(A | B), where the hypotheses speak of P(B | A)."""
+    match as_written(term):
+        case App("given", (App("P", (a,)), b)) if is_statement(b) and here.speaks_of(
+            probability(b, a)
+        ):
+            joint = mul(probability(b, a), probability(a))
+            other = apply("not", a)
+            if here.speaks_of(probability(b)):
+                return div(joint, probability(b))
+            return div(joint, add(joint, mul(probability(b, other), probability(other))))
+    return None
+
+
+def _complement(term: Term, here: Setting) -> Term | None:
+    match as_written(term):
+        case App("P", (App("not", (a,)),)) if here.speaks_of(probability(a)):
+            return sub(ONE, probability(a))
+    return None
 
 
 def _simpler_argument(term: Term, here: Setting) -> Term | None:
     """What a mean, a norm or a square is taken of, if it has a shorter form."""
-    if not (is_op(term, "add", "mul") and term.is_random and is_worked_out(term)):
+    if not (is_op(term, "add", "mul", "log") and term.is_random and is_worked_out(term)):
         return None
     value = here.value(term)
     if any(isinstance(part, Ref) and part not in visible(term) for part in visible(value)):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from symcheck.deriving import solving
 from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, summands
+from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.passages import Chain, Passage, say
 from symcheck.deriving.working.setting import Setting
@@ -73,6 +74,8 @@ def _solved(here: Setting, claim: Term, unknown: Sym) -> list[Passage]:
     for fact, variables, relation in here.relations():
         left, right = relation.args
         if relation.op == "eq" and not variables and unknown in left.free and left != unknown:
+            if unknown.shape and is_worked_out(left) and right in visible(claim):
+                return []  # a chain puts the left side in its place, and cancels
             others = Setting(
                 here.goal,
                 [f for f in here.facts if f != fact],

@@ -9,9 +9,9 @@ from symcheck.deriving.algebra import zero_like
 from symcheck.deriving.products import is_op, summands
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
-from symcheck.deriving.working.chains import TURNED, end_of, line
+from symcheck.deriving.working.chains import end_of, line
 from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say
-from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
+from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.deriving.working.signs import plainly_nonnegative
 from symcheck.terms.build import (
     ONE,
@@ -25,13 +25,14 @@ from symcheck.terms.build import (
     transpose,
     unfolded,
 )
-from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.nodes import App, Bind, Sym, Term
 
+_SUMS = ("sum", "product")
 _VAGUE = (("simplifying",), ("collecting terms",), ("bounding",), ("summing",), ("",))
 
 
-def relation(here: Setting, claim: Term, before: Term | None = None) -> list[Passage]:
-    """In the step of an induction, `before` is the index at which the claim is known."""
+def relation(here: Setting, claim: Term) -> list[Passage]:
+    before = _known_length(here, claim)
     match unfolded(claim):
         case App(op, (left, right)) if op in TURNED:
             if _count_sums(right) > _count_sums(left) and before is not None:
@@ -45,13 +46,27 @@ def relation(here: Setting, claim: Term, before: Term | None = None) -> list[Pas
         case App("independent", (x, y)) if not (is_op(x, "group") or is_op(y, "group")):
             return _uncorrelated(here, x, y)
         case App("rounds", (left, digits)):
-            value = here.deriver.answer(left).term
-            chain = None if value.free else chains.equation(here, left, value)
-            last = chain and line(here, value, "rounds", (digits, ()))
-            return [Chain(left, (*chain.lines, last))] if chain and last else []
+            lines = chains.worked(here, left, ZERO)
+            end = end_of(left, lines)
+            value = here.deriver.answer(end).term
+            chain = None if value.free else chains.equation(here, end, value)
+            lines += chain.lines if chain else ()
+            last = (
+                lines and not value.free and line(here, end_of(left, lines), "rounds", (digits, ()))
+            )
+            whole = last and chains.shortened(here, left, [*lines, last])
+            return [whole] if whole else []
         case App("psd" | "pd" as op, (matrix,)):
             return _definite(here, matrix, is_strict=op == "pd")
     return []
+
+
+def _known_length(here: Setting, claim: Term) -> Term | None:
+    """The k of a cited fact about a sum up to k, if the claim has it up to k + 1."""
+    ends = (
+        p.args[1] for f in here.labels for p in visible(f) if isinstance(p, Bind) and p.op in _SUMS
+    )
+    return next((k for k in ends if any(rules.last_term_apart(p, k) for p in visible(claim))), None)
 
 
 def _count_sums(term: Term) -> int:
@@ -67,9 +82,8 @@ def _last_terms(here: Setting, term: Term, before: Term) -> list[Line]:
 def _inequality(
     here: Setting, op: str, left: Term, opening: list[Line], right: Term
 ) -> list[Passage]:
-    forward = [*opening, *chains.worked(here, end_of(left, opening), right)]
+    forward = [*opening, *chains.bounded(here, op, end_of(left, opening), right)]
     back = chains.worked(here, right, end_of(left, forward))
-    forward += chains.bounded(here, op, end_of(left, forward), end_of(right, back))
     is_strict = op in ("lt", "gt") and not any(each.relation == op for each in forward)
     op = op if is_strict else {"lt": "le", "gt": "ge"}.get(op, op)
     a, b = end_of(left, forward), end_of(right, back)
@@ -84,6 +98,18 @@ def _inequality(
     if sign and not (forward or tail):
         return sign
     joint = line(here, a, op, (b, ("as shown next",) if sign else "bounding"))
+    if len(sign) == 1 and isinstance(only := sign[0], Chain) and not only.lines[1:]:
+        return (
+            [Chain(left, (*forward, joint._replace(reason=only.lines[0].reason), *tail))]
+            if joint
+            else []
+        )
+    if (
+        sign
+        and here.is_evident(apply(op, a, b))
+        and not any(is_op(p, "add") for p in visible(sub(a, b).args[0]))
+    ):
+        joint, sign = line(here, a, op, (b, "bounding")), []
     if joint and not (sign or _is_short_step(here, apply(op, a, b))):
         return []
     return (

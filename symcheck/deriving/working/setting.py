@@ -6,22 +6,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from symcheck.deriving import algebra
 from symcheck.deriving.closed_forms import Deriver
 from symcheck.deriving.products import Layout, is_op, length
 from symcheck.deriving.rewriting import in_order, mapped
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import Effort, Prover, where_defined
-from symcheck.terms.build import OO, ShapeError, between
+from symcheck.terms.build import OO, ShapeError, between, bind
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.shorthand import is_mirror_image
 from symcheck.terms.text import plain_name
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import children, walk
 
 LINE, KERNEL_ALONE = Effort(12_000, 2), Effort(12_000, 0)
 AT_A_GLANCE = Effort(700, -1)
-_QUICK = Effort(5_000, 1)
+QUICK = Effort(5_000, 1)
+TURNED = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
 _MAX_FACTS, _LONGEST_QUOTED, _LONGEST_SOLVED = 12, 44, 36
 _TITLES = frozenset(lemma.title for lemma in LEMMAS.values())
+_LAWS = ("distributed", "iid", "independent", "minimiser")
 _OVER_INDICES = ("sum", "product", "diag", "column", "maximum")
 
 Rule = Callable[[Term, "Setting"], Term | None]
@@ -47,7 +51,26 @@ class Setting:
     @cached_property
     def deriver(self) -> Deriver:
         bound = (v for part in walk(self.goal) if isinstance(part, Bind) for v in part.variables)
-        return Deriver((*self.facts, *self.ranges), self.names, list(bound))
+        return Deriver(self.known, self.names, list(bound))
+
+    @cached_property
+    def own(self) -> frozenset[Term]:
+        """The parts of the goal, as its author wrote them."""
+        mirrored = {p for part in walk(self.goal) if is_mirror_image(part) for p in children(part)}
+        return frozenset(walk(self.goal)).difference(mirrored, *map(children, mirrored))
+
+    def tidied(self, term: Term) -> Term:
+        return algebra.cleared_up(self.layout, term, self.own)
+
+    @property
+    def known(self) -> tuple[Term, ...]:
+        return *self.ranges, *self.facts
+
+    @cached_property
+    def without_equations(self) -> Setting:
+        """Where normal forms are equal only by algebra, and not by a hypothesis."""
+        kept = [f for f in self.facts if not any(is_op(p, "eq", *_LAWS) for p in walk(f))]
+        return Setting(self.goal, kept, self.names, ranges=self.ranges)
 
     def knowing(self, *facts: Term, label: str = "") -> Setting:
         labels = self.labels | dict.fromkeys(facts if label else (), label)
@@ -71,8 +94,11 @@ class Setting:
             self._values[term] = term if found.failure else found.term
         return self._values[term]
 
+    def speaks_of(self, term: Term) -> bool:
+        return any(term in walk(fact) for fact in self.facts)
+
     def is_free(self, symbol: Sym) -> bool:
-        return any(symbol in fact.free for fact in (*self.facts, *self.ranges))
+        return any(symbol in fact.free for fact in self.known)
 
     def letter(self, choices: str, like: Sym) -> Sym | None:
         """A symbol whose name is not in use."""
@@ -97,7 +123,7 @@ class Setting:
     def reason(self, statement: Term, otherwise: str) -> Words:
         """The facts and lemmas that a proved statement needs, or `otherwise` if it needs none."""
         needed = self.needed(statement)
-        lemmas = sorted((self._trusts(statement, needed, _QUICK) or frozenset()) & _TITLES)
+        lemmas = sorted((self._trusts(statement, needed, QUICK) or frozenset()) & _TITLES)
         return self.citing(needed, lemmas) or (otherwise,)
 
     def _trusts(
@@ -133,7 +159,7 @@ class Setting:
         """Few facts from which it follows. Those that only make it defined are left out."""
 
         kept = list(dict.fromkeys(self.facts))
-        effort = _QUICK if self._trusts(statement, kept, KERNEL_ALONE) is None else KERNEL_ALONE
+        effort = QUICK if self._trusts(statement, kept, KERNEL_ALONE) is None else KERNEL_ALONE
 
         def suffice(facts: Sequence[Term]) -> bool:
             return self._trusts(statement, facts, effort) is not None
@@ -152,7 +178,7 @@ class Setting:
             while isinstance(inner, Bind) and inner.op == "forall":
                 variables += inner.variables
                 inner = inner.body
-            if isinstance(inner, App) and inner.op in ("eq", "le", "lt", "ge", "gt"):
+            if isinstance(inner, App) and inner.op in TURNED:
                 yield fact, tuple(variables), inner
 
 
@@ -161,6 +187,16 @@ def bare(fact: Term) -> Term:
     while isinstance(fact, Bind) and fact.op == "forall":
         fact = fact.body
     return fact
+
+
+def separated(fact: Term) -> Iterator[Term]:
+    """Its conjuncts, each under the quantifiers."""
+    if isinstance(fact, App) and fact.op == "and":
+        yield from (part for each in fact.args for part in separated(each))
+    elif isinstance(fact, Bind) and fact.op == "forall":
+        yield from (bind("forall", fact.variables, p, *fact.args) for p in separated(fact.body))
+    else:
+        yield fact
 
 
 def is_series(term: Term) -> bool:

@@ -2,36 +2,59 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+import warnings
+from collections.abc import Callable
 
 from symcheck.deriving.questions import facts_of
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.arguments import Writer
 from symcheck.deriving.working.passages import Passage
-from symcheck.deriving.working.setting import Setting
+from symcheck.deriving.working.setting import Setting, separated
 from symcheck.terms.derivation import Derivation, Let, Show, Use
 from symcheck.terms.nodes import Term
 
 
-def written_proofs(theorem: Derivation) -> dict[int, list[Passage]]:
-    """By the position of a step among the items. The theorem must have been proved."""
+class ProofNotWritten(RuntimeWarning):
+    """Writing a proof ended in an internal error. The theorem stands without it."""
+
+
+def written_proofs(
+    theorem: Derivation, is_stated_whole: Callable[[Show], bool] = lambda step: not step.links[1:]
+) -> dict[int, list[Passage]]:
+    """By the position of a step among the items. The theorem must have been proved.
+
+    A step whose links are not all in the theorem's statement is its author's own working.
+    """
     if not all(step.is_conclusion for step in theorem.steps):
         return {}
     lets = [item for item in theorem.items if isinstance(item, Let)]
     names = [let.name for let in lets if not let.name.args and not let.spans]
+    hypotheses = [part for each in theorem.hypotheses for part in separated(each)]
     writer, proofs = Writer(), {}
     applied: list[Term] = []
     shown: list[Term] = []
+
+    def proof(step: Show, statement: Term) -> list[Passage]:
+        claim = step.scoped(statement)
+        here = Setting(claim, hypotheses, [n for n in names if n in visible(claim)])
+        here = here.knowing(*applied, label="the result applied")
+        if shown and not here.proves(claim):
+            here = here.knowing(*shown, label="the above")
+        return writer.proof(here, claim, step.hints)
+
     for position, item in enumerate(theorem.items):
-        if isinstance(item, Show) and not (item.note or item.links[1:]) and item.admitted is None:
-            claim = item.scoped(item.links[0].statement)
-            here = Setting(claim, theorem.hypotheses, [n for n in names if n in visible(claim)])
-            here = here.knowing(*applied, label="the result applied")
-            # The theorem stands without a written proof, so no fault here may stop an export.
-            with suppress(Exception):
-                if shown and not here.proves(claim):
-                    here = here.knowing(*shown, label="the above")
-                if passages := writer.proof(here, claim, item.hints):
-                    proofs[position] = passages
+        if (
+            isinstance(item, Show)
+            and not item.note
+            and item.admitted is None
+            and is_stated_whole(item)
+        ):
+            try:
+                if all(each := [proof(item, link.statement) for link in item.links]):
+                    proofs[position] = [passage for part in each for passage in part]
+            except Exception as error:  # the theorem stands, so no fault here may stop an export
+                place = item.links[0].place
+                message = f"no proof was written for {theorem.name}: internal error: {error!r}"
+                warnings.warn_explicit(message, ProofNotWritten, place.path, place.line)
         (applied if isinstance(item, Use) else shown).extend(facts_of(item))
     return proofs

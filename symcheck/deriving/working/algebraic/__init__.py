@@ -1,0 +1,1 @@
+"""Written proofs of inequalities between algebraic expressions in a few symbols."""

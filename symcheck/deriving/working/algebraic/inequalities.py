@@ -1,0 +1,250 @@
+"""The standard ways to an inequality in a few symbols, of which the shortest is told.
+
+A cyclic sum is bounded term by term by a tangent, or as a whole by the Cauchy–Schwarz inequality;
+roots are removed by squaring; and what is left is a difference of plain sign. Floats only choose
+what to try: every line is proved.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import inf
+
+from symcheck.deriving.products import is_op, length, read, summands
+from symcheck.deriving.rewriting import visible
+from symcheck.deriving.working.algebraic.differences import by_difference, constraints
+from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
+from symcheck.deriving.working.algebraic.sampling import Sampler
+from symcheck.deriving.working.instances import adds_up, instance, is_nonnegative
+from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say, size
+from symcheck.deriving.working.polishing import neatened
+from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, number, power, sub
+from symcheck.terms.nodes import App, Num, Sym, Term
+from symcheck.terms.traverse import substitute
+
+_ALGEBRAIC = ("add", "mul", "div", "neg", "pow", "sqrt")
+_SHORT, _BRUTE_FORCE = 450, 1.4
+"""A proof that is kept at once; and how much longer one counts that only multiplies out."""
+
+
+def argument(here: Setting, claim: Term) -> list[Passage]:
+    if not (isinstance(claim, App) and claim.op in ("le", "ge")):
+        return []
+    parts = [part for side in claim.args for part in visible(side)]
+    is_algebraic = all(
+        isinstance(p, Num) or is_op(p, *_ALGEBRAIC) or (isinstance(p, Sym) and not p.shape)
+        for p in parts
+    )
+    has_fixed_powers = not any(
+        p.args[1].free for p in parts if isinstance(p, App) and p.op == "pow"
+    )
+    if not (is_algebraic and has_fixed_powers and 2 <= len(claim.free) <= 4) or claim.is_random:
+        return []
+    ring = Ring(sorted(claim.free, key=lambda symbol: symbol.name))
+    small, large = claim.args if claim.op == "le" else claim.args[::-1]
+    best: list[Passage] = []
+    least = inf
+    for position, found in enumerate(_Ways(here, ring).all(small, large)):
+        if found and (cost := size(found) * (1 if position else _BRUTE_FORCE)) < least:
+            best, least = found, cost
+        if least <= _SHORT:
+            break
+    return best
+
+
+class _Ways:
+    def __init__(self, here: Setting, ring: Ring) -> None:
+        self.here, self.ring = here, ring
+        self.sampler = Sampler(ring, constraints(here, ring))
+
+    def all(self, small: Term, large: Term) -> Iterator[list[Passage]]:
+        yield self.directly(small, large)
+        if len(self.ring.symbols) > 2:
+            for is_large in (True, False):
+                whole, other = (large, small) if is_large else (small, large)
+                if split := self._cyclic_sum(whole):
+                    yield next(filter(None, self._termwise(*split, whole, other, is_large)), [])
+                    ways = self._over_fractions if is_large else self._over_roots
+                    if not split[1]:
+                        yield next(filter(None, ways(split[0], whole, other)), [])
+
+    def directly(self, small: Term, large: Term) -> list[Passage]:
+        """By the difference of the sides, or of their squares."""
+        here, ring = self.here, self.ring
+        if ring.quotient(sub(large, small)):
+            return by_difference(here, ring, small, large)
+        low, high = (self._square(side) for side in (small, large))
+        if low is None or high is None or not is_nonnegative(here, large):
+            return []
+        found = by_difference(here, ring, low, high)
+        is_root = any(is_op(part, "sqrt") for part in visible(large))
+        lead = ("The greater side is not negative",) if is_root else (large, " is not negative")
+        return found and [
+            say(*(lead if is_root else ("Now ", *lead)), ", so it is enough to compare squares."),
+            *found,
+        ]
+
+    def _square(self, term: Term) -> Term | None:
+        """Of a product of rational factors and roots, without the roots."""
+        squared = neatened(self.here, self.ring.layout.term(read(term).raised(2)))
+        return squared if self.ring.quotient(squared) else None
+
+    def _cyclic_sum(self, side: Term) -> tuple[list[Term], list[Term]] | None:
+        """The summands that are the turns of the first, in that order, and the other summands."""
+        rest, members = [*summands(side)], []
+        for turn in self.ring.turns(rest[0]):
+            same = next((each for each in rest if self.sampler.agree(each, turn)), None)
+            if same is None:
+                return None
+            members.append(same)
+            rest.remove(same)
+        return members, rest
+
+    def _finish(self, bound: Term, other: Term, is_large: bool) -> list[Passage] | None:
+        """That the bound will do; no passages if it equals the other side."""
+        if self.here.proves(apply("eq", bound, other), KERNEL_ALONE):
+            return []
+        last = apply("ge" if is_large else "le", bound, other)
+        if not last.free and self.here.proves(last):
+            return [say("Finally, ", last, ".")]
+        found = self.directly(*((other, bound) if is_large else (bound, other)))
+        return (
+            [say("It remains to compare the last member with ", other, "."), *found]
+            if found
+            else None
+        )
+
+    def _termwise(
+        self, members: list[Term], rest: list[Term], whole: Term, other: Term, is_large: bool
+    ) -> Iterator[list[Passage]]:
+        here, op = self.here, "ge" if is_large else "le"
+        for tangent in self._tangents(members[0]):
+            bounds = self.ring.turns(tangent)
+            total = add(*bounds, *rest)
+            if not self.sampler.hold(op, (members[0], tangent), (total, other)):
+                continue
+            pairs = [(t, m) if is_large else (m, t) for m, t in zip(members, bounds, strict=True)]
+            value = self._added_up(total, other)
+            first = self.directly(*pairs[0])
+            ending = self._finish(value, other, is_large) if first else None
+            if ending is None or not all(self.directly(*pair) for pair in pairs[1:]):
+                continue
+            facts = [apply(op, *pair) for pair in zip(members, bounds, strict=True)]
+            if not adds_up(here, facts, apply(op, whole, total), rest):
+                continue
+            lines = (
+                Line(op, total, ("by (1) and its cyclic shifts",)),
+                Line("eq", value, here.reason(apply("eq", total, value), "adding")),
+            )
+            claimed = [
+                Cited(("We claim that",), facts[0], 1),
+                *[say("Indeed,")] * isinstance(first[0], Chain),
+            ]
+            yield [*claimed, *first, say("Hence"), Chain(whole, lines), *ending]
+
+    def _added_up(self, total: Term, other: Term) -> Term:
+        if self.here.proves(apply("eq", total, other), KERNEL_ALONE):
+            return other
+        value = self.here.value(total)
+        return self.here.without_equations.value(total) if value.free else value
+
+    def _tangents(self, member: Term) -> Iterator[Term]:
+        """Simple terms that touch it where all the symbols are equal."""
+        here, xs = Setting(member, ()), self.ring.symbols
+        degree, centre = self.sampler.degree(member), self.sampler.centre
+
+        def at(term: Term, point: Term) -> Term:
+            return here.value(substitute(term, dict.fromkeys(xs, point)))
+
+        def slopes(point: Term) -> list[Term]:
+            return [
+                at(here.value(bind("diff", x, member, x)), point) if x in member.free else ZERO
+                for x in xs
+            ]
+
+        for p in dict.fromkeys((degree or 1, 1, 2)) if degree is not None else ():
+            scale = power(add(*(power(x, number(p)) for x in xs)), number((degree - p) // p))
+            if (degree - p) % p == 0:
+                value, n = at(member, ONE), len(xs)
+                weights = (
+                    div(
+                        sub(slope, mul(value, number(degree - p), div(ONE, number(n)))),
+                        mul(number(p), at(scale, ONE)),
+                    )
+                    for slope in slopes(ONE)
+                )
+                form = add(*(mul(w, power(x, number(p))) for w, x in zip(weights, xs, strict=True)))
+                yield here.value(mul(form, scale))
+        for p in (1, 2) if centre is not None else ():
+            point = number(centre)
+            rises = (
+                mul(
+                    div(slope, number(p * centre ** (p - 1))),
+                    sub(power(x, number(p)), number(centre**p)),
+                )
+                for slope, x in zip(slopes(point), xs, strict=True)
+            )
+            yield here.value(add(at(member, point), *rises))
+
+    def _over_fractions(
+        self, members: list[Term], whole: Term, other: Term
+    ) -> Iterator[list[Passage]]:
+        """Σ x²/y ≥ (Σ x)² / Σ y."""
+        ring = self.ring
+        a, b, c = ring.symbols[:3]
+        for x in (a, ONE, power(a, TWO), b, c, mul(b, c), add(a, b), add(b, c)):
+            y = ring.quotient(div(power(x, TWO), members[0]))
+            if y is None or len(y.bottom) > 1 or not is_plainly_positive(y.top * y.bottom):
+                continue
+            tops, bottoms = ring.turns(x), ring.turns(ring.term(y))
+            below = ring.quotient(add(*bottoms))
+            assert below is not None
+            bound = div(neatened(self.here, power(add(*tops), TWO)), ring.term(below))
+            if self.sampler.hold("ge", (bound, other)):
+                yield self._by_cauchy_schwarz(tops, bottoms, whole, bound, other)
+
+    def _by_cauchy_schwarz(
+        self, tops: list[Term], bottoms: list[Term], whole: Term, bound: Term, other: Term
+    ) -> list[Passage]:
+        us = [Sym(f"u{k}") for k in range(len(tops))]
+        vs = [Sym(f"v{k}", "positive") for k in range(len(tops))]
+        fractions = add(*(div(power(u, TWO), v) for u, v in zip(us, vs, strict=True)))
+        general = apply("ge", fractions, div(power(add(*us), TWO), add(*vs)))
+        fact = instance(
+            self.here, [], general, dict(zip((*us, *vs), (*tops, *bottoms), strict=True))
+        )
+        ending = self._finish(bound, other, True) if fact else None
+        if not isinstance(fact, App) or ending is None:
+            return []
+        spread = fact.args[0]
+        links = apply("eq", whole, spread), apply("eq", fact.args[1], bound)
+        is_extended = tops[0] != ONE and length(spread) != length(whole)
+        lines = [Line("eq", spread, ("extending each fraction",))] * is_extended
+        lines.append(Line("ge", bound, ("by the Cauchy–Schwarz inequality",)))
+        return [Chain(whole, tuple(lines)), *ending] * all(map(self.here.proves, links))
+
+    def _over_roots(self, members: list[Term], whole: Term, other: Term) -> Iterator[list[Passage]]:
+        """(Σ x)² ≤ n Σ x²."""
+        squares = [self._square(each) for each in members]
+        limit = self._square(other)
+        if limit is None or self.ring.quotient(whole) or not all(squares):
+            return
+        count = number(len(members))
+        bound = mul(count, add(*filter(None, squares)))
+        us = [Sym(f"u{k}") for k in range(len(members))]
+        general = apply("le", power(add(*us), TWO), mul(count, add(*(power(u, TWO) for u in us))))
+        if self.sampler.hold("le", (bound, limit)) and is_nonnegative(self.here, other):
+            fact = instance(self.here, [], general, dict(zip(us, members, strict=True)))
+            ending = self._finish(bound, limit, False)
+            if (
+                isinstance(fact, App)
+                and ending is not None
+                and self.here.proves(apply("eq", fact.args[1], bound))
+            ):
+                line = Line("le", bound, ("by the Cauchy–Schwarz inequality",))
+                yield [
+                    say("We compare squares. First,"),
+                    Chain(power(whole, TWO), (line,)),
+                    *ending,
+                ]

@@ -1,0 +1,98 @@
+"""The mean or variance of a function of one random value, from the density of its law."""
+
+from __future__ import annotations
+
+from symcheck.deriving import rules
+from symcheck.deriving.kinds import is_worked_out
+from symcheck.deriving.products import is_op, read
+from symcheck.deriving.working import chains
+from symcheck.deriving.working.inferences import SHORT, inference
+from symcheck.deriving.working.integrals import evaluation
+from symcheck.deriving.working.passages import Chain, Line, Passage, say
+from symcheck.deriving.working.polishing import neatened
+from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
+from symcheck.terms import laws
+from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, number, power
+from symcheck.terms.derivation import Hint
+from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.traverse import Lambda, substitute
+
+_MAX_VALUES = 6
+
+
+def argument(here: Setting, claim: Term) -> list[Passage]:
+    match claim:
+        case App("eq", (App("E" | "var" as op, (inner,)) as moment, value)) if is_worked_out(value):
+            random = [symbol for symbol in inner.free if symbol.is_random]
+            if len(random) == 1 and not inner.shape and (law := _law_of(here, random[0], claim)):
+                if op == "E" and rules.linearity_of_means(here.layout, moment) == moment:
+                    return _mean(here, law, moment, value)
+                if op == "var" and inner == random[0]:
+                    return _variance(here, law, inner, value)
+    return []
+
+
+def _law_of(here: Setting, x: Sym, claim: Term) -> Term | None:
+    """A hypothesis that gives it; or else the law from which the search takes the mean."""
+    for fact in here.facts:
+        if is_op(fact, "distributed"):
+            stated = laws.statement_of(fact)
+            if stated.subject == x and not (stated.given or x.shape):
+                return fact
+    found = (
+        None if here.proves(claim, KERNEL_ALONE) else inference(here.known, claim, efforts=[SHORT])
+    )
+    used = (
+        node.args[1] for node in (found.below() if found else ()) if node.lemma == "expectation"
+    )
+    return next((law for law in used if isinstance(law, Term)), None)
+
+
+def _variance(here: Setting, law: Term, x: Term, value: Term) -> list[Passage]:
+    means = [apply("E", x), apply("E", power(x, TWO))]
+    first, second = (_mean(here, law, each, here.value(each)) for each in means)
+    if not (first and second):
+        return []
+    spread = rules.variance_by_moments(here.layout, apply("var", x))
+    assert spread is not None
+    put = apply("add", here.value(means[1]), apply("neg", power(here.value(means[0]), TWO)))
+    lines = [Line("eq", spread, ("expanding the square",)), Line("eq", put, ("by the above",))]
+    lines += [Line("eq", value, ("simplifying",))] * (put != value)
+    whole = Chain(apply("var", x), tuple(lines))
+    return [*first, say("Likewise,"), second[-1], say("Hence"), whole] * chains.holds(here, whole)
+
+
+def _mean(here: Setting, law: Term, mean: App, value: Term) -> list[Passage]:
+    stated = laws.statement_of(law)
+    kind = laws.row(stated.law)
+    x = here.letter(
+        "kj" if kind.is_discrete else "xyuz", Sym("x", "integer" if kind.is_discrete else "real")
+    )
+    if x is None or not isinstance(stated.subject, Sym):
+        return []
+    f = Lambda((x,), substitute(mean.args[0], {stated.subject: x}))
+    weight = neatened(here, laws.formula(kind.density, stated.law, x=x))
+    low, high = laws.ends(stated.law)
+    whole: Term = laws.over_support(stated.law, x, mul(f.body, weight))
+    if kind.is_discrete and not (low.free or high.free or infinite_side(high)):
+        whole = _table(here, stated.law, f) or whole
+    link, hint = apply("eq", mean, whole), Hint("lemma", (mean, law, f), "expectation")
+    if not (
+        here.proves(link, KERNEL_ALONE) or inference((*here.known, law), link, [hint], [SHORT])
+    ):
+        return []
+    source = "mass function" if kind.is_discrete else "density"
+    rest = evaluation(here, whole, value)
+    opening = Line("eq", whole, (f"by the {source}",))
+    lead = say(f"The {source} of ", stated.subject, " is ", weight, " on its support, so")
+    known = [say("By the hypotheses, ", law, ".")] * (law not in here.facts)
+    return rest and [*known, lead, Chain(mean, (opening, *rest))]
+
+
+def _table(here: Setting, law: Term, f: Lambda) -> Term | None:
+    """Each of a few values times its probability."""
+    low, high = (int(read(here.value(end)).number) for end in laws.ends(law))
+    if high - low >= _MAX_VALUES:
+        return None
+    masses = ((k, here.value(laws.density(law, k))) for k in map(number, range(low, high + 1)))
+    return add(*(mul(f.at([k]), mass) for k, mass in masses if mass != ZERO))

@@ -1,0 +1,184 @@
+"""A statement that the search made, as a person would write it: no idle factors, no mirrored
+extrema, and each part spelt as the author spelt it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from symcheck.deriving import algebra
+from symcheck.deriving.products import is_op, length, negated, read, summands
+from symcheck.deriving.rewriting import mapped, visible
+from symcheck.deriving.working.setting import KERNEL_ALONE, QUICK, TURNED, Setting, bare
+from symcheck.kernel.context import Stuck
+from symcheck.kernel.forms.poly import NoForm
+from symcheck.kernel.view import View
+from symcheck.prover import where_defined
+from symcheck.terms.build import (
+    ONE,
+    TRUE,
+    ZERO,
+    ShapeError,
+    add,
+    apply,
+    between,
+    bind,
+    is_law,
+    is_statement,
+    neg,
+    number,
+)
+from symcheck.terms.events import probability
+from symcheck.terms.nodes import App, Bind, Num, Ref, Term
+from symcheck.terms.shorthand import as_written, is_law_quantity, is_mirror_image, mirror_image
+from symcheck.terms.traverse import walk
+
+_LONGER_BY = 4
+"""How much longer the author's spelling of a part may be."""
+
+
+def polished(here: Setting, statement: Term) -> Term:
+    """The neatest form of a statement that the kernel gets from it."""
+    named = here.deriver.renamed(statement, here.goal)
+    if isinstance(named, Bind) and named.op == "forall" and not here.is_free(named.variables[0]):
+        (x,), bounds = named.variables, named.args
+        inside = here.ranging(*between(x, bounds[0], bounds[1], "le")) if bounds else here
+        return bind("forall", x, polished(inside, named.body), *bounds)
+    for new in _forms(here, named):
+        effort = QUICK if is_op(new, "distributed") else KERNEL_ALONE
+        if new == named or here.knowing(named).proves(where_defined(new), effort):
+            return new
+    return named
+
+
+def _forms(here: Setting, statement: Term) -> Iterator[Term]:
+    with suppress(ShapeError):
+        neat = _unmirrored(neatened(here, statement))
+        yield in_authors_words(here, neat)
+        yield neat
+
+
+def neatened(here: Setting, term: Term) -> Term:
+    """An equal term, without what is idle in it. Nothing is proved."""
+
+    def visit(part: Term) -> Term:
+        if part in here.own:
+            return part
+        match as_written(part):
+            case App("P", (event,)):
+                mean = probability(neatened(here, event))
+                return mean if _speaks_of_events(here) else mean.body
+            case App("item" | "sign" | "one_norm" | "max_norm"):
+                return part
+        return _simpler(here, mapped(part, visit))
+
+    return here.tidied(visit(here.tidied(term)))
+
+
+def _simpler(here: Setting, term: Term) -> Term:
+    match term:
+        case App("add"):
+            return algebra.collected(here.layout, term)
+        case App("sqrt" | "pow" | "abs", (base, *_)) if base == ONE:
+            return ONE
+        case App("pow", (base, exponent)) if exponent == ZERO and not base.shape:
+            return ONE
+        case App("exp" | "log" as op, (at,)) if at == (ZERO if op == "exp" else ONE):
+            return ONE if op == "exp" else ZERO
+        case App("div", (Num(), Num())) if read(term).number.denominator == 1:
+            return number(read(term).number)
+        case App("cov", (x, y)) if x == y:
+            return apply("cov" if x.shape else "var", x)
+        case App("where_defined", (statement,)):
+            return statement
+        case App("implies", (condition, conclusion)) if condition == TRUE:
+            return conclusion
+        case App("E", (App("indicator", (event,)),)) if _speaks_of_events(here):
+            return probability(event)
+        case Bind("inf" | "maximum", _, App("neg")) if _speaks_of_mirror_images(here):
+            return neg(mirror_image(term))
+    return term
+
+
+def _speaks_of_events(here: Setting) -> bool:
+    return not any(is_op(part, "indicator") for part in visible(here.goal))
+
+
+def _speaks_of_mirror_images(here: Setting) -> bool:
+    return any(is_mirror_image(part) for each in (here.goal, *here.facts) for part in visible(each))
+
+
+def _unmirrored(statement: Term) -> Term:
+    """As a ≤ b for -b ≤ -a."""
+    match statement:
+        case App(op, (left, right)) if op in TURNED:
+            opposite = [is_op(summands(side)[0], "neg") for side in (left, right)]
+            is_mirrored = any(
+                is_mirror_image(negated(side)) and is_op(side, "neg") for side in (left, right)
+            )
+            if all(opposite) or is_mirrored:
+                sides = (each if each == ZERO else negated(each) for each in (left, right))
+                return apply(TURNED[op], *sides)
+        case App("and" | "implies") | Bind("forall"):
+            return mapped(statement, _unmirrored)
+    return statement
+
+
+def in_authors_words(here: Setting, term: Term, *, solves: bool = False) -> Term:
+    """With each part that is equal to one of the theorem's own spelt alike: equal by algebra
+    alone, or with `solves` by the known equations too."""
+    plain = here if solves else here.without_equations
+    own = [*dict.fromkeys(filter(_is_value, visible(here.goal))), *here.names]
+    own += [p for fact in here.facts for p in visible(fact) if _is_value(p) and p not in own]
+
+    def visit(view: View, part: Term) -> Term:
+        if part in own:
+            return part
+        if _is_value(part) and (form := _form(view, part)) is not None:
+            for each in own:
+                is_fit = each.free and length(each) <= length(part) + _LONGER_BY
+                is_fit = is_fit and _binders(part) <= _binders(each)
+                if is_fit and len(each.shape) == len(part.shape) and _form(view, each) == form:
+                    return each
+        if isinstance(part, Bind) and not is_op(part, "forall"):
+            return part
+        return mapped(part, partial(visit, view))
+
+    def whole(view: View) -> Term:
+        new = visit(view, term)
+        sides = getattr(bare(new), "args", ())
+        return term if len(sides) == 2 and sides[0] == sides[1] else new
+
+    with suppress(Stuck):
+        return plain.deriver.prover.scope.ask(whole, term, KERNEL_ALONE.steps)
+    return term
+
+
+def _is_value(part: Term) -> bool:
+    is_compound = part.depth > 1 and not is_op(part, "item", "group", "row")
+    is_named_law = isinstance(part, Ref) and is_law_quantity(part)
+    return is_compound and not (is_statement(part) or is_law(part) or is_named_law)
+
+
+def _binders(term: Term) -> set[str]:
+    """Another spelling may not work one of these out in passing."""
+    return {part.op for part in walk(term) if isinstance(part, Bind)}
+
+
+def _form(view: View, part: Term) -> object:
+    with suppress(NoForm, Stuck, ShapeError):
+        return frozenset(view.form(part).terms.items()) or None
+    return None
+
+
+def balanced(inequality: Term) -> Term:
+    """As a + b ≥ c for a + b - c ≥ 0."""
+    match inequality:
+        case App("ge" | "gt" as op, (total, zero)) if zero == ZERO:
+            below = [negated(each) for each in summands(total) if is_op(each, "neg")]
+            above = [each for each in summands(total) if not is_op(each, "neg")]
+            return apply(op, add(*above), add(*below)) if above and below else inequality
+        case Bind("forall"):
+            return mapped(inequality, balanced)
+    return inequality
