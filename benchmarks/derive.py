@@ -46,13 +46,18 @@ def timed(claims: list[dict[str, Any]]) -> tuple[list[str | None], list[float]]:
     return answers, seconds
 
 
+def fastest(claims: list[dict[str, Any]]) -> tuple[list[str | None], list[float]]:
+    """Each claim's best of three runs, so that no step pays for imports or for the collector."""
+    runs = [timed(claims) for _ in range(3)]
+    return runs[0][0], [min(each) for each in zip(*(seconds for _, seconds in runs), strict=True)]
+
+
 def main() -> None:
     for file in ("textbook.toml", "further.toml"):
         cases = equations(file)
         asked = [claim | {"claim": f"{left} == ..."} for claim, left, _ in cases]
-        timed(asked)  # so that neither side pays for imports
-        answers, deriving = timed(asked)
-        _, proving = timed([claim for claim, _, _ in cases])
+        answers, deriving = fastest(asked)
+        _, proving = fastest([claim for claim, _, _ in cases])
         short = sum(
             len(answer.replace(" ", "")) <= 2 * len(right.replace(" ", ""))
             for answer, (_, _, right) in zip(answers, cases, strict=True)

@@ -15,6 +15,7 @@ from symcheck import (
     E,
     Exponential,
     I,
+    Normal,
     P,
     Uniform,
     Var,
@@ -35,12 +36,14 @@ from symcheck import (
     matrix,
     minimises,
     norm2,
+    normal,
     positive,
     random,
     rate,
     real,
     show,
     size,
+    supremum,
     theorem,
     use,
     zeros,
@@ -257,3 +260,44 @@ def test_the_page_on_deriving_runs(tmp_path):
     page = (Path(__file__).parents[1] / "docs" / "deriving.md").read_text("utf-8")
     (tmp_path / "page.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
     assert runpy.run_path(str(tmp_path / "page.py"))["estimators"].verdict == "proved"
+
+
+def test_textbook_formulas_are_tried_and_proved():
+    U, V, t = random(real("U")), random(real("V")), real("t")
+    A, B = event("A"), event("B")
+
+    @theorem
+    def diagnosis():
+        assume(P(A) == 1 / 10, P(B, given=A) == 9 / 10, P(B, given=not A) == 1 / 5)
+        show(P(A, given=B) == ...)
+
+    @theorem
+    def union():
+        show(P(A or B) == ...)
+
+    @theorem
+    def tail():
+        assume(
+            independent(U, V), distributed(U, Normal(0, var=2)), distributed(V, Normal(1, var=2))
+        )
+        show(P(U + V > 5) == ...)
+
+    @theorem
+    def regression():
+        assume(normal(U, V), E(U) == 0, E(V) == 0, Var(U) == 1)
+        show(E(V, given=U) == ...)
+
+    @theorem
+    def conjugate():
+        u = real("u")
+        show(supremum(t * u - u**2 / 2, u) == ...)
+
+    @theorem
+    def not_gaussian():
+        assume(E(U) == 0, Var(U) == 1)
+        show(P(U > 1) == ...)
+
+    answers = [each.report.steps[0].derived for each in (diagnosis, union, tail, conjugate)]
+    assert answers == ["1/3", "P(A) + P(B) - P(A and B)", "1 - Phi(2)", "t**2/2"]
+    assert regression.report.steps[0].derived == "U*Cov(V, U)"
+    assert not_gaussian.verdict == "open"

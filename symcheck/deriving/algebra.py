@@ -212,11 +212,11 @@ def without_inverses(layout: Layout, term: Term) -> Term:
     if not (is_op(term, "mul") and term.shape):
         return term
     whole = read(term)
-    chain = _cancelled(whole.chain)
+    chain = cancelled(whole.chain)
     return term if chain == whole.chain else _written(layout, whole._replace(chain=chain), term)
 
 
-def _cancelled(chain: tuple[Term, ...]) -> tuple[Term, ...]:
+def cancelled(chain: tuple[Term, ...]) -> tuple[Term, ...]:
     for k, each in enumerate(chain):
         if isinstance(each, App) and each.op == "inv":
             inner = read(each.args[0])
@@ -225,7 +225,7 @@ def _cancelled(chain: tuple[Term, ...]) -> tuple[Term, ...]:
                 if start >= 0 and chain[start : start + size] == inner.chain:
                     low = min(k, start)
                     rest = (*chain[:low], *chain[low + size + 1 :])
-                    return _cancelled(rest) if rest else (apply("identity", each.shape[0]),)
+                    return cancelled(rest) if rest else (apply("identity", each.shape[0]),)
     return chain
 
 
@@ -235,7 +235,7 @@ def cycled(term: Term) -> Term:
         whole = read(term.args[0])
         chain = whole.chain
         for turn in (chain[k:] + chain[:k] for k in range(1, len(chain))):
-            if whole == Product(chain=chain) and _cancelled(chain) == chain != turn != _cancelled(
+            if whole == Product(chain=chain) and cancelled(chain) == chain != turn != cancelled(
                 turn
             ):
                 return apply("tr", mul(*turn))

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple, TypeVar
 
-from symcheck.deriving import algebra, rules, solving
-from symcheck.deriving.kinds import TO_WORK_OUT, has_no_data, is_basic, is_worked_out
+from symcheck.deriving import algebra, guesses, rules, solving
+from symcheck.deriving.kinds import TO_WORK_OUT, has_no_data, is_basic, is_marginal, is_worked_out
 from symcheck.deriving.probing import informed_scopes, unanswerable
 from symcheck.deriving.products import is_op, length, negated, summands
 from symcheck.deriving.rewriting import in_order, mapped, with_indices
@@ -27,27 +27,29 @@ from symcheck.search import background, readback
 from symcheck.search.attempt import Attempt
 from symcheck.search.strategy import Search
 from symcheck.terms.build import (
-    ONE,
     ShapeError,
     add,
     apply,
     is_law,
     is_statement,
     mul,
+    neg,
     transpose,
     unfolded,
 )
 from symcheck.terms.events import occurs, probability
+from symcheck.terms.extrema import unmirrored
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import MOMENTS
-from symcheck.terms.shorthand import is_event_value
+from symcheck.terms.shorthand import is_event_value, is_mirror_image
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import walk
 
 T = TypeVar("T")
 _STEPS = 100_000
 _MAX_DOUBTS = 3
-_GUESS = Effort(3_000, 1)
+_GUESS, _FORMULA = Effort(3_000, 1), Effort(20_000, 2)
+_LAWS = ("distributed", "iid", "normal", "indicator")
 
 
 class Answer(NamedTuple):
@@ -123,30 +125,30 @@ class Deriver:
                 )
                 return is_worked_out(value) or (is_new and all(map(is_basic, walk(value))))
 
-            better = next((each for each in self._by_search(term) if is_closed(each)), None)
+            options = self._by_search(term, is_stuck=bool(found.failure))
+            better = next(filter(is_closed, options), None)
             found = Answer(better) if better is not None else found
         for condition in self._doubts(term) if found.failure else ():
             if not Deriver([*self.facts, condition]).closed_form(term).failure:
                 return found._replace(condition=condition)
         return found
 
-    def _by_search(self, term: Term) -> Iterator[Term]:
-        """Values that take more than normal forms; last, guesses: 0, 1, and the tower rule."""
+    def _by_search(self, term: Term, *, is_stuck: bool) -> Iterator[Term]:
+        """Values that take more than normal forms, and last of all guesses."""
         with suppress(Stuck):
             yield from self.ask(partial(self._solved_back, term), term)
-        for scope in informed_scopes(self.prover.scope, term):
+        has_laws = any(is_op(part, *_LAWS) for part in walk(*self.facts))
+        for scope in informed_scopes(self.prover.scope, term) if is_stuck or has_laws else ():
             found = self._read_back(scope, term).term
-            yield (
-                self.closed_form(found).term
-                if any(is_op(p, "integral") for p in walk(found))
-                else found
-            )
-        plain = _without_conditions(term)
-        for guess in (
-            algebra.zero_like(term),
-            *[ONE] * (not term.shape),
-            *[plain] * (plain != term),
-        ):
+            is_integral = any(is_op(part, "integral") for part in walk(found))
+            yield self.closed_form(found).term if is_integral else found
+        for guess in guesses.guesses(term, self.facts):
+            for form in dict.fromkeys((self.closed_form(guess).term, guess)):
+                if all(map(is_basic, walk(form))) and self.prover.prove(
+                    apply("eq", term, form), _FORMULA
+                ):
+                    yield form
+        for guess in guesses.constants(term):
             if self.prover.prove(apply("eq", term, guess), _GUESS):
                 yield guess
 
@@ -183,6 +185,10 @@ class Deriver:
             return solution
         if isinstance(root, Bind) and root.op in ("argmin", "inf"):
             return self._optimum(term, root)
+        if is_mirror_image(term) and is_op(least := unmirrored(term), "inf"):
+            found = self.closed_form(least)
+            greatest = self.closed_form(neg(found.term)).term
+            return Answer(term, found.failure) if found.failure else Answer(greatest)
         return self._read_back(self._informed(term), term)
 
     def _read_back(self, scope: Scope, term: Term) -> Answer:
@@ -193,7 +199,9 @@ class Deriver:
             return Answer(term, stuck.reason or "it has no normal form")
         wanted_sum = any(map(has_no_data, walk(term)))
         for part in walk(found):
-            if not is_basic(part) or (wanted_sum and has_no_data(part)):
+            if not (is_basic(part) or is_marginal(part, term)) or (
+                wanted_sum and has_no_data(part)
+            ):
                 return Answer(found, f"nothing is known that gives {part}")
         is_circular = is_basic(root) and not is_worked_out(root) and not is_worked_out(found)
         if found == term or (is_circular and is_op(root, *TO_WORK_OUT) and root in walk(found)):
@@ -371,9 +379,3 @@ def _by_linearity(view: View, tidier: Tidier, term: Term) -> Term:
     return algebra.without_inverses(
         layout, algebra.cleared_up(layout, _in_place(view, tidier, term))
     )
-
-
-def _without_conditions(term: Term) -> Term:
-    if isinstance(term, App) and term.op == "E" and term.args[1:]:
-        return _without_conditions(term.args[0])
-    return mapped(term, _without_conditions)

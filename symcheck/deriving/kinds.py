@@ -22,11 +22,20 @@ def is_worked_out(term: Term) -> bool:
 def is_basic(part: Term) -> bool:
     """A moment of plain symbols, or a derivative of an unknown function, may stand in an answer."""
     if isinstance(part, App) and part.op in MOMENTS:
-        if is_op(part.args[0], "indicator") and is_event_value(as_value(part.args[0])):
-            return True
+        match part.args[0]:
+            case App("indicator", (event,)):
+                parts = event.args if isinstance(event, App) and event.op == "and" else (event,)
+                return all(is_event_value(as_value(each)) for each in parts)
         random = (each for each in walk(*part.args) if each.is_random)
         return all(isinstance(each, Sym) or is_op(each, *_PLAIN_MOMENT) for each in random)
     return not is_op(part, *TO_WORK_OUT) or as_partial(part) is not None
+
+
+def is_marginal(part: Term, question: Term) -> bool:
+    """Whether it is the mean of a function of just one of the question's several random values."""
+    own, asked = ({s for s in each.free if s.is_random} for each in (part, question))
+    is_plain = not any(is_op(each, "indicator") for each in walk(part))
+    return is_op(part, "E") and not part.is_random and is_plain and len(own) == 1 < len(asked)
 
 
 def has_no_data(part: Term) -> bool:

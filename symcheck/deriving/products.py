@@ -124,6 +124,7 @@ class Layout:
 
     def __init__(self, order: Sequence[Sym]) -> None:
         self._rank = {symbol: k for k, symbol in enumerate(order)}
+        self._written: dict[tuple[Product, bool], Term] = {}
 
     def rank(self, term: Term) -> int:
         ranks = (self._rank[s] for s in term.free if s in self._rank and s.domain != "integer")
@@ -140,6 +141,12 @@ class Layout:
         return kind + isinstance(base, Bind), self.rank(base)
 
     def term(self, product: Product, *, absorbs_sign: bool = True) -> Term:
+        key = product, absorbs_sign and product.number < 0
+        if (found := self._written.get(key)) is None:
+            found = self._written[key] = self._term(*key)
+        return found
+
+    def _term(self, product: Product, absorbs_sign: bool) -> Term:
         value, powers, chain = (
             product.number,
             sorted(product.powers, key=self._place),

@@ -26,6 +26,7 @@ from symcheck.export.printer import Printer
 from symcheck.export.proof import Outcomes, compact, is_bare, proof, terms_of
 from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.values import grid, named_numbers, table
+from symcheck.export.working import fits
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
 from symcheck.terms.nodes import Term
 from symcheck.verdicts import Outcome, TheoremResult
@@ -87,6 +88,9 @@ class Outliner:
             is_whole = partial(_is_stated_whole, premises)
             writes = stands and self._notation.writes_proofs
             supplied = written_proofs(theorem, is_whole) if writes else {}
+            supplied = {
+                k: each for k, each in supplied.items() if fits(premises.printer, each, outcome)
+            }
             steps = proof(theorem.items, outcomes, premises, self.refer, supplied)
             adds_nothing = (
                 stands

@@ -9,12 +9,15 @@ from symcheck.deriving.working.passages import Chain, Cited, Passage, Sentence, 
 from symcheck.export.blocks import Block, Display, Paragraph, Row
 from symcheck.export.formula import Formula, relation, row, within
 from symcheck.export.formula import words as in_words
+from symcheck.export.line_breaks import lines
 from symcheck.export.printer import Printer
 from symcheck.export.statements import SIGNS
 from symcheck.terms.build import apply
-from symcheck.terms.nodes import Term
+from symcheck.terms.nodes import App, Term
 from symcheck.terms.precedence import Level
 from symcheck.verdicts import Outcome
+
+_OVERHANG = 1.15  # of the line, which the margin takes
 
 
 def written(
@@ -35,10 +38,19 @@ def written(
             yield Display((Row(formula, outcome, number=passage.number or None),))
         else:
             if not is_led:
-                follows = position and isinstance(passages[position - 1], Cited)
+                before = passages[position - 1]
+                follows = position and isinstance(before, Cited) and before.number
                 yield Paragraph(("Hence" if follows else "Then" if position else opening,), True)
             yield Display(tuple(_rows(printer, passage, outcome)))
         is_led = False
+
+
+def fits(printer: Printer, passages: Sequence[Passage], outcome: Outcome) -> bool:
+    """Whether each of its displays can be broken so that it stays on the page."""
+    width = printer.notation.line_width
+    displays = (b for b in written(printer, passages, outcome, "") if isinstance(b, Display))
+    broken = (line for display in displays for line in lines(display, width))
+    return all(line.left.width + line.right.width <= _OVERHANG * width for line in broken)
 
 
 def _rows(printer: Printer, chain: Chain, outcome: Outcome) -> Iterator[Row]:
@@ -57,6 +69,7 @@ def _rows(printer: Printer, chain: Chain, outcome: Outcome) -> Iterator[Row]:
 def _inline(printer: Printer, words: Words) -> Iterator[str | Formula]:
     for word in words:
         if isinstance(word, Term):
-            yield within(printer.text(word), Level.RELATION)
+            is_compound = isinstance(word, App) and word.op in ("and", "or", "implies")
+            yield within(printer.text(word), Level.RELATION) if is_compound else printer.text(word)
         elif word:
             yield word

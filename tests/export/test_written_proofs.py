@@ -1,15 +1,23 @@
 """The proofs that the export writes where the author gave no steps."""
 
 import pytest
-from sympy import Abs, Sum, exp
+from sympy import Abs, Sum, exp, log
 
 from symcheck import (
     Cov,
     E,
+    Exponential,
+    Gamma,
     I,
+    P,
+    Poisson,
     Var,
     assume,
     convex,
+    differentiable,
+    distributed,
+    dot,
+    event,
     forall,
     function,
     grad,
@@ -20,19 +28,24 @@ from symcheck import (
     matrix,
     minimises,
     norm2,
+    pinv,
     positive,
     random,
     rate,
     real,
+    rounded,
     show,
     size,
     smooth,
+    supremum,
     theorem,
+    tr,
     zeros,
 )
 from symcheck.deriving import rules
 from symcheck.deriving.working import theorems
-from symcheck.deriving.working.passages import Chain, Cited, Sentence
+from symcheck.deriving.working.algebraic import squares
+from symcheck.deriving.working.passages import Chain, Cited, words_of
 from symcheck.export.book import Chapter, book
 from symcheck.export.errors import ExportError
 from symcheck.export.formats import latex
@@ -57,7 +70,7 @@ def lines(subject):
 
 
 def words(subject):
-    said = [p.words for p in passages(subject) if isinstance(p, Sentence)]
+    said = [words_of(p) for p in passages(subject) if not isinstance(p, Chain)]
     return " ".join(
         "".join(map(str, each)) for each in (*said, *(k.reason for k in lines(subject)))
     )
@@ -163,9 +176,10 @@ def test_a_certificate_shows_its_squares_and_numbers_what_it_cites():
         show(norm2(change) <= sigma * (change.T @ (w - v)))
 
     assert [str(line.term) for line in lines(means)] in (["(a - b)**2", "0"], ["(b - a)**2", "0"])
-    assert str(lines(quartic)[-2].term).count(")**2") >= 3
-    assert [p.number for p in passages(cocoercive) if isinstance(p, Cited)] == [1, 2]
-    assert "by (1) and (2)" in words(cocoercive)
+    assert str(passages(quartic)[0].statement).count(")**2") == 2
+    assert [p.number for p in passages(cocoercive) if isinstance(p, Cited)] == [1, 2, 0]
+    assert "at v and w" in words(cocoercive)
+    assert "Add (1) times 1/2 and (2) times 1/2" in words(cocoercive)
 
 
 def test_a_lemma_is_cited_at_its_arguments():
@@ -208,3 +222,118 @@ def test_proving_writes_nothing(monkeypatch):
         show(Sum(j, (j, 1, n)) == ...)
 
     assert (quiet.verdict, asked) == ("proved", [])
+
+
+def test_a_fault_in_writing_is_reported_and_stops_no_export(monkeypatch):
+    monkeypatch.setattr(theorems.Writer, "proof", lambda *args: 1 / 0)
+    with pytest.warns(theorems.ProofNotWritten, match="least_squares.*ZeroDivisionError") as seen:
+        assert "with no intermediate steps" in exported(least_squares)
+    assert seen[0].lineno == least_squares.step(None).links[0].place.line
+
+
+def test_a_moment_comes_from_the_density():
+    @theorem
+    def waiting():
+        assume(distributed(Z, Exponential(rate=sigma)))
+        show(E(Z) == ...)
+
+    assert str(lines(waiting)[0].term).startswith("Integral(")
+    assert "by the density" in words(waiting)
+
+
+def test_a_tail_bound_chooses_its_exponent():
+    @theorem
+    def counts():
+        assume(distributed(Z, Poisson(sigma)))
+        show(P(Z >= 2 * sigma) <= exp(sigma - 2 * sigma * log(2)))
+
+    assert "least at s = log(2)" in words(counts)
+
+
+def test_a_posterior_is_prior_times_likelihood():
+    @theorem
+    def conjugate():
+        T, r = random(positive("T")), positive("r")
+        assume(distributed(T, Gamma(r, rate=sigma)), distributed(Z, Exponential(rate=T), given=T))
+        show(distributed(T, Gamma(r + 1, rate=sigma + Z), given=Z))
+
+    assert "prior times likelihood" in words(conjugate)
+
+
+def test_events_go_by_indicators_and_by_bayes():
+    A, B = event("A"), event("B")
+
+    @theorem
+    def union():
+        show(P(A or B) == P(A) + P(B) - P(A and B))
+
+    @theorem
+    def diagnosis():
+        assume(P(A) == 0.1, P(B, given=A) == 0.9, P(B, given=not A) == 0.2)
+        show(P(A, given=B) == rounded(0.333))
+
+    assert "De Morgan" in words(union)
+    assert "Bayes' theorem" in words(diagnosis)
+
+
+def test_a_supremum_is_not_shown_as_an_infimum():
+    @theorem
+    def conjugate():
+        f = function("f")
+        assume(convex(f(v), v), differentiable(f(v), v))
+        slope = grad(f(w), w)
+        show(supremum(dot(slope, v) - f(v), v) == dot(slope, w) - f(w))
+
+    assert r"\inf" not in exported(conjugate)
+    assert len(passages(conjugate)) > 3
+
+
+def test_products_of_matrices_are_rewritten_one_equation_at_a_time():
+    @theorem
+    def full_rank():
+        assume(invertible(X.T @ X))
+        show(pinv(X) == inv(X.T @ X) @ X.T)
+
+    assert len(lines(full_rank)) >= 2
+
+
+def test_a_gradient_is_read_off_from_a_direction():
+    @theorem
+    def quadratic():
+        show(grad(tr(X.T @ X), X) == ...)
+
+    assert "Along any direction H" in words(quadratic)
+
+
+def test_cyclic_inequalities_by_tangent_cauchy_schwarz_and_schur():
+    x, y, z = positive("x"), positive("y"), positive("z")
+
+    @theorem
+    def tangent():
+        pairs = (x, y), (y, z), (z, x)
+        show(sum(s**3 / (s**2 + s * t + t**2) for s, t in pairs) >= (x + y + z) / 3)
+
+    @theorem
+    def fractions():
+        assume(x * y * z == 1)
+        show(x**2 / (y + z) + y**2 / (z + x) + z**2 / (x + y) >= 3 / 2)
+
+    @theorem
+    def schur():
+        show((x + y + z) ** 3 + 9 * x * y * z >= 4 * (x + y + z) * (x * y + y * z + z * x))
+
+    assert "cyclic shifts" in words(tangent)
+    assert "arithmetic and geometric means" in words(fractions)
+    assert "Schur" in words(schur)
+
+
+def test_wrong_weights_write_no_line(monkeypatch):
+    @theorem
+    def cubes():
+        x, y, z = positive("x"), positive("y"), positive("z")
+        show(x**3 + y**3 + z**3 >= x**2 * y + y**2 * z + z**2 * x)
+
+    assert "regrouping" in words(cubes)
+    right = squares._weights
+    monkeypatch.setattr(squares, "_weights", lambda *a: {k: 2 * c for k, c in right(*a).items()})
+    assert "regrouping" not in words(cubes)

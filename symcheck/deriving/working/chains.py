@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from symcheck.deriving import algebra
 from symcheck.deriving.products import is_op, length, summands
 from symcheck.deriving.rewriting import visible
-from symcheck.deriving.working.moves import Proposal, proposals, rewritten
+from symcheck.deriving.working import words
+from symcheck.deriving.working.moves import Proposal, proposals
 from symcheck.deriving.working.passages import Chain, Line, Words
-from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, QUICK, TURNED, Setting
-from symcheck.terms.build import ONE, ZERO, ShapeError, add, apply, mul, neg, sub
+from symcheck.deriving.working.setting import AT_A_GLANCE, TURNED, Setting
+from symcheck.terms.build import ShapeError, apply
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import substitute
 
-_MAX_MOVES, _OPENING, _MAX_LINES = 14, 2, 8
-_PLAIN, _LONGEST_LINE = 14, 220
-_WEAK = {"lt": "le", "gt": "ge"}
+MAX_MOVES, _OPENING, _MAX_LINES = 14, 2, 8
+_PLAIN, LONGEST_LINE = 14, 220
 _RULES_OF = {
     "det": ("by the rules for determinants", "expanding the determinant"),
     "tr": ("turning and transposing within the trace", "by the definition of the trace"),
@@ -65,7 +65,7 @@ def _is_alike(here: Setting, a: Term, b: Term) -> bool:
 def line(here: Setting, before: Term, relation: str, proposal: Proposal) -> Line | None:
     """The line, if the kernel proves it."""
     new, reason = proposal
-    if length(new) > _LONGEST_LINE or len(new.shape) != len(before.shape):
+    if length(new) > LONGEST_LINE or len(new.shape) != len(before.shape):
         return None
     statement = apply(relation, before, new)
     if not here.proves(statement):
@@ -85,18 +85,18 @@ def holds(here: Setting, chain: Chain) -> bool:
 def worked(here: Setting, start: Term, target: Term) -> list[Line]:
     """Equal terms, as long as some rule applies."""
     lines: list[Line] = []
-    term, seen = start, {start}
-    while len(lines) < _MAX_MOVES and not _is_alike(here, term, target):
+    term, seen = start, [start]
+    while len(lines) < MAX_MOVES and not _is_alike(here, term, target):
         fresh = (
             line(here, term, "eq", each)
             for each in _leniently(proposals(here, term, target))
-            if each[0] not in seen and not _is_alike(here, each[0], term)
+            if each[0] not in seen and not any(_is_alike(here, each[0], old) for old in seen)
         )
         if (found := next(filter(None, fresh), None)) is None:
             break
         lines.append(found)
-        seen.add(term := found.term)
-    return lines[:_OPENING] if len(lines) == _MAX_MOVES else lines  # it went round in circles
+        seen.append(term := found.term)
+    return lines[:_OPENING] if len(lines) == MAX_MOVES else lines  # it went round in circles
 
 
 def _leniently(items: Iterator[Proposal]) -> Iterator[Proposal]:
@@ -148,6 +148,10 @@ def _turned(reason: Words) -> Words:
 def equation(here: Setting, left: Term, right: Term) -> Chain | None:
     if left == right:
         return None
+    if left.shape and (steps := words.path(here, left, right)):
+        chain = Chain(left, tuple(Line("eq", *step) for step in steps))
+        if holds(here, chain):
+            return chain
     forward = worked(here, left, right)
     back = worked(here, right, a := end_of(left, forward))
     b = end_of(right, back)
@@ -181,12 +185,18 @@ def _simplifying(before: Term, after: Term) -> str:
         is_about_events = all(is_op(as_written(name), "P") for name in names)
         return "expanding the indicators" if is_about_events else "by definition"
     changed = {*visible(before)} ^ {*visible(after)}
-    if _divides_by_a_sum(after) and summands(before)[1:] and not any(is_op(p, *FUNCTIONS) for p in changed):
+    if (
+        _divides_by_a_sum(after)
+        and summands(before)[1:]
+        and not any(is_op(p, *FUNCTIONS) for p in changed)
+    ):
         return "over one denominator"
     if ops := [op for op in _RULES_OF if any(is_op(part, op) for part in changed)]:
         sides = [any(is_op(part, ops[0]) for part in visible(side)) for side in (before, after)]
         is_alone = not ops[1:] or (ops[0] in ("beta", "tr") and ops[1:] in (["gamma"], ["dot"]))
         return _RULES_OF[ops[0]][not all(sides)] if is_alone else "simplifying"
+    if any(is_op(part, "sin", "cos", "tan") for part in changed):
+        return "by the addition formulas"
     if any(is_op(part, "cosh", "sinh", "tanh") for part in changed):
         return "by definition"
     if any(is_op(part, "exp") and part.free for part in changed) or any(
@@ -231,79 +241,3 @@ def shortened(here: Setting, start: Term, lines: list[Line]) -> Chain | None:
         if joined := line(here, members[k], "eq", (second.term, reason)):
             return shortened(here, start, [*lines[:k], joined, *lines[k + 2 :]])
     return Chain(start, tuple(lines))
-
-
-def bounded(here: Setting, relation: str, start: Term, target: Term) -> list[Line]:
-    """Lines that put a known bound for a part of the term, while the target stays in reach, and
-    that work on the term where no cited fact fits it."""
-    lines: list[Line] = []
-    unused = [entry for entry in here.relations() if entry[2].op != "eq"]
-    is_worked = False
-    while len(lines) < _MAX_MOVES:
-        term = end_of(start, lines)
-        if lines and here.proves(apply("eq", term, target), KERNEL_ALONE):
-            break
-        facts = [entry for entry in unused if is_worked or entry[0] in here.labels]
-        for entry, rewriting, new in _bounds(here, term, target, facts):
-            before = end_of(term, rewriting)
-            is_strict = relation in _WEAK and entry[2].op in _WEAK
-            is_strict = is_strict and here.proves(apply(relation, before, new), QUICK)
-            own = relation if is_strict else _WEAK.get(relation, relation)
-            rest = _WEAK.get(own, relation)
-            if here.proves(apply(own, before, new), QUICK) and here.proves(
-                apply(rest, new, target), QUICK
-            ):
-                lines += [*rewriting, Line(own, new, here.citing([entry[0]]))]
-                relation, is_worked = rest, False
-                unused.remove(entry)
-                break
-        else:
-            if is_worked:
-                break
-            lines, is_worked = lines + worked(here, term, target), True
-    return lines
-
-
-Known = tuple[Term, tuple[Sym, ...], App]
-
-
-def _bounds(
-    here: Setting, term: Term, target: Term, facts: list[Known]
-) -> Iterator[tuple[Known, list[Line], Term]]:
-    """A fact, any lines that bring out one of its sides in the term, and the term with the other."""
-    sides = [(entry, *pair) for entry in facts for pair in (entry[2].args, entry[2].args[::-1])]
-    sides = [(entry, old, new) for entry, old, new in sides if old.free and old not in entry[1]]
-    for entry, old, new in () if is_op(term, "abs") else sides:
-        with suppress(ShapeError):
-            changed = rewritten(term, old, new, entry[1], set(visible(target)))
-            if (
-                changed != term
-                and (new.free or entry[0] in here.labels)
-                and length(changed) <= _LONGEST_LINE
-            ):
-                yield entry, [], here.tidied(changed)
-    for entry, old, new in sides:
-        if (
-            entry[0] in here.labels
-            and new != ZERO
-            and not (entry[1] or old.shape or old in visible(term))
-        ):
-            for sign, join in ((ONE, add), (neg(ONE), sub)):
-                rest = (
-                    here.value(sub(term, mul(sign, old)))
-                    if not _is_equal(here, term, old)
-                    else ZERO
-                )
-                if not rest.free and (
-                    chain := equation(here, term, _joined(here, join, rest, old))
-                ):
-                    yield entry, [*chain.lines], _joined(here, join, rest, new)
-                    break
-
-
-def _is_equal(here: Setting, a: Term, b: Term) -> bool:
-    return here.proves(apply("eq", a, b), AT_A_GLANCE)
-
-
-def _joined(here: Setting, join: Callable[[Term, Term], Term], rest: Term, part: Term) -> Term:
-    return part if rest == ZERO else algebra.collected(here.layout, join(rest, part))

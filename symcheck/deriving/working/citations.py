@@ -207,8 +207,8 @@ def through_events(node: Inference) -> Inference:
     return Inference(node.statement, "procedures", tuple(facts), node.supposed)
 
 
-def by_jensen(here: Setting, claim: Term) -> Inference | None:
-    """From Jensen's inequality, if it will do. The search goes by a tangent, which reads badly."""
+def by_jensen(here: Setting, claim: Term) -> list[Inference]:
+    """Jensen's inequality, if it will do. The search goes by a tangent, which reads badly."""
     means = [part.args[0] for part in visible(claim) if isinstance(part, App) and part.op == "E"]
     t = Sym("t\0")
     for whole, x in permutations(dict.fromkeys(means), 2):
@@ -221,8 +221,8 @@ def by_jensen(here: Setting, claim: Term) -> Inference | None:
                     lambda p: p.scope.by_lemma("jensen", args, Search(p.scope, LINE.steps).prove),  # noqa: B023
                 )
                 if found and here.knowing(found.statement).proves(claim, KERNEL_ALONE):
-                    return Inference(claim, premises=(replace(found, premises=()),))
-    return None
+                    return [replace(found, premises=())]
+    return []
 
 
 def in_margins(passages: Sequence[Passage]) -> list[Passage]:

@@ -25,6 +25,7 @@ from symcheck.terms.build import (
     unfolded,
 )
 from symcheck.terms.nodes import App, Term
+from symcheck.terms.traverse import children
 
 Cite = Callable[[Setting, Sequence[Inference]], tuple[list[Passage], Setting]]
 _ORDERS = ("le", "ge", "lt", "gt")
@@ -43,7 +44,7 @@ def combined(here: Setting, claim: Term, node: Inference, cite: Cite) -> list[Pa
     multiples: list[tuple[Term, Term]] = []
     squares: list[Term] = []
     for weight, fact in zip(parts[::2], node.premises[count : 2 * count], strict=True):
-        if fact.rule == "procedures" and is_op(slack(fact.statement).args[0], "norm2", "pow"):
+        if fact.rule == "procedures" and is_op(children(slack(fact.statement))[0], "norm2", "pow"):
             squares.append(mul(here.value(weight), slack(fact.statement)))
             continue
         factor, source = _recognised(here.knowing(*equations), fact, at_hand)

@@ -15,7 +15,7 @@ from symcheck.terms.traverse import substitute
 
 def argument(here: Setting, claim: Term) -> list[Passage]:
     match claim:
-        case App("eq", (Bind("grad", (x,), body, (point,)) as gradient, value)) if not (
+        case App("eq", (Bind("grad", (x,), body, (point,)), value)) if not (
             is_op(value, "grad") or point != x
         ):
             is_column = x.shape[1] == ONE

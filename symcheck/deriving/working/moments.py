@@ -10,12 +10,13 @@ from symcheck.deriving.working.inferences import SHORT, inference
 from symcheck.deriving.working.integrals import evaluation
 from symcheck.deriving.working.passages import Chain, Line, Passage, say
 from symcheck.deriving.working.polishing import neatened
-from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
+from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
-from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, number, power
+from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, neg, number, power
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Sym, Term
-from symcheck.terms.traverse import Lambda, substitute
+from symcheck.terms.shorthand import as_written
+from symcheck.terms.traverse import Lambda, children, substitute
 
 _MAX_VALUES = 6
 
@@ -30,6 +31,23 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
                 if op == "var" and inner == random[0]:
                     return _variance(here, law, inner, value)
     return []
+
+
+def of_entropy(here: Setting, claim: Term) -> list[Passage]:
+    """A continuous law's entropy, or a bound on it, from the integral that defines it."""
+    if not is_op(claim, *TURNED) or not is_op(as_written(left := children(claim)[0]), "entropy"):
+        return []
+    (law,), x = children(as_written(left)), here.letter("xyuz", Sym("x"))
+    if x is None or laws.row(law).is_discrete or laws.row(law).is_column:
+        return []
+    weight = neatened(here, laws.formula(laws.row(law).density, law, x=x))
+    whole = neg(laws.over_support(law, x, mul(weight, apply("log", weight))))
+    assert isinstance(claim, App)
+    value = claim.args[1] if claim.op == "eq" else here.value(left)
+    lines = evaluation(here, whole, value) if here.proves(apply("eq", left, value)) else []
+    last = chains.line(here, value, claim.op, (claim.args[1], "")) if claim.op != "eq" else None
+    opening = Line("eq", whole, ("by the definition of entropy",))
+    return [Chain(left, (opening, *lines, *filter(None, [last])))] if lines else []
 
 
 def _law_of(here: Setting, x: Sym, claim: Term) -> Term | None:
@@ -86,7 +104,7 @@ def _mean(here: Setting, law: Term, mean: App, value: Term) -> list[Passage]:
     opening = Line("eq", whole, (f"by the {source}",))
     lead = say(f"The {source} of ", stated.subject, " is ", weight, " on its support, so")
     known = [say("By the hypotheses, ", law, ".")] * (law not in here.facts)
-    return rest and [*known, lead, Chain(mean, (opening, *rest))]
+    return [*known, lead, Chain(mean, (opening, *rest))] if rest else []
 
 
 def _table(here: Setting, law: Term, f: Lambda) -> Term | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from symcheck.deriving import algebra, rules
+from symcheck.deriving import algebra, guesses, rules
 from symcheck.deriving.kinds import is_basic, is_worked_out
 from symcheck.deriving.products import Layout, Product, is_op, length, read, summands
 from symcheck.deriving.rewriting import mapped, swapped, visible
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, add, apply, bind, div, is_statement, mul, neg, sub
+from symcheck.terms.build import ONE, apply, bind, mul, neg, sub
 from symcheck.terms.events import probability
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
@@ -38,7 +38,7 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     yield _given_numbers(here, term, kept), ("by the given values",)
     yield from _by_facts(here, term, kept, may_grow=False)
     yield by_law(_cancelled), ("cancelling",)
-    yield by(_by_bayes), ("by Bayes' theorem",)
+    yield by(lambda part, at: guesses.by_bayes(part, at.facts)), ("by Bayes' theorem",)
     yield from _definitions(here, term, kept)
     yield by(_simpler_argument), "simplifying"
     means, spreads = by_law(rules.linearity_of_means), by_law(rules.scaling_of_variances)
@@ -118,6 +118,7 @@ def _work_on(term: Term) -> str:
         (MOMENTS, "taking the means"),
         (("limit",), "taking the limit"),
         (("integral",), "integrating"),
+        (("delta",), "as only one term is not zero"),
     ):
         if _count(term, *ops):
             return words
@@ -223,15 +224,9 @@ def _backwards_by_facts(here: Setting, term: Term, kept: set[Term]) -> Iterator[
     for fact, variables, relation in here.relations():
         new, old = relation.args
         is_apt = (fact in here.labels and old.depth > 1) or new.free & wanted
-        if (
-            relation.op == "eq"
-            and old.free
-            and not variables
-            and is_apt
-            and new not in visible(term)
-        ):
-            if (changed := rewritten(term, old, new, (), kept)) != term:
-                yield here.tidied(changed), here.citing([fact])
+        if relation.op == "eq" and old.free and not variables and is_apt:
+            changed = term if new in visible(term) else rewritten(term, old, new, (), kept)
+            yield here.tidied(changed) if changed != term else term, here.citing([fact])
 
 
 def _limit_inside(term: Term, here: Setting) -> Term | None:
@@ -239,20 +234,6 @@ def _limit_inside(term: Term, here: Setting) -> Term | None:
     match term:
         case Bind("limit", (x,), App(op, args), point) if op == "add" or op in FUNCTIONS:
             return apply(op, *(bind("limit", x, a, *point) if x in a.free else a for a in args))
-    return None
-
-
-def _by_bayes(term: Term, here: Setting) -> Term | None:
-    """P(A | B), where the hypotheses speak of P(B | A)."""
-    match as_written(term):
-        case App("given", (App("P", (a,)), b)) if is_statement(b) and here.speaks_of(
-            probability(b, a)
-        ):
-            joint = mul(probability(b, a), probability(a))
-            other = apply("not", a)
-            if here.speaks_of(probability(b)):
-                return div(joint, probability(b))
-            return div(joint, add(joint, mul(probability(b, other), probability(other))))
     return None
 
 

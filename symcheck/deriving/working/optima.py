@@ -34,6 +34,15 @@ def argument(here: Setting, claim: Term, argue: Argue) -> list[Passage]:
     return []
 
 
+def slope_in(here: Setting, fact: Term, claim: Term) -> list[Passage]:
+    """The derivative in a cited equation, worked out, if the claim is about its value."""
+    if not (isinstance(fact, App) and is_op(fact.args[0], "diff", "grad") and is_worked_out(claim)):
+        return []
+    slope, plain = fact.args[0], here.without_equations
+    chain = is_worked_out(value := plain.value(slope)) and chains.equation(plain, slope, value)
+    return [say("Here"), chain, say("Hence")] if chain else []
+
+
 def _slope(here: Setting, objective: Term, x: Sym) -> Chain | None:
     slope = bind("grad" if x.shape else "diff", x, objective, x)
     value = here.value(slope)

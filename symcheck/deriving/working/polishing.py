@@ -10,7 +10,14 @@ from functools import partial
 from symcheck.deriving import algebra
 from symcheck.deriving.products import is_op, length, negated, read, summands
 from symcheck.deriving.rewriting import mapped, visible
-from symcheck.deriving.working.setting import KERNEL_ALONE, QUICK, TURNED, Setting, bare
+from symcheck.deriving.working.setting import (
+    AT_A_GLANCE,
+    KERNEL_ALONE,
+    QUICK,
+    TURNED,
+    Setting,
+    bare,
+)
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.poly import NoForm
 from symcheck.kernel.view import View
@@ -27,12 +34,13 @@ from symcheck.terms.build import (
     is_law,
     is_statement,
     neg,
+    negation,
     number,
 )
 from symcheck.terms.events import probability
 from symcheck.terms.nodes import App, Bind, Num, Ref, Term
 from symcheck.terms.shorthand import as_written, is_law_quantity, is_mirror_image, mirror_image
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import children, substitute, walk
 
 _LONGER_BY = 4
 """How much longer the author's spelling of a part may be."""
@@ -42,7 +50,10 @@ def polished(here: Setting, statement: Term) -> Term:
     """The neatest form of a statement that the kernel gets from it."""
     named = here.deriver.renamed(statement, here.goal)
     if isinstance(named, Bind) and named.op == "forall" and not here.is_free(named.variables[0]):
-        (x,), bounds = named.variables, named.args
+        (old,), bounds = named.variables, named.args
+        near = Setting(named, here.known, here.names)
+        x = (near.letter("uvstxyz", old) or old) if "'" in old.name else old
+        named = bind("forall", x, substitute(named.body, {old: x}), *bounds)
         inside = here.ranging(*between(x, bounds[0], bounds[1], "le")) if bounds else here
         return bind("forall", x, polished(inside, named.body), *bounds)
     for new in _forms(here, named):
@@ -55,7 +66,7 @@ def polished(here: Setting, statement: Term) -> Term:
 def _forms(here: Setting, statement: Term) -> Iterator[Term]:
     with suppress(ShapeError):
         neat = _unmirrored(neatened(here, statement))
-        yield in_authors_words(here, neat)
+        yield _balanced(in_authors_words(here, neat))
         yield neat
 
 
@@ -82,6 +93,12 @@ def _simpler(here: Setting, term: Term) -> Term:
             return algebra.collected(here.layout, term)
         case App("sqrt" | "pow" | "abs", (base, *_)) if base == ONE:
             return ONE
+        case App("sqrt" | "abs" | "norm2", (base,)) if algebra.is_zero(base):
+            return ZERO
+        case App("piecewise", (condition, value, other)):
+            is_met = here.proves(condition, AT_A_GLANCE)
+            is_settled = is_met or here.proves(negation(condition), AT_A_GLANCE)
+            return (value if is_met else other) if is_settled else term
         case App("pow", (base, exponent)) if exponent == ZERO and not base.shape:
             return ONE
         case App("exp" | "log" as op, (at,)) if at == (ZERO if op == "exp" else ONE):
@@ -92,11 +109,15 @@ def _simpler(here: Setting, term: Term) -> Term:
             return apply("cov" if x.shape else "var", x)
         case App("where_defined", (statement,)):
             return statement
-        case App("implies", (condition, conclusion)) if condition == TRUE:
+        case App("implies", (condition, conclusion)) if condition == TRUE or here.proves(
+            condition, AT_A_GLANCE
+        ):
             return conclusion
         case App("E", (App("indicator", (event,)),)) if _speaks_of_events(here):
             return probability(event)
-        case Bind("inf" | "maximum", _, App("neg")) if _speaks_of_mirror_images(here):
+        case Bind("inf" | "maximum", _, App("neg")) | Bind(
+            "inf_where", _, App(_, (_, App("neg")))
+        ) if _speaks_of_mirror_images(here):
             return neg(mirror_image(term))
     return term
 
@@ -113,11 +134,13 @@ def _unmirrored(statement: Term) -> Term:
     """As a ≤ b for -b ≤ -a."""
     match statement:
         case App(op, (left, right)) if op in TURNED:
-            opposite = [is_op(summands(side)[0], "neg") for side in (left, right)]
+            if left == ZERO != right and op != "eq":
+                return _unmirrored(apply(TURNED[op], right, left))
+            opposite = [is_op(side, "neg") or side == ZERO for side in (left, right)]
             is_mirrored = any(
                 is_mirror_image(negated(side)) and is_op(side, "neg") for side in (left, right)
             )
-            if all(opposite) or is_mirrored:
+            if (all(opposite) and left != right) or is_mirrored:
                 sides = (each if each == ZERO else negated(each) for each in (left, right))
                 return apply(TURNED[op], *sides)
         case App("and" | "implies") | Bind("forall"):
@@ -147,8 +170,8 @@ def in_authors_words(here: Setting, term: Term, *, solves: bool = False) -> Term
 
     def whole(view: View) -> Term:
         new = visit(view, term)
-        sides = getattr(bare(new), "args", ())
-        return term if len(sides) == 2 and sides[0] == sides[1] else new
+        sides = children(bare(new))
+        return term if is_op(bare(new), *TURNED) and sides[0] == sides[1] else new
 
     with suppress(Stuck):
         return plain.deriver.prover.scope.ask(whole, term, KERNEL_ALONE.steps)
@@ -172,13 +195,11 @@ def _form(view: View, part: Term) -> object:
     return None
 
 
-def balanced(inequality: Term) -> Term:
+def _balanced(inequality: Term) -> Term:
     """As a + b ≥ c for a + b - c ≥ 0."""
     match inequality:
         case App("ge" | "gt" as op, (total, zero)) if zero == ZERO:
             below = [negated(each) for each in summands(total) if is_op(each, "neg")]
             above = [each for each in summands(total) if not is_op(each, "neg")]
             return apply(op, add(*above), add(*below)) if above and below else inequality
-        case Bind("forall"):
-            return mapped(inequality, balanced)
     return inequality

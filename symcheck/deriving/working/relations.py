@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from symcheck.deriving import rules
 from symcheck.deriving.algebra import zero_like
-from symcheck.deriving.products import is_op, summands
+from symcheck.deriving.products import is_op, length, summands
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
+from symcheck.deriving.working.bounds import WEAK, bounded
 from symcheck.deriving.working.chains import end_of, line
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say
-from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
+from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, Words, say
+from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting, bare
 from symcheck.deriving.working.signs import plainly_nonnegative
 from symcheck.terms.build import (
     ONE,
@@ -27,6 +28,7 @@ from symcheck.terms.build import (
 )
 from symcheck.terms.nodes import App, Bind, Sym, Term
 
+_PLAIN = 40
 _SUMS = ("sum", "product")
 _VAGUE = (("simplifying",), ("collecting terms",), ("bounding",), ("summing",), ("",))
 
@@ -82,10 +84,14 @@ def _last_terms(here: Setting, term: Term, before: Term) -> list[Line]:
 def _inequality(
     here: Setting, op: str, left: Term, opening: list[Line], right: Term
 ) -> list[Passage]:
-    forward = [*opening, *chains.bounded(here, op, end_of(left, opening), right)]
+    small, large = (left, right) if op in ("le", "lt") else (right, left)
+    is_product = small == ZERO and is_op(large, "mul", "div")
+    if is_product and (sign := _sign(here, small, large, "gt" if op in WEAK else "ge")):
+        return sign
+    forward = [*opening, *bounded(here, op, end_of(left, opening), right)]
     back = chains.worked(here, right, end_of(left, forward))
     is_strict = op in ("lt", "gt") and not any(each.relation == op for each in forward)
-    op = op if is_strict else {"lt": "le", "gt": "ge"}.get(op, op)
+    op = op if is_strict else WEAK.get(op, op)
     a, b = end_of(left, forward), end_of(right, back)
     tail = chains.backwards(right, back)
     if a == b and not is_strict:
@@ -97,32 +103,19 @@ def _inequality(
     sign = _sign(here, small, large, "gt" if is_strict else "ge")
     if sign and not (forward or tail):
         return sign
-    joint = line(here, a, op, (b, ("as shown next",) if sign else "bounding"))
+    reason: Words | str = ("as shown next",) if sign else "bounding"
     if len(sign) == 1 and isinstance(only := sign[0], Chain) and not only.lines[1:]:
-        return (
-            [Chain(left, (*forward, joint._replace(reason=only.lines[0].reason), *tail))]
-            if joint
-            else []
-        )
-    if (
-        sign
-        and here.is_evident(apply(op, a, b))
-        and not any(is_op(p, "add") for p in visible(sub(a, b).args[0]))
-    ):
-        joint, sign = line(here, a, op, (b, "bounding")), []
-    if joint and not (sign or _is_short_step(here, apply(op, a, b))):
+        reason, sign = only.lines[0].reason, []
+    elif here.is_evident(apply(op, a, b)) and (not sign or length(sub(a, b)) <= _PLAIN):
+        reason, sign = "bounding", []
+    elif not (sign or _follows_from_cited(here, apply(op, a, b))):
         return []
-    return (
-        [Chain(left, (*forward, joint, *tail)), *[say("Indeed,")] * bool(sign), *sign]
-        if joint
-        else []
-    )
+    if (joint := line(here, a, op, (b, reason))) is None:
+        return []
+    return [Chain(left, (*forward, joint, *tail)), *[say("Indeed,")] * bool(sign), *sign]
 
 
-def _is_short_step(here: Setting, statement: Term) -> bool:
-    """Whether a reader can check it at a glance, or from the facts that were just displayed."""
-    if here.is_evident(statement):
-        return True
+def _follows_from_cited(here: Setting, statement: Term) -> bool:
     return any(fact in here.labels for fact in here.needed(statement)) and here.proves(
         statement, KERNEL_ALONE
     )
@@ -131,7 +124,7 @@ def _is_short_step(here: Setting, statement: Term) -> bool:
 def _sign(here: Setting, small: Term, large: Term, op: str) -> list[Passage]:
     """The difference of the sides, or of their squares, in a form that shows its sign."""
     known = [
-        sub(*r.args[:: 1 if r.op in ("ge", "gt") else -1])
+        here.tidied(sub(*r.args[:: 1 if r.op in ("ge", "gt") else -1]))
         for _, v, r in here.relations()
         if not v and not r.args[0].shape
     ]
@@ -200,3 +193,10 @@ def says_something(passages: list[Passage]) -> bool:
     if len(lines) == 1 and not any(isinstance(each, Cited) for each in passages):
         return lines[0].reason not in _VAGUE
     return bool(passages)
+
+
+def is_plain(here: Setting, claim: Term) -> bool:
+    """Whether it may be stated with its hypotheses alone, as an inequality seldom may."""
+    if is_op(bare(claim), "le", "lt", "ge", "gt"):
+        return here.is_evident(claim)
+    return here.proves(claim, KERNEL_ALONE)

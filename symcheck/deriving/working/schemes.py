@@ -12,7 +12,7 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.citations import restated
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
-from symcheck.deriving.working.passages import Passage, Words, say
+from symcheck.deriving.working.passages import Passage, Sentence, Words, say
 from symcheck.deriving.working.polishing import neatened, polished
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
@@ -31,19 +31,18 @@ def unused(here: Setting, variable: Sym) -> Sym:
     return (here.letter(choices, variable) or variable) if is_taken else variable
 
 
-def at(node: Inference, variable: Sym, new: Sym) -> Inference:
-    """With a plain letter for the kernel's arbitrary value of a variable."""
-    stem = variable.name.partition("\0")[0] + "\0"
+def at(node: Inference, new: Sym) -> Inference:
+    """With a plain letter for the kernel's arbitrary value, the only one that has none yet."""
     free = node.statement.free.union(*(each.free for each in node.supposed))
-    arbitrary = sorted((s for s in free if s.name.startswith(stem)), key=lambda s: s.name)
-    return node.renamed(arbitrary[-1], new) if arbitrary else node
+    arbitrary = sorted((s for s in free if "\0" in s.name), key=repr)
+    return node.renamed(arbitrary[0], new) if arbitrary else node
 
 
 def fixing(x: Sym, bounds: Sequence[Term], rest: list[Passage]) -> list[Passage]:
     ends = (" from ", bounds[0], *(" to ", bounds[1]) * (bounds[1] != OO)) if bounds else ()
     first = rest[0]
-    if getattr(first, "words", ("",))[0] == "Fix any ":
-        return [say("Fix any ", x, *ends, " and any ", *first[0][1:]), *rest[1:]]  # type: ignore[index,misc]
+    if isinstance(first, Sentence) and first.words[0] == "Fix any ":
+        return [say("Fix any ", x, *ends, " and any ", *first.words[1:]), *rest[1:]]
     return [say("Fix any ", x, *ends, "."), *rest]
 
 
@@ -154,7 +153,7 @@ def chosen(here: Setting, claim: Term, node: Inference) -> tuple[Words, Setting,
                 condition = substitute(condition, {old: j})
                 inside = here.ranging(*between(j, low, high, "le")).knowing(condition)
                 words = "Choose ", j, " from ", low, " to ", high, " such that ", condition, "."
-                return words, inside, replace(at(inner, old, j), statement=claim)
+                return words, inside, replace(at(inner, j), statement=claim)
     return None
 
 

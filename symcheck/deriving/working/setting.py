@@ -139,7 +139,7 @@ class Setting:
         trusts = self._trusts(statement, self.facts, AT_A_GLANCE)
         return (
             trusts is not None
-            and (not trusts or length(statement) <= _LONGEST_SOLVED)
+            and (not trusts or (length(statement) <= _LONGEST_SOLVED and len(statement.free) < 3))
             and self.proves(statement)
         )
 

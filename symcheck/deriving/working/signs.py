@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 
 from symcheck.deriving.products import Product, is_op, length, read, summands
 from symcheck.deriving.tidy import Tidier
-from symcheck.deriving.working.binomials import binomial_squares
-from symcheck.deriving.working.setting import Setting
+from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.factoring import cancelled, cleared
 from symcheck.kernel.forms.formulas import POSITIVE
@@ -24,18 +22,16 @@ _SHORT, _MAX_SQUARES = 16, 6
 def plainly_nonnegative(here: Setting, term: Term, known: list[Term]) -> Term | None:
     """An equal term whose factors each have a sign that is plain, or that is `known`."""
 
-    def forms(view: View, is_thorough: bool) -> list[Term]:
+    def forms(view: View) -> list[Term]:
         tidier, form = here.deriver.tidier(view, term, without=term), view.scalar(term)
-        if is_thorough:
-            return list(binomial_squares(view, tidier, form))
         return [tidier.whole(form), *_sums_of_squares(view, tidier, form)]
 
     def options() -> Iterator[Term]:
         yield term
-        for is_thorough in (False, True):
-            with suppress(Stuck):
-                found = here.deriver.ask(partial(forms, is_thorough=is_thorough), term)
-                yield from (here.deriver.renamed(each, term) for each in found)
+        squares = (each for each in known if is_op(each, "norm2", "pow"))
+        yield from (each for each in squares if here.proves(apply("eq", term, each), KERNEL_ALONE))
+        with suppress(Stuck):
+            yield from (here.deriver.renamed(each, term) for each in here.deriver.ask(forms, term))
 
     return next((each for each in options() if _is_plain(here, each, known)), None)
 

@@ -4,14 +4,46 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from symcheck.deriving.working import gradients, integrals, moments, optima
+from symcheck.deriving.working import (
+    chains,
+    chance,
+    curvature,
+    gradients,
+    integrals,
+    moments,
+    optima,
+)
 from symcheck.deriving.working.algebraic import inequalities
-from symcheck.deriving.working.passages import Passage
+from symcheck.deriving.working.passages import Passage, say
 from symcheck.deriving.working.setting import Setting
-from symcheck.terms.build import unfolded
-from symcheck.terms.nodes import Term
+from symcheck.terms.build import apply, mul, unfolded
+from symcheck.terms.nodes import App, Term
 
-_SUBJECTS = (moments.argument, integrals.argument, gradients.argument, inequalities.argument)
+
+def _past_an_inverse(here: Setting, claim: Term) -> list[Passage]:
+    """M⁻¹V = VD⁻¹, from MV = VD."""
+    match claim:
+        case App("eq", (App("mul", (App("inv", (matrix,)), v)), App("mul", (same, undone)))) if (
+            v == same
+        ):
+            chain = chains.equation(here, mul(matrix, v), mul(v, here.value(apply("inv", undone))))
+            ending = say("Now multiply by the inverses, on the left and on the right.")
+            return [chain, ending] if chain and here.proves(claim) else []
+    return []
+
+
+_SUBJECTS = (
+    _past_an_inverse,
+    moments.argument,
+    moments.of_entropy,
+    chance.of_events,
+    chance.by_generating_function,
+    chance.of_posterior,
+    integrals.argument,
+    gradients.argument,
+    curvature.argument,
+    inequalities.argument,
+)
 
 
 def by_subject(

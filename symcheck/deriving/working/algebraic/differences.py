@@ -15,15 +15,24 @@ from symcheck.deriving.working.algebraic import squares
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.squares import Block, Problem
 from symcheck.deriving.working.instances import is_nonnegative
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, Words, listed
+from symcheck.deriving.working.passages import (
+    Chain,
+    Cited,
+    Line,
+    Passage,
+    Sentence,
+    Words,
+    listed,
+    say,
+)
 from symcheck.deriving.working.setting import Setting
 from symcheck.kernel.polynomials.systems import UNIT, Polynomial
 from symcheck.prover import Effort
 from symcheck.terms.build import ZERO, add, apply, mul, sub
 from symcheck.terms.nodes import Num, Ref, Sym, Term
 
-_LONGEST_SPELT_OUT, _LONGEST_NAMED = 110, 230
-_SCHUR, _MAX_TERMS_OF_A_FACTOR = 20, 6
+_LONGEST_SPELT_OUT, _LONGEST_NAMED = 80, 230
+_SCHUR, _MAX_TERMS_OF_A_FACTOR, _MAX_CLASSICAL = 20, 6, 3
 _IDENTITY = Effort(60_000, 0)
 
 
@@ -70,7 +79,7 @@ def _ugliness(ring: Ring, parts: list[tuple[Polynomial, Block]]) -> int:
     """Its length, with every digit counted."""
     shown = add(*(_block(ring, *part) for part in parts))
     digits = sum(len(str(part.value)) for part in visible(shown) if isinstance(part, Num))
-    return length(shown) + 2 * digits + sum(_SCHUR for _, b in parts if b.schur is not None)
+    return length(shown) + 2 * digits + sum(_SCHUR for _, b in parts if _source(b))
 
 
 def _problems(
@@ -111,19 +120,17 @@ def _positive_part(
 ) -> tuple[Product | None, Polynomial]:
     """The quotient as factors whose sign is plain, times a polynomial with whole coefficients."""
     scale, rest = Product(), UNIT
+    known = (poly for each in constraints(here, ring) for poly in each.values())
+    is_linear = all(poly.total_degree() == 1 for poly in known)  # else a sign may be hard to see
     for poly, side in ((top, 1), (bottom, -1)):
         number, factors = poly.factor()
         scale = scale.scaled(Fraction(int(number.p), int(number.q)) ** side)
         for base, count in factors:
-            signs = (
-                (1, -1)
-                if side < 0 or base.total_degree() == 1
-                else (1,)
-                * (
-                    is_plainly_positive(base)
-                    and (len(base) <= _MAX_TERMS_OF_A_FACTOR or base != ring.turned(base))
-                )
+            is_small = len(base) <= _MAX_TERMS_OF_A_FACTOR or base != ring.turned(base)
+            is_plain = (is_plainly_positive(base) and is_small) or (
+                is_linear and base.total_degree() == 1
             )
+            signs = (1, -1) if side < 0 or is_plain else ()
             sign = next((s for s in signs if is_nonnegative(here, ring.expanded(s * base))), 0)
             if sign or count % 2 == 0:
                 whole = factor(ring.expanded((sign or 1) * base), int(count) * side)
@@ -161,20 +168,17 @@ def _told(
         return ring.turns(named)
 
     first = _one_of_each_orbit(ring, problem.target) if problem.is_cyclic else problem.target
-    plain = [_block(ring, *part) for part in parts if part[1].schur is None]
+    classical = [part for part in parts if _source(part[1])]
+    plain = [_block(ring, *part) for part in parts if not _source(part[1])]
     if (
-        max(length(ring.expanded(first)), length(add(*plain)) * (not _is_plain(problem)))
+        len(classical) > _MAX_CLASSICAL
+        or max(length(ring.expanded(first)), length(add(*plain)) * (not _is_plain(problem)))
         > _LONGEST_NAMED
     ):
         return []
     spread = scaled(add(*over_all_turns("pPN", [*summands(ring.expanded(first))])))
     total = [] if _is_plain(problem) else over_all_turns("qQS", plain)
-    forms = []
-    for multiplier, block in (part for part in parts if part[1].schur is not None):
-        a, b, c = ring.symbols
-        forms.append(add(*ring.turns(mul(ring.expanded(block.schur), sub(a, b), sub(a, c)))))
-        multiplier += ring.turned(multiplier) + ring.turned(ring.turned(multiplier))
-        total.append(layout.term(ring.factored(multiplier).times(factor(forms[-1]))))
+    total += [_classical(ring, multiplier, block, passages) for multiplier, block in classical]
     regrouped = scaled(add(*total)) if total else spread
     since: Words = (", since ", *listed(used)) if used else ()
     early = problem.has_unit_product or len(problem.given) > len(constraints(here, ring).bounds)
@@ -191,7 +195,7 @@ def _told(
     is_proved = all(here.proves(apply("eq", gap, each.term), _IDENTITY) for each in lines)
     if not (is_proved and is_nonnegative(here, regrouped)):
         return []
-    why = "by Schur's inequality and the squares" if forms else "as no term is negative"
+    why = "as no term is negative"
     why = "as no factor is negative" if problem.target == UNIT else why
     signed = [
         base
@@ -201,6 +205,26 @@ def _told(
     if here.facts and (signed or any(block.given is not None for _, block in parts)):
         why += ", given the hypotheses"
     return [*passages, Chain(gap, (*lines, Line("ge", ZERO, (why,))))]
+
+
+def _source(block: Block) -> str:
+    if block.mean is not None:
+        return "the inequality of arithmetic and geometric means"
+    return "" if block.schur is None else "Schur's inequality"
+
+
+def _classical(ring: Ring, multiplier: Polynomial, block: Block, passages: list[Passage]) -> Term:
+    """The multiple of a classical form. The passages gain the words that name it."""
+    if block.schur is None:
+        form = ring.expanded(squares.value(ring, block))
+    else:
+        a, b, c = ring.symbols
+        form = add(*ring.turns(mul(ring.expanded(block.schur), sub(a, b), sub(a, c))))
+    count = sum(isinstance(each, Sentence) for each in passages)
+    named = Ref("STUVW"[count], ring.symbols, form)
+    passages.append(Cited(("Put also",) if passages else ("Put",), apply("eq", named, form)))
+    passages.append(say(f"This is not negative, by {_source(block)}."))
+    return ring.layout.term(ring.factored(ring.over_turns(multiplier)).times(factor(named)))
 
 
 def _one_of_each_orbit(ring: Ring, poly: Polynomial) -> Polynomial:

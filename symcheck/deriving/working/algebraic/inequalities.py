@@ -8,6 +8,7 @@ what to try: every line is proved.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 from math import inf
 
 from symcheck.deriving.products import is_op, length, read, summands
@@ -15,13 +16,13 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.algebraic.differences import by_difference, constraints
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
+from symcheck.deriving.working.algebraic.tangents import tangents
 from symcheck.deriving.working.instances import adds_up, instance, is_nonnegative
 from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
-from symcheck.terms.build import ONE, TWO, ZERO, add, apply, bind, div, mul, number, power, sub
+from symcheck.terms.build import ONE, TWO, add, apply, div, mul, number, power, sub
 from symcheck.terms.nodes import App, Num, Sym, Term
-from symcheck.terms.traverse import substitute
 
 _ALGEBRAIC = ("add", "mul", "div", "neg", "pow", "sqrt")
 _SHORT, _BRUTE_FORCE = 450, 1.4
@@ -39,7 +40,7 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
     has_fixed_powers = not any(
         p.args[1].free for p in parts if isinstance(p, App) and p.op == "pow"
     )
-    if not (is_algebraic and has_fixed_powers and 2 <= len(claim.free) <= 4) or claim.is_random:
+    if not (is_algebraic and has_fixed_powers and 1 <= len(claim.free) <= 4) or claim.is_random:
         return []
     ring = Ring(sorted(claim.free, key=lambda symbol: symbol.name))
     small, large = claim.args if claim.op == "le" else claim.args[::-1]
@@ -119,7 +120,7 @@ class _Ways:
         self, members: list[Term], rest: list[Term], whole: Term, other: Term, is_large: bool
     ) -> Iterator[list[Passage]]:
         here, op = self.here, "ge" if is_large else "le"
-        for tangent in self._tangents(members[0]):
+        for tangent in tangents(self.sampler, self.ring.symbols, members[0]):
             bounds = self.ring.turns(tangent)
             total = add(*bounds, *rest)
             if not self.sampler.hold(op, (members[0], tangent), (total, other)):
@@ -137,11 +138,9 @@ class _Ways:
                 Line(op, total, ("by (1) and its cyclic shifts",)),
                 Line("eq", value, here.reason(apply("eq", total, value), "adding")),
             )
-            claimed = [
-                Cited(("We claim that",), facts[0], 1),
-                *[say("Indeed,")] * isinstance(first[0], Chain),
-            ]
-            yield [*claimed, *first, say("Hence"), Chain(whole, lines), *ending]
+            first = [say("Indeed,"), *first] if isinstance(first[0], Chain) else first
+            claimed = Cited(("We claim that",), facts[0], 1)
+            yield [claimed, *first, say("Hence"), Chain(whole, lines), *ending]
 
     def _added_up(self, total: Term, other: Term) -> Term:
         if self.here.proves(apply("eq", total, other), KERNEL_ALONE):
@@ -149,51 +148,14 @@ class _Ways:
         value = self.here.value(total)
         return self.here.without_equations.value(total) if value.free else value
 
-    def _tangents(self, member: Term) -> Iterator[Term]:
-        """Simple terms that touch it where all the symbols are equal."""
-        here, xs = Setting(member, ()), self.ring.symbols
-        degree, centre = self.sampler.degree(member), self.sampler.centre
-
-        def at(term: Term, point: Term) -> Term:
-            return here.value(substitute(term, dict.fromkeys(xs, point)))
-
-        def slopes(point: Term) -> list[Term]:
-            return [
-                at(here.value(bind("diff", x, member, x)), point) if x in member.free else ZERO
-                for x in xs
-            ]
-
-        for p in dict.fromkeys((degree or 1, 1, 2)) if degree is not None else ():
-            scale = power(add(*(power(x, number(p)) for x in xs)), number((degree - p) // p))
-            if (degree - p) % p == 0:
-                value, n = at(member, ONE), len(xs)
-                weights = (
-                    div(
-                        sub(slope, mul(value, number(degree - p), div(ONE, number(n)))),
-                        mul(number(p), at(scale, ONE)),
-                    )
-                    for slope in slopes(ONE)
-                )
-                form = add(*(mul(w, power(x, number(p))) for w, x in zip(weights, xs, strict=True)))
-                yield here.value(mul(form, scale))
-        for p in (1, 2) if centre is not None else ():
-            point = number(centre)
-            rises = (
-                mul(
-                    div(slope, number(p * centre ** (p - 1))),
-                    sub(power(x, number(p)), number(centre**p)),
-                )
-                for slope, x in zip(slopes(point), xs, strict=True)
-            )
-            yield here.value(add(at(member, point), *rises))
-
     def _over_fractions(
         self, members: list[Term], whole: Term, other: Term
     ) -> Iterator[list[Passage]]:
         """Σ x²/y ≥ (Σ x)² / Σ y."""
         ring = self.ring
-        a, b, c = ring.symbols[:3]
-        for x in (a, ONE, power(a, TWO), b, c, mul(b, c), add(a, b), add(b, c)):
+        xs = ring.symbols
+        powers = [*xs, ONE, *(power(x, TWO) for x in xs), *(div(ONE, x) for x in xs)]
+        for x in (*powers, *(join(*pair) for join in (mul, add) for pair in combinations(xs, 2))):
             y = ring.quotient(div(power(x, TWO), members[0]))
             if y is None or len(y.bottom) > 1 or not is_plainly_positive(y.top * y.bottom):
                 continue

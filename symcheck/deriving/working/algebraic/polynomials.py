@@ -70,6 +70,12 @@ class Ring(Translation):
         shifts = (self.symbols[k:] + self.symbols[:k] for k in range(len(self.symbols)))
         return [substitute(term, dict(zip(self.symbols, each, strict=True))) for each in shifts]
 
+    def over_turns(self, poly: Polynomial) -> Polynomial:
+        total = poly
+        for _ in self.symbols[1:]:
+            total = poly + self.turned(total)
+        return total
+
     def turned(self, poly: Polynomial) -> Polynomial:
         count = len(self.symbols)
         return poly.compose(*VARIABLES[1:count], VARIABLES[0], *VARIABLES[count:])

@@ -28,6 +28,8 @@ class Block(NamedTuple):
     roots: tuple[Polynomial, ...] = ()
     schur: Polynomial | None = None
     given: Polynomial | None = None
+    mean: Polynomial | None = None
+    """Instead of all that: the turns of this monomial, whose product is 1, less their number."""
 
 
 class Problem(NamedTuple):
@@ -46,8 +48,9 @@ def value(ring: Ring, block: Block) -> Polynomial:
     whole = prod((root**2 for root in block.roots), start=UNIT)
     if block.schur is not None:
         a, b, c = ring.variables
-        first = block.schur * (a - b) * (a - c)
-        whole *= first + ring.turned(first) + ring.turned(ring.turned(first))
+        whole *= ring.over_turns(block.schur * (a - b) * (a - c))
+    if block.mean is not None:
+        return ring.over_turns(block.mean) - len(ring.symbols)
     return whole if block.given is None else whole * block.given
 
 
@@ -137,6 +140,8 @@ def _blocks(problem: Problem, box: list[Exponents], degree: int) -> Iterator[Blo
     if len(xs) == 3 and problem.is_cyclic and problem.is_signed:
         a, b, c = xs
         yield from (Block(schur=x**r) for r in range(1, degree - 1) for x in (a, b * c))
+    if problem.has_unit_product and problem.is_cyclic and problem.is_signed:
+        yield from (Block(mean=ring.monomial(m)) for m in box if any(m) and not min(m))
     for x, y, z in permutations(xs, 3):
         yield from (Block((x + y - 2 * z,)), Block((x - y, x + y - z)), Block((x - y, x - z)))
         yield from (Block((x - y, x + y - 2 * z)), Block((x - y, y - z, z - x)))

@@ -1,0 +1,83 @@
+"""What a textbook formula would make of a term. A guess counts only once it is proved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from symcheck.deriving import algebra
+from symcheck.deriving.products import Layout, is_op
+from symcheck.deriving.rewriting import in_order, mapped, swapped
+from symcheck.terms.build import (
+    ONE,
+    add,
+    apply,
+    conjunction,
+    div,
+    is_statement,
+    mul,
+    neg,
+    sub,
+)
+from symcheck.terms.events import probability
+from symcheck.terms.nodes import App, Term
+from symcheck.terms.shorthand import as_written
+from symcheck.terms.traverse import children, walk
+
+_MAX_EVENTS = 4
+
+
+def guesses(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
+    """With the values that the facts give put in."""
+    for guess in _formulas(term, facts):
+        for fact in facts:
+            is_value = is_op(fact, "eq") and not children(fact)[1].free
+            guess = swapped(guess, *children(fact)) if is_value else guess
+        yield algebra.cleared_up(Layout(in_order(term)), guess)
+
+
+def _formulas(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
+    if (turned := by_bayes(term, facts)) is not None:
+        yield turned
+    match as_written(term):
+        case App("P", (event,)) | App("E", (App("indicator", (event,)),)):
+            yield from _of_event(event)
+        case App("E", (y, x)) if not (y.shape or x.shape or is_op(x, "group")):
+            slope = div(apply("cov", y, x), apply("var", x))  # if the two are jointly Gaussian
+            yield add(apply("E", y), mul(slope, sub(x, apply("E", x))))
+
+
+def constants(term: Term) -> Iterator[Term]:
+    """0, 1, and the term without its conditions, as by the tower rule or by independence."""
+    yield algebra.zero_like(term)
+    yield from [ONE] * (not term.shape)
+    yield from (plain for plain in [_without_conditions(term)] if plain != term)
+
+
+def by_bayes(term: Term, facts: Sequence[Term]) -> Term | None:
+    """P(A | B), where the facts speak of P(B | A)."""
+    match as_written(term):
+        case App("given", (App("P", (a,)), b)) if is_statement(b):
+            known, other = set(walk(*facts)), apply("not", a)
+            joint = mul(probability(b, a), probability(a))
+            total = add(joint, mul(probability(b, other), probability(other)))
+            if probability(b, a) in known:
+                return div(joint, probability(b) if probability(b) in known else total)
+    return None
+
+
+def _of_event(event: Term) -> Iterator[Term]:
+    match event:
+        case App("or", parts) if len(parts) <= _MAX_EVENTS:
+            groups = (each for k in range(len(parts)) for each in combinations(parts, k + 1))
+            signed = ((probability(conjunction(each)), len(each) % 2) for each in groups)
+            yield add(*(each if is_odd else neg(each) for each, is_odd in signed))
+        case App("le" | "lt" | "ge" | "gt" as op, (left, right)):
+            gap = sub(left, right) if op in ("ge", "gt") else sub(right, left)  # if it is Gaussian
+            yield apply("Phi", div(apply("E", gap), apply("sqrt", apply("var", gap))))
+
+
+def _without_conditions(term: Term) -> Term:
+    if isinstance(term, App) and term.op == "E" and term.args[1:]:
+        return _without_conditions(term.args[0])
+    return mapped(term, _without_conditions)

@@ -1,0 +1,212 @@
+"""How a proof brings in a fact: its own proof or its lemma, its display, and its number."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from symcheck.deriving.products import is_op, length
+from symcheck.deriving.rewriting import visible
+from symcheck.deriving.working import citations, combinations, schemes
+from symcheck.deriving.working.chains import shape_of
+from symcheck.deriving.working.inferences import Inference
+from symcheck.deriving.working.passages import (
+    Chain,
+    Cited,
+    Passage,
+    Sentence,
+    Words,
+    listed,
+    say,
+)
+from symcheck.deriving.working.polishing import polished
+from symcheck.deriving.working.relations import is_plain, relation, says_something
+from symcheck.deriving.working.setting import TURNED, Setting, bare
+from symcheck.terms.build import ZERO, apply, unfolded
+from symcheck.terms.nodes import App, Bind, Term
+from symcheck.terms.traverse import children
+
+Argue = Callable[[Setting, Term, Inference | None], list[Passage]]
+_LONGEST_QUOTED = 88
+_BY_OUTCOME: Words = ("In each outcome, as the cases of the indicators show,",)
+_OVER_ALL = {"E": "in the mean", "sum": "term by term", "integral": "under the integral"}
+
+
+class Facts:
+    def __init__(self, argue: Argue, argue_or_state: Argue, pending: Sequence[Term]) -> None:
+        """`pending` are the claims whose proofs are under way, and so may not be cited."""
+        self._argue, self._argue_or_state, self._pending = argue, argue_or_state, pending
+        self.last_number = 0
+        self.last_lemma: object = None
+
+    def cite(self, here: Setting, nodes: Sequence[Inference]) -> tuple[list[Passage], Setting]:
+        """The facts displayed and numbered, and the setting in which they go by those numbers."""
+        passages: list[Passage] = []
+        for node in nodes:
+            more, here = self._cite_one(here, node)
+            passages += more
+        return passages, here
+
+    def _cite_one(self, here: Setting, node: Inference) -> tuple[list[Passage], Setting]:
+        if member := _member_bound(node):
+            passages, inner = self._cite_one(here, member[0])
+            label = _label_gained(here, inner) or "the hypotheses"
+            return passages, inner.knowing(node.statement, label=f"{label} {member[1]}")
+        if node.lemma == "antiderivative":
+            whole = children(node.statement)[0]
+            if here.knowing(node.statement).proves(value := apply("eq", whole, here.value(whole))):
+                node = Inference(value, premises=(node,))
+        fact = polished(here, node.statement)
+        if citations.is_given(here, fact) or citations.is_empty(fact):
+            return [], here
+        if node.rule == "procedures" and not fact.is_random and citations.is_obvious(here, fact):
+            return [], here.knowing(fact)
+        if fact in self._pending or is_op(fact, "or") or not citations.is_readable(fact):
+            return [], here.knowing(fact, label=citations.sources(node) or "cases")
+        node = essence(here, fact, node)
+        is_direct = node.rule in ("lemma", "instance")
+        before, lead = self.reasons(here, fact, node) if is_direct else ([], ())
+        after: list[Passage] = []
+        if not lead:
+            before, lead, after = _told(here, fact, node, before or self._argue(here, fact, node))
+        self.last_number = number = self.last_number + 1
+        source = citations.sources(node) if is_direct and not (before or after) else ""
+        after += [say(f"This proves ({number}).")] * bool(after)
+        cited = Cited(lead, fact, number, source)
+        return [*before, cited, *after], here.knowing(fact, label=f"({number})")
+
+    def reasons(self, here: Setting, fact: Term, node: Inference) -> tuple[list[Passage], Words]:
+        """For a lemma's conclusion or an instance: what comes first, and the words that lead to
+        it. With no such words, the passages are the whole proof."""
+        if node.rule == "instance":
+            general, values = schemes.generalised(node)
+            passages, informed = self.cite(here, [general])
+            points = listed([citations.tidy_argument(here, each) for each in values])
+            label = _label_gained(here, informed) or "the hypothesis"
+            return passages, ("By ", label, *(" at ", *points) * bool(points), ",")
+        if node.lemma == "combination":
+            return combinations.combined(here, fact, node, self.cite), ()
+        if chosen := schemes.chosen(here, fact, node):
+            words, inside, child = chosen
+            rest = self._argue_or_state(inside, fact, child)
+            return rest and [say(*words), *rest], ()
+        source = citations.restated(node)
+        if source is not node and source.lemma == "gaussian" and not source.args[1:]:
+            return self._gaussian(here, node), ("These moments determine a Gaussian law, so",)
+        passages, labels, quoted = self._premises(here, schemes.premises(node))
+        at, was_last = citations.at_arguments(here, node), self.last_lemma
+        self.last_lemma = node.lemma, quoted, at
+        if not passages and isinstance(was_last, tuple) and was_last[:2] == (node.lemma, quoted):
+            return [], ("Likewise", *at * (at != was_last[2]), ",")
+        if node.lemma == "at_points" and quoted:
+            return passages, ("Since ", *listed(quoted), ",")
+        return passages, citations.invoking((citations.title(node.lemma), *at), labels, quoted)
+
+    def _gaussian(self, here: Setting, node: Inference) -> list[Passage]:
+        """That a value is Gaussian, and its mean and variance."""
+        source, *moments = schemes.premises(node)
+        normal = source.premises[0].statement
+        lead = citations.invoking_reason(here.reason(normal, ""))
+        opening = [] if normal in here.facts else [say(*lead, " ", polished(here, normal), ".")]
+        return [*opening, *self._premises(here, moments)[0]]
+
+    def _premises(
+        self, here: Setting, nodes: Sequence[Inference]
+    ) -> tuple[list[Passage], list[str], list[Term]]:
+        """The proofs of those that need one, their labels, and the others that are worth saying."""
+        passages: list[Passage] = []
+        labels: list[str] = []
+        quoted: list[Term] = []
+        for node in (each for each in nodes if not citations.is_technical(each.statement)):
+            fact = polished(here, node.statement)
+            if citations.is_empty(fact) or citations.is_obvious(here, fact):
+                continue
+            given = citations.is_given(here, fact)
+            is_bare = node.rule == "procedures" and not citations.needed(here, fact, node.premises)
+            if given in here.labels:
+                labels.append(here.labels[given])
+            elif not given and is_bare and is_op(fact, "eq") and not _is_symmetry(fact):
+                if says_something(chain := relation(here, fact)):
+                    is_first = not passages or isinstance(passages[-1], Cited)
+                    passages += [say("Here" if is_first else "Also,"), *chain]
+            elif given or (is_bare and _is_quotable(here, fact)):
+                quoted += [fact] * citations.is_readable(fact)
+            else:
+                more, informed = self._cite_one(here, node)
+                labels += filter(None, [_label_gained(here, informed)])
+                passages, here = passages + more, informed
+        return passages, labels, [*dict.fromkeys(quoted)]
+
+
+def _label_gained(before: Setting, after: Setting) -> str | None:
+    return None if after is before else after.labels.get(after.facts[-1])
+
+
+def _is_symmetry(fact: Term) -> bool:
+    return any(is_op(side, "transpose") for side in children(fact))
+
+
+def _is_quotable(here: Setting, fact: Term) -> bool:
+    is_calculus = any(is_op(part, "diff") for part in visible(fact))
+    return length(fact) <= _LONGEST_QUOTED and not is_calculus and is_plain(here, fact)
+
+
+def essence(here: Setting, claim: Term, node: Inference) -> Inference:
+    """The inference that does the work, past those that only restate its conclusion."""
+    if node.rule == "parts" and is_op(node.statement, "where_defined"):
+        return essence(here, claim, node.premises[0])
+    if node.lemma == "implied_event" and node.args:
+        node = citations.through_events(node)
+    if node.rule in ("procedures", "lemma", "instance"):
+        for premise in node.premises:
+            if node.rule == "instance" and premise.rule == "induction":
+                return premise if schemes.is_claim_at_end(here, claim, premise) else node
+            is_comparable = is_op(premise.statement, getattr(unfolded(claim), "op", ""), *TURNED)
+            if is_comparable and _sides(polished(here, premise.statement)) == _sides(claim):
+                return essence(here, claim, premise)
+    return node
+
+
+def _sides(statement: Term) -> object:
+    match unfolded(statement):
+        case App("eq", sides):
+            return frozenset(map(shape_of, sides))
+        case App("ge" | "gt" as op, (left, right)):
+            return shape_of(apply(TURNED[op], right, left))
+    return shape_of(statement)
+
+
+def _member_bound(node: Inference) -> tuple[Inference, str] | None:
+    """If a mean or a sum is nonnegative because what is inside is: that, and the step's name."""
+    match node.statement:
+        case App("ge", (App("E" as op) | Bind("sum" | "integral" as op), zero)) if zero == ZERO:
+            inner = [each for each in node.premises if is_op(bare(each.statement), "ge", "le")]
+            if node.rule == "procedures" and inner:
+                return inner[-1], _OVER_ALL[op]
+    return None
+
+
+def _told(
+    here: Setting, fact: Term, node: Inference, own: list[Passage]
+) -> tuple[list[Passage], Words, list[Passage]]:
+    """For a fact with a proof of its own: what goes before it, the words that lead into it, and
+    what goes after."""
+    core = [p for p in own if not (isinstance(p, Sentence) and p.words[0] == "Fix any ")]
+    last = core[-1] if core else None
+    if isinstance(last, Cited):
+        ends_in_it = own == core and node.rule != "cases" and last.statement == fact
+        if ends_in_it or len(core) == 1:
+            return core[:-1], last.lead, []
+    is_one_line = len(core) == 1 and isinstance(last, Chain) and len(last.lines) == 1
+    if says_something(own) and not is_one_line:
+        if node.rule == "induction":
+            return own, ("So",), []
+        proof: list[Passage] = [say("Indeed,"), *own] if isinstance(own[0], Chain) else own
+        return [], ("We claim that",), proof
+    if any(is_op(part, "indicator") and part.is_random for part in visible(fact)):
+        return [], _BY_OUTCOME, []
+    source = citations.sources(node)
+    return (
+        [],
+        ("By ", source, ",") if source else citations.invoking_reason(here.reason(fact, "")),
+        [],
+    )
