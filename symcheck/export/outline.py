@@ -85,9 +85,9 @@ class Outliner:
                 *_statement(theorem, outcomes, premises, shared),
                 *_caveat(theorem, outcome),
             ]
-            is_whole = partial(_is_stated_whole, premises)
+            is_bare_claim = partial(_is_only_claimed, premises)
             writes = stands and self._notation.writes_proofs
-            supplied = written_proofs(theorem, is_whole) if writes else {}
+            supplied = written_proofs(theorem, is_bare_claim) if writes else {}
             supplied = {
                 k: each for k, each in supplied.items() if fits(premises.printer, each, outcome)
             }
@@ -141,6 +141,12 @@ def _adds_nothing(premises: Premises, item: Item) -> bool:
     if not isinstance(item, Show):
         return not isinstance(item, Use)
     return item.is_conclusion and is_bare(item) and _is_stated_whole(premises, item)
+
+
+def _is_only_claimed(premises: Premises, step: Show) -> bool:
+    """Whether it has no working of its author's: one link, or bounds on both sides of a term."""
+    has_equation = any(getattr(link.statement, "op", "") == "eq" for link in step.links)
+    return not step.links[1:] or (not has_equation and _is_stated_whole(premises, step))
 
 
 def _is_stated_whole(premises: Premises, step: Show) -> bool:

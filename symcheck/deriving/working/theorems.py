@@ -19,11 +19,11 @@ class ProofNotWritten(RuntimeWarning):
 
 
 def written_proofs(
-    theorem: Derivation, is_stated_whole: Callable[[Show], bool] = lambda step: not step.links[1:]
+    theorem: Derivation, is_bare_claim: Callable[[Show], bool] = lambda step: not step.links[1:]
 ) -> dict[int, list[Passage]]:
     """By the position of a step among the items. The theorem must have been proved.
 
-    A step whose links are not all in the theorem's statement is its author's own working.
+    A step that is no bare claim is its author's own working, and gets none.
     """
     if not all(step.is_conclusion for step in theorem.steps):
         return {}
@@ -47,7 +47,7 @@ def written_proofs(
             isinstance(item, Show)
             and not item.note
             and item.admitted is None
-            and is_stated_whole(item)
+            and is_bare_claim(item)
         ):
             try:
                 if all(each := [proof(item, link.statement) for link in item.links]):
