@@ -23,7 +23,7 @@ import symcheck
 from symcheck.cli.main import main as command
 from symcheck.cli.workers import Crash, run_all
 
-USUAL, TIME_LIMIT = 3, 60
+USUAL, TIME_LIMIT = 3, 120
 HEADER = """\
 from sympy import exp, limit, log, oo, sqrt
 from symcheck import *

@@ -111,14 +111,21 @@ class Search(Budget):
         self.glance, self._depth, self._pause = glance, depth, pause
         self.reach = 0
         """The depth at which the current turn started."""
-        self._scopes: dict[object, Scope] = {}
-        self._answers: dict[tuple[Scope, Term, bool], Proof | Stuck] = {}
         self.pending: set[Term] = set()
         """The terms whose values are being worked out."""
+        # Later turns and deeper ones ask much the same again, so all answers are kept.
+        self._scopes: dict[object, Scope] = {}
+        self._proved: dict[tuple[Scope, Term], Proof] = {}
+        self._failed: dict[tuple[Scope, Term, bool], Stuck] = {}
 
     def prove(self, scope: Scope, statement: Term, depth: int = DEPTH) -> Proof:
         """At depth 0 by the kernel's procedures alone, and at `HASTY` by the quick ones."""
         scope = self._scopes.setdefault((scope.hypotheses, scope.facts, scope.mode), scope)
+        if (scope, statement) not in self._proved:
+            self._proved[scope, statement] = self._find(scope, statement, depth)
+        return self._proved[scope, statement]
+
+    def _find(self, scope: Scope, statement: Term, depth: int) -> Proof:
         root = unfolded(statement)
         again = partial(self.prove, depth=depth)
         if _ends_where_defined(root) and (opened := _opened(scope, statement, again)):
@@ -162,16 +169,15 @@ class Search(Budget):
         raise stuck
 
     def _by_kernel(self, scope: Scope, statement: Term, is_hasty: bool) -> Proof | Stuck:
-        """Later turns and deeper ones ask much the same again, so answers are kept."""
         self.spend(_CALL_STEPS)
-        if (key := (scope, statement, is_hasty)) not in self._answers:
-            try:
-                self._answers[key] = scope.prove(statement, self.allowance(), is_hasty=is_hasty)
-            except Stuck as stuck:
-                if not self.allowance():
-                    return stuck
-                self._answers[key] = stuck
-        return self._answers[key]
+        if (key := (scope, statement, is_hasty)) in self._failed:
+            return self._failed[key]
+        try:
+            return scope.prove(statement, self.allowance(), is_hasty=is_hasty)
+        except Stuck as stuck:
+            if self.allowance():
+                self._failed[key] = stuck
+            return stuck
 
     def _is_false(self, scope: Scope, statement: Term) -> bool:
         self.spend(_GLANCE_STEPS)

@@ -19,10 +19,9 @@ from symcheck.search.attempt import UNBUILDABLE, Attempt, Strategy, leniently
 _SMALL, _MEDIUM, _LARGE = range(3)
 _ROUNDS = (
     (1, _SMALL), (1, _MEDIUM), (2, _SMALL), (3, _SMALL), (1, _LARGE), (2, _MEDIUM), (3, _MEDIUM),
+    (2, _LARGE), (3, _LARGE),
 )  # fmt: skip
 """The greatest depth and the size of share in each round."""
-_DEEP_STEPS = 90_000
-"""For all the turns below the first level. A long search there seldom ends in a proof."""
 _SMALL_STEPS, _MEDIUM_STEPS, _CALLS_PER_SMALL = 3_000, 30_000, 2
 """A small share is at least what so many calls of the kernel take on the goal."""
 
@@ -81,6 +80,8 @@ class _Progress:
     routes_failed: int = 0
     size: int = _SMALL
     """The least share that may take it further at this depth."""
+    has_much_to_try: bool = False
+    """Whether it outgrew a medium share at the first level."""
 
     def advance(self, attempt: Attempt, budget: Budget, size: int) -> Proof | None:
         for route in islice(leniently(self.strategy(attempt)), self.routes_failed, None):
@@ -92,9 +93,15 @@ class _Progress:
             self.routes_failed += not budget.is_cut_short
         if budget.is_cut_short and (size < _LARGE or not budget.allowance()):
             self.size = size + 1
+            self.has_much_to_try |= self.depth == 1 and size == _MEDIUM
         else:
             self.depth, self.routes_failed, self.size = self.depth + 1, 0, _SMALL
         return None
+
+
+def _stands_out(one: _Progress, everyone: Sequence[_Progress], depth: int) -> bool:
+    """Whether it is worth a long search below the first level, where most only branch out."""
+    return one.has_much_to_try or all(other is one or other.depth > depth for other in everyone)
 
 
 def in_turns(
@@ -108,22 +115,20 @@ def in_turns(
     """`attempt_at` starts an attempt at a depth, and `cost` is that of the kernel on its goal."""
     everyone, attempt = [*map(_Progress, strategies)], None
     small = max(_SMALL_STEPS, _CALLS_PER_SMALL * cost)
-    deep_steps = 0
     for deepest, size in _ROUNDS:
         for each in everyone:
             while each.depth <= min(deepest, depth) and each.size <= size:
-                if not budget.left or (each.depth > 1 and deep_steps > _DEEP_STEPS):
+                is_long_shot = size == _LARGE and each.depth > 1
+                if not budget.left or (is_long_shot and not _stands_out(each, everyone, depth)):
                     break
                 share = (small, max(_MEDIUM_STEPS, 2 * small), budget.left * 7 // 8)[size]
                 if pause and pause(budget.spent + share * (each.size == _LARGE)):
                     return None
                 if attempt is None or attempt.depth != each.depth:
                     attempt = attempt_at(each.depth)
-                is_deep, before = each.depth > 1, budget.spent
                 with budget.turn(share):
                     if proof := each.advance(attempt, budget, size):
                         return proof
                     # What it worked out with no steps left would mislead the next strategy.
                     attempt = attempt if budget.allowance() else None
-                deep_steps += is_deep * (budget.spent - before)
     return None
