@@ -61,3 +61,9 @@ def test_a_slip_in_the_range_of_a_sum_is_found():
 )
 def test_a_fact_that_may_say_more_than_was_used_raises_no_alarm(text):
     assert not slips(text)
+
+
+def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
+    restyled = r"\ifodd\day \def\vec#1{\mathbf{#1}} \else \def\vec#1{\boldsymbol{#1}} \fi"
+    text = chain(r"\vec{x}^T (\vec{u} + \vec{v})", r"\vec{x}^T \vec{u} - \vec{x}^T \vec{v}")
+    assert [each.code for each in slips(restyled + text)] == ["wrong-step"]

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from symcheck.documents.claims import Skip
-from symcheck.documents.maths.notation import ARGUMENT_COUNTS
+from symcheck.documents.maths.notation import ARGUMENT_COUNTS, DECORATIONS
 from symcheck.documents.maths.tokens import (
     GROUP,
     MAX_NESTING,
@@ -165,7 +165,8 @@ class _Expansion:
             elif macro := self.macros.get(token.text):
                 if macro.is_alias and macro.body:
                     token.text = macro.body
-                else:
+                elif macro.body is not None or token.text not in DECORATIONS:
+                    # However a class restyles an accent or an alphabet, it still marks a name.
                     result = self._call(token, macro, pending)
             if result is None and token.text in _PRIMITIVES:
                 result = self._primitive(token, pending)

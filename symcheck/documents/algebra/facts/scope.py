@@ -225,7 +225,8 @@ class Scope:
         return self._depends[name, variable]
 
     def _is_function_of(self, name: Node, variable: Node) -> bool:
-        if is_plain(name) and is_plain(variable) and self.traits(name).kind == "function":
+        is_argument = is_plain(variable) and variable.text not in ("i", "j", "k")
+        if is_plain(name) and is_argument and self.traits(name).kind == "function":
             return not any(p.op == "call" and p.args[0] == name for p in walk(*self.line.trees))
         for part in walk(*self.line.trees):
             if part.op == "diff" and part.args == (name, variable):

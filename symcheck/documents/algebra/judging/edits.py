@@ -164,7 +164,8 @@ def of_scalars(place: Place, names: list[Node]) -> Iterator[Edit]:
     if node.op == "div":
         yield Edit("inverse", place, node.with_args(node.args[::-1]))
     if node.op == "mul":
-        for k in range(len(node.args)):
+        # An indicator may only spell out a range that the other side takes for granted.
+        for k in (k for k, part in enumerate(node.args) if not _has_relation(part)):
             yield Edit("drop", place, combined("mul", (*node.args[:k], *node.args[k + 1 :])))
     is_count = place.is_exponent or (parent is not None and parent.text == "binomial")
     if node.free and (is_count or (node.op == "name" and parent and parent.op != "call")):
@@ -176,6 +177,10 @@ def of_scalars(place: Place, names: list[Node]) -> Iterator[Edit]:
             continue  # Such weights may add up to 1.
         yield Edit("times", place, Node("mul", "", (factor, node)))
         yield Edit("over", place, Node("div", "", (node, factor)))
+
+
+def _has_relation(node: Node) -> bool:
+    return any(part.op == "relation" for part in walk(node))
 
 
 def of_matrices(place: Place, matrices: set[Node]) -> Iterator[Edit]:
