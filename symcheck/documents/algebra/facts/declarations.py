@@ -81,7 +81,7 @@ _NEXT_TO_FORMULA = re.compile(
     re.IGNORECASE,
 )
 """The verb may be left out, as in "let $n$ be an integer, and $x$ and $y$ vectors"."""
-_LETTING = re.compile(r"\b[Ll]et\b.*\bbe\b.*(?:,|\band)\s+$", re.DOTALL)
+_LETTING = re.compile(r"\b[Ll]et\b.*\bbe\b", re.DOTALL)
 _NOUN = re.compile(rf"\b(?i:{'|'.join(KINDS)}|constants?)[\s~]+(?P<subject>{_LIST})")
 _STEP_SIZE = re.compile(
     rf"\b(?i:step[\s-]?(?:size|length)s?|learning\s+rates?)[\s~]+(?:(?:of|is)\s+)?(?P<subject>{_ONE})"
@@ -207,15 +207,14 @@ class Declarations:
             return
         formulas = re.compile(_ONE + r"\.?").finditer(masked, *match.span("subject"))
         inline = (f for f in formulas if not text.startswith(("$$", r"\[", r"\begin"), f.start()))
-        names = (name for formula in inline for name in leading_names(maths(*formula.span())))
+        names = [name for formula in inline for name in leading_names(maths(*formula.span()))]
         if match.re is _STEP_SIZE:
-            yield from described([*names], "positive number", offset)
+            yield from described(names, "positive number", offset)
             return
         if match.re is _NEXT_TO_FORMULA:
-            is_list = re.search(r",|\band\b", text[slice(*match.span("subject"))])
-            if match["elided"] == "" and not (
-                is_list and _LETTING.search(context.lead(match.start()))
-            ):
+            is_list = names[1:] or "dots" in text[slice(*match.span("subject"))]
+            is_let = _LETTING.search(context.lead(match.start()))
+            if match["elided"] == "" and not (is_list and is_let):
                 return  # It counts them, as in "$n$ vectors".
             description = _DESCRIPTION.match(masked, match.end())
         else:
@@ -231,7 +230,7 @@ class Declarations:
                 if description["space"]
                 else description.end()
             ]
-            for name, traits in described([*names], words, offset):
+            for name, traits in described(names, words, offset):
                 yield (
                     name,
                     _fitted(traits._replace(size=space.size)) if space and space.size else traits,

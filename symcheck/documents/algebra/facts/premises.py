@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,6 +38,11 @@ _REASON = re.compile(
 )
 _INLINE = re.compile(r"\$([^$]+)\$")
 _REFERENCE = re.compile(r"\\[a-zA-Z]*ref\{([^{}]+)\}|\((\d[\d.]*)\)")
+_TAG = re.compile(r"\\tag\*?\{(?:\\\w+\{)?\(?([\w.]+)\)?\}")
+_CASE = re.compile(r"[Cc]ase\W*$")
+_CHANCE = re.compile(
+    r"probab|densit|distribut|random|likelihood|prior|\\sim\b|\\mid\b|\\mathbb\W?[EP]"
+)
 _CURVATURE = re.compile(r"\b(convex|concav)ity\b(?! of)", re.IGNORECASE)
 _CONDITIONAL = re.compile(r"\b(?:if|iff|when(?:ever)?|unless|otherwise|or|provided)\b", re.I)
 _GOAL = re.compile(
@@ -72,18 +78,38 @@ class Premises:
         scope, facts, own = self._scope, self._facts, self._line
         found = {line: False for span in self._hypotheses for line in facts.between(*span)}
         derived = [*facts.theorems.lemmas(own.formula.start), *self._argument]
-        earlier = [line for span in derived for line in facts.between(*span)]
-        is_proof = bool(self._argument)
-        for line in (*earlier, *(each for each in facts.recent if scope.is_near(each))):
-            is_supposed = scope.context.is_supposed(line.formula.start) or _defines(line)
-            is_granted = line in earlier or (is_proof and line.formula == own.formula)
+        earlier = dict.fromkeys(line for span in derived for line in facts.between(*span))
+        for line in (*earlier, *filter(scope.is_near, facts.recent)):
+            is_supposed = self._is_supposed(line)
             is_standing = is_supposed and facts.theorems.is_standing(line.start, own.start)
-            if (is_granted or is_standing) and self._is_asserted(line.formula.start):
+            is_cited = line in earlier and self._tag(line) in self._references
+            if is_cited or (
+                (line in earlier or is_standing) and self._is_asserted(line.formula.start)
+            ):
                 found.setdefault(line, not is_supposed)
-        references = _REFERENCE.findall(self._text, *self._row)
-        found |= {line: True for pair in references for line in facts.labelled("".join(pair))}
+        for label in self._references:
+            lines = [*facts.labelled(label)]
+            found |= {line: True for line in lines if line.formula == lines[-1].formula}
         found |= dict.fromkeys((*scope.explanations, *facts.stated), False)
         return {line: kind for line, kind in found.items() if not self._is_conditional(line)}
+
+    def _is_supposed(self, line: Line) -> bool:
+        context, start = self._scope.context, line.formula.start
+        is_case = _CASE.search(context.lead(start)) is not None
+        return is_case or line.chain.relation(0) == "defines" or context.is_supposed(start)
+
+    @cached_property
+    def _references(self) -> list[str]:
+        """The labels that the step cites, in its row or in the words that lead to its display."""
+        start = self._line.formula.start
+        lead = Span(self._scope.context.sentence_start(start), start)
+        found = (_REFERENCE.findall(self._text, *span) for span in (lead, self._row))
+        own = self._tag(self._line)
+        return [label for pairs in found for label in map("".join, pairs) if label != own]
+
+    def _tag(self, line: Line) -> str:
+        match = _TAG.search(self._text, line.start, line.formula.end)
+        return match[1] if match else ""
 
     def _is_asserted(self, offset: int) -> bool:
         """Whether its sentence leaves a formula standing: it is no goal, denial or passing case."""
@@ -116,7 +142,11 @@ class Premises:
                     and self._is_current(rule)
                 ):
                     found.setdefault(rule.pattern, rule)
-        return [*found.values()]
+        rules = [*found.values()]
+        spans = [*self._hypotheses, *self._argument]
+        if self._argument and not any(_CHANCE.search(self._text, *span) for span in spans):
+            rules = [_as_function(rule) if rule.is_density else rule for rule in rules]
+        return rules
 
     def _is_current(self, rule: Rule) -> bool:
         """A formula from elsewhere, for a name that the step keeps, may be an example's."""
@@ -159,8 +189,9 @@ class Premises:
         return [each for each in unique.values() if {each.left, each.right} != ends]
 
     def _of_line(self, line: Line) -> Iterator[Premise]:
+        is_defining = any(each.line is line for each in self.definitions)
         for rule in self._facts.rules(line)[:1]:
-            if rule not in self.definitions and not is_recurrence(rule) and self._is_current(rule):
+            if not is_defining and not is_recurrence(rule) and self._is_current(rule):
                 yield Premise("eq", rule.pattern, rule.value, rule.citation)
         signs = [line.chain.relation(k) for k in range(len(line.chain.signs))]
         if any(ruling.is_slip for ruling in line.verdicts.values()):
@@ -215,8 +246,11 @@ class Premises:
         return bool(self._argument or self._hypotheses)
 
 
-def _defines(line: Line) -> bool:
-    return line.chain.relation(0) == "defines"
+def _as_function(rule: Rule) -> Rule:
+    """Where nothing is random, a p(a, b) is a function like any other."""
+    plain = copy(rule)
+    plain.is_density = False
+    return plain
 
 
 def is_recurrence(rule: Rule) -> bool:

@@ -62,6 +62,8 @@ class Rule:
         self.head = pattern.args[0] if pattern.op == "call" else pattern
         self.is_definition = self.head.op == "name"
         self.is_derived = False
+        self.is_density = is_probability(pattern)
+        """Then the letters of its arguments say which density it is."""
         self._wording = wording
         self.confirmed = line.formula.end if line else 0
         """Where it was last seen to be in force."""
@@ -160,7 +162,7 @@ class Rule:
 
     def _matches(self, pattern: Node, node: Node, binding: _Binding) -> bool:
         if pattern in self.parameters:
-            is_other_variable = is_probability(self.pattern) and pattern in self.pattern.args
+            is_other_variable = self.is_density and pattern in self.pattern.args
             if is_other_variable and node.free and letter(pattern) not in node.letters:
                 return False
             if node.op in ("list", "relation") or binding.setdefault(pattern, node) != node:

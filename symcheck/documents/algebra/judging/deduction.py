@@ -7,7 +7,6 @@ cost, and shows that the premises do not contradict each other. Nothing here rai
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from symcheck.documents.algebra.facts.premises import Premises
@@ -24,6 +23,7 @@ MAX_READINGS, MAX_SHORT = 2, 14
 STEPS, SHORT_STEPS, OTHER_STEPS, BLIND_STEPS = 12_000, 80_000, 5_000, 1_500
 """For a step; a short one; any other relation; and a step of which no instance is known."""
 
+_BY_CASES = ("abs", "max", "min", "piecewise")
 _INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
 """In a condition: a name that the author did not write."""
 
@@ -40,13 +40,13 @@ def deduced(link: Link) -> Grounds | None:
     readings = islice(link.readings(), MAX_READINGS if is_step else 1)
     found = (each for reading in readings for each in problems(reading, premises, is_step))
     blind = None
-    for problem in (variant for each in found for variant in _variants(each)):
-        holds = None if problem.has_stand_ins else _holds(problem, problem.hypotheses)
-        if holds:
-            steps = SHORT_STEPS if _is_short(problem) else STEPS
-            return _proof(_with_implied_results(problem), steps if is_step else OTHER_STEPS, 1)
-        if holds is None and (blind is None or blind.statement == problem.statement):
-            blind = problem
+    for variants in map(_variants, found):
+        for problem in variants:
+            holds = None if problem.has_stand_ins else _holds(problem, problem.hypotheses)
+            if holds:
+                return _searched(problem, variants[-1], is_step)
+            if holds is None and (blind is None or blind.statement == problem.statement):
+                blind = problem
     if not (is_step and blind and (blind.has_words or any(blind.hypotheses.values()))):
         return None
     # The refuter seldom works out an extremum under a constraint.
@@ -54,6 +54,17 @@ def deduced(link: Link) -> Grounds | None:
     if has_extremum and _is_short(blind):
         return _proof(blind, SHORT_STEPS, 1, is_strict=True)
     return _proof(blind, BLIND_STEPS, 0)
+
+
+def _searched(problem: Problem, fullest: Problem, is_step: bool) -> Grounds | None:
+    """An equation that holds without some premises may need them to be proved."""
+    steps = OTHER_STEPS if not is_step else SHORT_STEPS if _is_short(problem) else STEPS
+    if not _is_equation(problem.statement):
+        return _proof(_with_implied_results(problem), steps, 1)
+    found = _proof(problem, steps, 1)
+    if not found and problem != fullest and _holds(fullest, fullest.hypotheses):
+        return _proof(fullest, steps, 1)
+    return found
 
 
 def _is_short(problem: Problem) -> bool:
@@ -66,7 +77,7 @@ def _is_equation(statement: Term) -> bool:
     return isinstance(statement, App) and statement.op == "eq"
 
 
-def _variants(problem: Problem) -> Iterator[Problem]:
+def _variants(problem: Problem) -> list[Problem]:
     """With more and more premises. An equation mostly needs only equations."""
     choices = [problem.hypotheses, problem.hypotheses | problem.results]
     if _is_equation(problem.statement):
@@ -74,9 +85,8 @@ def _variants(problem: Problem) -> Iterator[Problem]:
             {p: w for p, w in each.items() if not w or _is_equation(p)} for each in choices
         ]
         choices = equations + choices
-    for k, premises in enumerate(choices):
-        if premises not in choices[:k]:
-            yield problem._replace(hypotheses=premises)
+    distinct = (premises for k, premises in enumerate(choices) if premises not in choices[:k])
+    return [problem._replace(hypotheses=premises) for premises in distinct]
 
 
 def _with_implied_results(problem: Problem) -> Problem:
@@ -100,7 +110,8 @@ def _holds(problem: Problem, premises: Cited) -> bool | None:
         return truth
     if problem.collapse and sample.truth(problem.collapse):
         return False
-    if not _is_equation(statement):
+    has_cases = any(isinstance(part, App) and part.op in _BY_CASES for part in walk(statement))
+    if has_cases or not _is_equation(statement):
         return not prover.fails_somewhere(statement)
     other = prover.sample(statement, 1)
     return other is None or other.truth(statement) is not False

@@ -114,7 +114,9 @@ class _Claim:
             needs_both = each.kind == "minimiser"
             if has_function and has_constant if needs_both else has_function or has_constant:
                 found.append(each._replace(constant=constant))
-        return found
+        strong = {each.function for each in found if each.kind == "strongly_convex"}
+        found = [each for each in found if each.kind != "convex" or each.function not in strong]
+        return sorted(found, key=lambda each: each.kind == "minimiser")
 
     @cached_property
     def _relations(self) -> list[Premise]:

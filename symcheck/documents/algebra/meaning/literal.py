@@ -6,7 +6,9 @@ one, ∇f is the gradient of f, and a random name is a random symbol.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import TypeVar
 
 from symcheck.documents.algebra.meaning import arrays, binders, derivatives, spectra
@@ -16,6 +18,7 @@ from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import MEANS, NOTHING, Node, is_plain, letter, stem
+from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build, extrema
 from symcheck.terms.build import ONE, ShapeError, apply, bind
 from symcheck.terms.nodes import App, Shape, Sym, Term
@@ -142,7 +145,7 @@ class LiteralEncoder(Encoder):
         return Sym(label, plain.domain, shape, is_random=True)
 
     def _name(self, node: Node) -> Term:
-        found = super()._name(node)
+        found = self._element(node) or super()._name(node)
         said = self.survey.knowledge.properties(node)
         if isinstance(found, Sym) and self.is_matrix(node):
             for words in said & _DEFINITE.keys():
@@ -153,6 +156,42 @@ class LiteralEncoder(Encoder):
         if isinstance(found, Sym) and found.is_random:
             self._note_independence(node)
         return found
+
+    @cached_property
+    def _lengths(self) -> dict[str, Node]:
+        """For each name whose one index always runs from 1 to the same end, that end."""
+        ends: defaultdict[Node, set[tuple[Node, ...]]] = defaultdict(set)
+        for node in self.survey.binders:
+            ends[node.args[1]].add(
+                node.args[2:] if node.text == "bounds" and node.op != "int" else ()
+            )
+        ranges: defaultdict[str, set[tuple[Node, ...]]] = defaultdict(set)
+        for name in self.survey.names:
+            is_bound = len(name.args) == 1 and name.args[0] not in self.survey.free
+            is_bound &= name not in self.survey.dependence and name not in self.survey.heads
+            ranges[name.text] |= ends[name.args[0]] or {()} if is_bound else {()}
+        single = {text: found.pop() for text, found in ranges.items() if len(found) == 1}
+        return {
+            text: pair[1]
+            for text, pair in single.items()
+            if pair[:1] == (WRITTEN_ONE,) and is_plain(pair[1])
+        }
+
+    def _element(self, node: Node) -> Term | None:
+        """The prover knows more of a sequence than of an unknown function of the index."""
+        if node.text not in self._lengths or (self._random is None and self.chance.outcomes(node)):
+            return None
+        general = super()._name(node)
+        if not (
+            isinstance(general, App)
+            and general.op == "call"
+            and isinstance(head := general.args[0], Sym)
+        ):
+            return general
+        length, is_random = self.term(self._lengths[node.text]), _OUTCOME in general.args
+        return apply(
+            "item", Sym(head.name, head.domain, head.shape, (length,), is_random), general.args[1]
+        )
 
     def _note_independence(self, name: Node) -> None:
         """Of the names and tuples that the text lists with this one, as far as they occur."""
