@@ -60,7 +60,7 @@ def _searched(problem: Problem, fullest: Problem, is_step: bool) -> Grounds | No
     """An equation that holds without some premises may need them to be proved."""
     steps = OTHER_STEPS if not is_step else SHORT_STEPS if _is_short(problem) else STEPS
     if not _is_equation(problem.statement):
-        return _proof(_with_implied_results(problem), steps, 1)
+        return _proof(_with_implied_results(problem), steps, 1 + (steps == SHORT_STEPS))
     found = _proof(problem, steps, 1)
     if not found and problem != fullest and _holds(fullest, fullest.hypotheses):
         return _proof(fullest, steps, 1)
@@ -104,7 +104,7 @@ def _holds(problem: Problem, premises: Cited) -> bool | None:
     from symcheck.prover import Prover
 
     prover, statement = Prover([*premises]), problem.statement
-    sample = prover.sample(statement)
+    sample = prover.sample(statement) or prover.sample(statement, 1)
     truth = sample.may_hold(statement) if sample else None
     if sample is None or not truth:
         return truth

@@ -192,7 +192,7 @@ class _Claim:
             results,
             tuple(each for each in encoder.conventions if STEP.text not in each),
             tuple(rule.citation for rule in self.used),
-            None if self._may_vanish else conjunction(zeros),
+            None if self._may_vanish or self._memberships else conjunction(zeros),
             has_stand_ins,
             self.has_words,
         )
