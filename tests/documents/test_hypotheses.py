@@ -59,6 +59,13 @@ CASES = [
         r"\|x - x^*\|^2 - \frac{2}{L^2} \|\nabla f(x)\|^2",
     ),
     (
+        r"Let $f$ be convex, and suppose that $\nabla f(z) = 0$.",
+        r"\|x\| + f(z)",
+        r"\le",
+        r"\|x\| + f(x)",
+        r"f(x)",
+    ),
+    (
         "Let $f$ be a convex function.",
         r"f\left(\frac{1}{T} \sum_{t=1}^T x_t\right)",
         r"\le",
@@ -148,6 +155,20 @@ CASES = [
         r"r \|y\|_2",
         r"\|y\|_2",
     ),
+    (
+        "Let $D$ be a diagonal matrix.",
+        r"z^\top (D^2 + I)^{-1} z",
+        "=",
+        r"\sum_{j=1}^p \frac{z_j^2}{d_j^2 + 1}",
+        r"\sum_{j=1}^p \frac{z_j^2}{d_j + 1}",
+    ),
+    (
+        r"\section{One} Let $\alpha$ be the step size. \section{Two}",
+        r"\alpha (\|x\|^2 - \|y\|^2)",
+        r"\le",
+        r"\alpha \|x\|^2",
+        r"\beta^2 + \alpha \|y\|^2",
+    ),
     (VECTORS, r"\operatorname{tr}(A^{-1} A)", "=", "n", "n^2 + m"),
     (VECTORS + r"Suppose that $A x = \mathbf{0}_n$.", "A (x + y)", "=", "A y", "B y"),
     (
@@ -235,6 +256,9 @@ SUM = step(r"a^2 + b^2 + 2 c", r"\le", r"5 + 2 c")
         (r"Let $a^2 \le 1$ and $b^2 \le 4$. Then it holds.", "", True),
         (r"Let $a^2 \le 1$. Then it holds.", r"First, $b^2 \le 4$.", True),
         (r"Let $a^2 \le 1$. Then $b^2 \le 4$.", "", False),
+        (r"Let $a^2 \le 1$. For all $b$, $b^2 \le 4$. There is more.", "", False),
+        (r"Let $a^2 \le 1$ and show that $b^2 \le 4$. Use this.", "", False),
+        (r"Let $a^2 \le 1$. Then it holds.", r"Base case $b = 1$. For the step,", False),
         (r"Let $a^2 \le 1$. Then it holds.", r"It suffices to show $b^2 \le 4$.", False),
         (r"Let $a^2 \le 1$. Then it holds.", r"Case $b^2 \le 4$. Clear. Case $c > 0$.", False),
         (r"Let $a^2 \le 1$ and $a^2 \ge 2$. Then it holds.", "", False),
@@ -273,3 +297,17 @@ def test_a_count_of_vectors_is_no_vector():
     words = r"Let $A$ be a matrix, and $x$ and $y$ vectors. Take $n$ vectors. "
     assert last(words + step("n x^T A y", "=", "y^T A^T x n")).code == "proved"
     assert last(words + step("x y^T A", "=", "A x y^T")).code != "proved"
+
+
+def test_a_function_named_p_is_no_density_where_nothing_is_random():
+    proof = "Put $p(a, b) = a^2 - a b$. " + step("(a - b)^2", "=", "p(a, b) + p(b, a)")
+    assert last(theorem("Let $a$ and $b$ be numbers. Then it holds.", proof)).code == "proved"
+    assert last(theorem("Let $p$ be a density. Then it holds.", proof)).code != "proved"
+
+
+def test_a_claim_is_a_premise_only_where_it_is_cited():
+    claim = r"We claim that \[ b^2 \le 4 \tag{7} \] That is clear. "
+    assert last(theorem(r"Let $a^2 \le 1$. Then it holds.", claim + SUM)).code != "proved"
+    assert (
+        last(theorem(r"Let $a^2 \le 1$. Then it holds.", f"{claim} By (7), {SUM}")).code == "proved"
+    )

@@ -16,6 +16,9 @@ from symcheck.documents.words.context import MATHS, REST, SIZE, Context
 
 REACH = 8000
 """In characters, of what is said outside a theorem."""
+MAX_MENTIONS = 100
+"""How many sentences about classes back a constant's sign may have been said."""
+STEP_SIZE = "step size"
 
 _FIRST = 0xE000
 _X = "[\ue000-\uf8ff]"
@@ -55,7 +58,9 @@ _CLASSES = [
 ]
 """The phrases of a description, tried in order. Those of no kind say nothing."""
 _CURVATURES = frozenset(("convex", "strongly_convex", "concave", "not convex"))
-_KEYWORD = re.compile(r"(?i:convex|concave|smooth|lipschitz|(?:min|opt)imi[sz]e[rs]\b)")
+_KEYWORD = re.compile(
+    r"(?i:convex|concave|smooth|lipschitz|(?:min|opt)imi[sz]e[rs]\b|step.?(?:size|length)|learning.rate|global.minimum)"
+)
 _SUBJECTS = rf"(?P<subjects>{_X}(?:(?:,| and|, and) {_X})*)"
 _BEFORE = re.compile(rf"(?P<gradient>gradient of )?(?<!of ){_SUBJECTS} (?:be|is|are|has|being) ")
 _OF_GRADIENT = re.compile(rf"(?P<gradient>gradient of ){_SUBJECTS} (?:be|is) ")
@@ -64,8 +69,13 @@ _AFTER = re.compile(rf"{_ARTICLE}(?P<words>.*?(?:function|loss)s? ){_SUBJECTS}")
 _BY_NAME = re.compile(rf"\b(?:by|from|using|to) (?:the )?(?P<kind>convex|concav)ity of {_SUBJECTS}")
 _MINIMISER = re.compile(
     rf"{_CONSTANT} (?:minimi[sz]es|(?:be|is|denotes?) (?:an?|the|any) (?:unique |global )*"
-    rf"minimi[sz]er of) {_SUBJECTS}"
+    rf"(?:(?:min|opt)imi[sz]er|minimum(?: point)?) of) {_SUBJECTS}"
 )
+_STEP = "(?:step ?(?:size|length)|learning rate)"
+_STEP_SIZE = re.compile(
+    rf"{_STEP}s? (?:of |is )?({_X})|({_X}) (?:is|be) (?:an?|the) (?:[a-z]+ )?{_STEP}"
+)
+_CLAUSE_END = re.compile(r"\\(?:begin|end)\{|\b[Tt]hen\b")
 _NOT_ASSERTED = re.compile(
     r"\b(?:show|prove|verify|check|whether|iff|only if|called|say|said|unless|suffices|enough)\b"
     r"|\bnorm\b"
@@ -82,7 +92,7 @@ class Membership(NamedTuple):
     """That a function is in a class, or has a minimiser."""
 
     kind: str
-    """A class of `terms.operators`, `minimiser`, `concave` or `not convex`."""
+    """A class of `terms.operators`, `minimiser`, `concave`, `not convex` or `step size`."""
     function: Node
     constant: Node
     """The class's constant or the minimiser, if any."""
@@ -103,13 +113,19 @@ class Classes:
 
     @cached_property
     def _sentences(self) -> list[tuple[int, Context, Span]]:
-        """Those with a word for a class, each with the offset of its first such word."""
+        """The clauses with a word for a class, each with the offset of its first such word."""
         context, found, end = self._context, [], 0
         for match in _KEYWORD.finditer(context.masked):
             if match.start() >= end:
-                end = context.sentence_end(match.start())
-                span = Span(context.sentence_start(match.start()), end)
-                found.append((match.start(), context, span))
+                at = match.start()
+                start, end = context.sentence_start(at), context.sentence_end(at)
+                for cut in _CLAUSE_END.finditer(context.masked, start, end):
+                    start, end = (
+                        (cut.end(), end)
+                        if cut.end() <= at
+                        else (start, min(end, max(cut.start(), at + 1)))
+                    )
+                found.append((at, context, Span(start, end)))
         rows = (row for row in displayed_sentences(context.text) if _KEYWORD.search(row[1].masked))
         found += ((offset, row, Span(0, len(row.text))) for offset, row in rows)
         return sorted(found, key=lambda each: each[0])
@@ -137,8 +153,22 @@ class Classes:
             for each in found
             if each.kind == "minimiser"
         )
-        unused = ("not convex", "minimiser") if is_constrained else ("not convex",)
+        unused = ("not convex", STEP_SIZE, *["minimiser"] * is_constrained)
         return [each for each in found if each.kind not in unused]
+
+    def constants(self, offset: int) -> dict[Node, Membership]:
+        """For each constant of a class and each step size, the last mention before a place."""
+        last = bisect_left(self._sentences, offset, key=lambda each: each[0])
+        said = (
+            each
+            for place in range(max(last - MAX_MENTIONS, 0), last)
+            for each in self._memberships(place)
+        )
+        return {
+            each.constant: each
+            for each in said
+            if each.kind != "minimiser" and each.constant.op == "name"
+        }
 
     def _memberships(self, place: int) -> list[Membership]:
         if place not in self._found:
@@ -179,6 +209,9 @@ class _Sentence:
 
     def memberships(self) -> Iterator[Membership]:
         words = self.words
+        for marks in _STEP_SIZE.findall(words):
+            size = _named(self._read(self._formulas["".join(marks)]))
+            yield Membership(STEP_SIZE, NOTHING, size, f"{size} is a step size")
         if _NOT_ASSERTED.search(words):
             return
         for match in (*_BEFORE.finditer(words), *_OF_GRADIENT.finditer(words)):
@@ -211,7 +244,8 @@ class _Sentence:
                     continue
                 own = "lipschitz_gradient"
                 function = Node("name", function.text.removeprefix("∇ "), function.args)
-            written = re.split(r"[<>=]|\\[gl]e|\\in\b", self._formulas.get(mark, ""))[0].strip()
+            written = self._formulas.get(mark, "")
+            written = repr(constant) if re.search(r"[<>=]|\\[gl]eq?\b|\\in\b", written) else written
             yield Membership(own, function, constant, _WORDINGS[own].format(function, written))
 
 
@@ -243,7 +277,7 @@ def _named(constant: Node) -> Node:
     """L, of `L > 0`."""
     if constant.op != "relation":
         return constant
-    return constant.args[0] if constant.args[0].op == "name" else NOTHING
+    return next((side for side in constant.args[:2] if side.op == "name"), NOTHING)
 
 
 def _function(subject: Node) -> Node | None:

@@ -73,5 +73,6 @@ def matrix_structure(rule: Rule, words: Callable[[], str]) -> Iterator[tuple[Nod
                 yield from (
                     (left, "orthonormal columns"),
                     (middle, "symmetric"),
+                    (middle, "diagonal"),
                     (right, "orthogonal"),
                 )

@@ -54,6 +54,7 @@ _PROPERTIES = {
 }
 _PHRASES = {
     r"(?<!semi)(?<!semi.)definite|\bspd": ({"symmetric", "invertible"}, {"positive", "negative"}),
+    r"diagonal": ({"diagonal"}, set()),
     r"positive definite": ({"positive definite"}, set()),
     r"positive semi.?definite|\bpsd": ({"positive semidefinite", "symmetric"}, {"positive"}),
     r"orthogonal (?:\w+ )?project": ({"symmetric"}, {"orthogonal"}),
@@ -103,21 +104,13 @@ class Traits(NamedTuple):
     def updated(self, later: Traits) -> Traits:
         if later.kind and self.kind and later.kind != self.kind:
             return later
-        joint = Traits(
+        return Traits(
             later.kind or self.kind,
             later.size or self.size,
             later.properties | self.properties,
             later.peers if len(later.peers) > 1 else self.peers,
             later.offset,
         )
-        return _fitted(joint)
-
-
-def _fitted(traits: Traits) -> Traits:
-    """A matrix that is not square is called orthogonal for its columns."""
-    if "orthogonal" not in traits.properties or len(set(traits.size)) < 2:
-        return traits
-    return traits._replace(properties=traits.properties - {"orthogonal"} | {"orthonormal columns"})
 
 
 class _Place(NamedTuple):
@@ -233,7 +226,7 @@ class Declarations:
             for name, traits in described(names, words, offset):
                 yield (
                     name,
-                    _fitted(traits._replace(size=space.size)) if space and space.size else traits,
+                    traits._replace(size=space.size) if space and space.size else traits,
                 )
 
 
@@ -241,6 +234,8 @@ def described(names: list[str], description: str, offset: int) -> Iterator[tuple
     words = re.findall(r"[a-z-]+", re.sub(r"\$.*?\$|\\\(.*?\\\)", "", description).lower())
     kind = next((KINDS[word] for word in reversed(words) if word in KINDS), "")
     properties = {_PROPERTIES[word] for word in words if word in _PROPERTIES}
+    if words in (["variable"], ["variables"], ["a", "variable"]):
+        return  # It may be of any kind.
     for phrase, (new, old) in _PHRASES.items():
         if re.search(phrase, " ".join(words)):
             properties = properties - old | new
@@ -249,7 +244,7 @@ def described(names: list[str], description: str, offset: int) -> Iterator[tuple
     sizes = re.search(r"(\w+)\s*(?:\\times|×)\s*(\w+)", description)
     size = sizes.groups() if sizes and kind in ("matrix", "vector") else ()
     if kind or properties:
-        traits = _fitted(Traits(kind, size, frozenset(properties), tuple(names), offset))
+        traits = Traits(kind, size, frozenset(properties), tuple(names), offset)
         yield from ((name, traits) for name in names)
 
 

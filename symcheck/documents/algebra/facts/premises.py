@@ -8,17 +8,17 @@ that it cites, and what the lines just before it suppose.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
-from symcheck.documents.algebra.facts.classes import Membership
+from symcheck.documents.algebra.facts.classes import STEP_SIZE, Membership
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
-from symcheck.documents.algebra.syntax import NOTHING, Node, walk
+from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, walk
 from symcheck.documents.claims import Span
 from symcheck.documents.maths.notation import RELATIONS
 from symcheck.documents.words import wording
@@ -216,16 +216,24 @@ class Premises:
                 word = word.replace("n", "p") if is_reversed else word
                 yield Premise(word, *sides, " ".join(maths.split()))
 
+    def _cited(self, said: Membership) -> str:
+        """With its line, unless that is in another cell."""
+        line, offset = self._line, said.offset - self._line.base
+        is_here = 0 <= offset < len(line.source.text)
+        return f"{said.wording} ({line.cited(offset)})" if is_here else said.wording
+
+    def signs(self, names: Collection[Node]) -> Iterator[Premise]:
+        """For each name that the text has so far called a step size or a class's constant."""
+        for constant, said in self._facts.classes.constants(self._line.formula.end).items():
+            if constant in names:
+                sign = "gt" if said.kind == STEP_SIZE else "ge"
+                yield Premise(sign, constant, ZERO, self._cited(said))
+
     @cached_property
     def memberships(self) -> list[Membership]:
         """With a curvature that the step's reason names, if it has only one function."""
         line = self._line
-        found = [
-            each._replace(wording=f"{each.wording} ({line.cited(each.offset - line.base)})")
-            if 0 <= each.offset - line.base < len(line.source.text)
-            else each
-            for each in self._facts.classes.at(line.formula)
-        ]
+        found = [m._replace(wording=self._cited(m)) for m in self._facts.classes.at(line.formula)]
         calls = (node for node in walk(*line.trees) if node.op == "call")
         heads = {Node("name", c.args[0].text.removeprefix("∇ "), c.args[0].args) for c in calls}
         named = _CURVATURE.search(self._text, *self._row)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from symcheck.documents.claims import Span
-from symcheck.documents.words.context import Context
+from symcheck.documents.words.context import MATHS, Context
 
 _RESULTS = "theorem|thm|lemma|lem|proposition|prop|corollary|cor|claim|example|exercise|problem"
 _SETTINGS = "assumptions?|hypothesis|model|setting|condition"
@@ -23,12 +23,12 @@ _LABEL = re.compile(r"\\[a-zA-Z]*label\{([^{}]+)\}")
 _REFERENCE = re.compile(r"\\[a-zA-Z]*ref\{([^{}]+)\}")
 _CONCLUDING = re.compile(
     r"\b(?:then|we (?:\w+ )?(?:have|get|obtain)|it holds|the following|there (?:is|are|exists?)"
-    r"|(?<!that )(?<!which )(?:satisfies|achieves|converges|yields|guarantees))\b",
+    r"|(?<!that )(?<!which )(?:satisfies|achieves|converges|yields|guarantees)"
+    r"|show|prove|verify|derive|deduce)\b",
     re.IGNORECASE,
 )
-_SUPPOSING = re.compile(
-    r"\b(?:let|assum\w+|suppos\w+|if|given|consider|fix|define|take|under|for)\b", re.IGNORECASE
-)
+_SUPPOSING = re.compile(r"\b(?:let|assume|suppose|consider|fix|define|take)\b", re.IGNORECASE)
+_TITLE = re.compile(r"\\begin\S*?\}\[.{0,300}?\](?!\S)", re.DOTALL)
 _CASE = re.compile(
     r"\\item\b|(?P<inner>\bSubcase)\b"
     r"|\b(?:Case|In (?:the )?(?:\w+ )?case|Otherwise|Conversely)\b"
@@ -50,6 +50,7 @@ class Theorems:
 
     def __init__(self, context: Context) -> None:
         self._context, self._text = context, context.text
+        self._conclusions: dict[Passage, int] = {}
 
     @cached_property
     def _passages(self) -> list[Passage]:
@@ -89,20 +90,24 @@ class Theorems:
                 yield found
 
     def _conclusion(self, statement: Passage) -> int:
-        """Where its hypotheses end. If nothing marks that, it is taken to have none."""
-        if statement.kind == "setting":
-            return statement.end
-        masked = self._context.masked
-        title = re.compile(r"\S*?\}\[.*?\](?!\S)|.*").match(masked, statement.start, statement.end)
-        start = title.end() if title and title[0].endswith("]") else statement.start
-        supposing = _SUPPOSING.search(masked, start, statement.end)
-        concluding = supposing and _CONCLUDING.search(masked, supposing.end(), statement.end)
-        if concluding:
-            return concluding.start()
-        ends = (self._context.sentence_end(supposing.end()),) if supposing else ()
-        return next(
-            (end for end in ends if end < statement.end - len(r"\end{proposition*}")), start
-        )
+        """Where its hypotheses end: at a word such as "then", or else before the first sentence
+        that has a formula and supposes nothing."""
+        if statement not in self._conclusions:
+            masked, end = self._context.masked, statement.end
+            title = _TITLE.match(masked, statement.start, end)
+            start = (
+                end if statement.kind == "setting" else title.end() if title else statement.start
+            )
+            while start < end:
+                stop = min(max(self._context.sentence_end(start), start + 1), end)
+                if concluding := _CONCLUDING.search(masked, start, stop):
+                    start = concluding.start()
+                    break
+                if MATHS in masked[start:stop] and not _SUPPOSING.search(masked, start, stop):
+                    break
+                start = stop
+            self._conclusions[statement] = start
+        return self._conclusions[statement]
 
     def _statement_of(self, passage: Passage) -> Passage | None:
         """Itself; or for a proof, the result that its title cites, or else the one just before."""
@@ -111,7 +116,7 @@ class Theorems:
         title = re.compile(r"\S*?\}\s*\[.*").match(self._text, passage.start)
         if title and _REFERENCE.search(title[0]):
             return next(self._cited(*title.span()), None)
-        place = self._passages.index(passage)
+        place = bisect_left(self._passages, passage.start, key=lambda each: each.start)
         before = self._passages[place - 1] if place else None
         return before if before and before.kind == "result" else None
 

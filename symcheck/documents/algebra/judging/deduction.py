@@ -14,7 +14,7 @@ from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Grounds
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.problems import Cited, Problem, problems
-from symcheck.terms.build import TRUE, where_defined
+from symcheck.terms.build import TRUE, bind, where_defined
 from symcheck.terms.extrema import INFIMA
 from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import walk
@@ -103,7 +103,7 @@ def _holds(problem: Problem, premises: Cited) -> bool | None:
     """At a few instances of the premises. None if the first could not be built or evaluated."""
     from symcheck.prover import Prover
 
-    prover, statement = Prover([*premises]), problem.statement
+    prover, statement = Prover([*map(_easier_to_meet, premises)]), problem.statement
     sample = prover.sample(statement) or prover.sample(statement, 1)
     truth = sample.may_hold(statement) if sample else None
     if sample is None or not truth:
@@ -115,6 +115,14 @@ def _holds(problem: Problem, premises: Cited) -> bool | None:
         return not prover.fails_somewhere(statement)
     other = prover.sample(statement, 1)
     return other is None or other.truth(statement) is not False
+
+
+def _easier_to_meet(premise: Term) -> Term:
+    """The refuter can make a point a minimiser, and so stationary, but cannot solve ∇f = 0."""
+    match premise:
+        case App("eq", (Bind("grad", variables, body, (point,)), App("zeros"))):
+            return bind("minimiser", variables, body, point)
+    return premise
 
 
 def _steps(claim: Term, premises: Cited, budget: int, depth: int) -> int | None:

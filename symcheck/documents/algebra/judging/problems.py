@@ -87,6 +87,7 @@ class _Claim:
         """Whether the literal sense or a premise offers what the other ways have not tried."""
         survey = self._reading.survey
         has_parts = any(survey.by_op[op] for op in ("norm", "inner", "matrix", "diff"))
+        has_parts |= any("diagonal" in survey.knowledge.properties(n) for n in survey.names)
         if self.has_words or (survey.kinds and has_parts) or self._memberships:
             return True
         return bool(
@@ -105,17 +106,21 @@ class _Claim:
 
     @cached_property
     def _memberships(self) -> list[Membership]:
-        """Those of its functions, and those that show the sign of one of its constants."""
+        """Those of its functions."""
         found = []
         for each in self._premises.memberships:
             (constant,), _ = _unfolded([each.constant], self._definitions)
             has_function = each.function in self._names
-            has_constant = bool(constant.free) and _names(constant) <= self._names
-            needs_both = each.kind == "minimiser"
-            if has_function and has_constant if needs_both else has_function or has_constant:
+            if has_function and (each.kind != "minimiser" or _names(constant) <= self._names):
                 found.append(each._replace(constant=constant))
         strong = {each.function for each in found if each.kind == "strongly_convex"}
         found = [each for each in found if each.kind != "convex" or each.function not in strong]
+        for each in [
+            each for each in found if each.kind == "lipschitz" and each.function in strong
+        ]:
+            # No function on the whole space is both, so only one of the two can be used.
+            unused = "strongly_convex" if _names(each.constant) <= self._names else "lipschitz"
+            found = [m for m in found if (m.kind, m.function) != (unused, each.function)]
         return sorted(found, key=lambda each: each.kind == "minimiser")
 
     @cached_property
@@ -125,6 +130,8 @@ class _Claim:
         variables = {node.args[1] for node in walk(*self._sides) if node.op in BINDERS}
         summed = {name for name in names if not name.free.isdisjoint(variables)}
         found = [*self._premises.relations]
+        if self._reading.relation in ORDERS:
+            found[:0] = self._premises.signs(names)
         for rule in self._premises.recurrences:
             for name in sorted(names - summed, key=repr):
                 if (value := rule.replacement(name)) and _names(value) <= names:

@@ -293,6 +293,8 @@ def described(encoder: Encoder, node: Node, term: Term) -> Term:
     said = encoder.survey.knowledge.properties(node)
     if letter(node) in _SYMMETRIC_BY_CUSTOM and term.shape[0] == term.shape[1]:
         said |= {"symmetric"}
+    if "orthogonal" in said and len(set(encoder.survey.knowledge.size(node))) > 1:
+        said = said - {"orthogonal"} | {_COLUMNS}  # It is not square.
     for word in sorted(said & _ADJECTIVES.keys()):
         if encoder.wants_specific():
             matrix = term if word in (_COLUMNS, _ROWS) else square(encoder, term)

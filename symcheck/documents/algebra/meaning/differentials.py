@@ -30,19 +30,28 @@ def _variable(operand: Node) -> Node:
     return operand.args[0] if operand.op == "transpose" else operand
 
 
+def _without_differential(node: Node) -> Node | None:
+    """The dx of an earlier differential is held fixed."""
+    return ZERO if node.op == "mul" and len(node.args) == 2 and node.args[0] == _D else None
+
+
 def with_differentials(sides: list[Node], chain: Sequence[Node]) -> list[Node]:
     """The sides with each d worked into a derivative, if the chain's d's are differentials.
 
     They are if each has an operand, some of these are names, and a step's side has another. The
     names are then all that varies.
     """
-    nodes = [*walk(*chain)]
-    operands = [operand for node in nodes for operand in _operands(node)]
-    variables = {each for each in map(_variable, operands) if each.op == "name"}
-    variables &= {
-        each for operand in operands if _variable(operand).op != "name" for each in operand.free
-    }
-    if not variables or len(operands) != nodes.count(_D) or any(n.op == "int" for n in nodes):
+    operands = [operand for node in walk(*chain) for operand in _operands(node)]
+    named = {each for each in map(_variable, operands) if each.op == "name"}
+    inside = (
+        transformed(each, _without_differential)
+        for each in operands
+        if _variable(each).op != "name"
+    )
+    variables = named & {part for each in inside for part in each.free}
+    nodes = [*walk(*sides)]
+    count = sum(1 for node in nodes for _ in _operands(node))
+    if not variables or count != nodes.count(_D) or any(node.op == "int" for node in nodes):
         return sides
 
     def change_in(variable: Node) -> Node:

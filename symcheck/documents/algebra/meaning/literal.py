@@ -85,15 +85,10 @@ class LiteralEncoder(Encoder):
         return apply(op, arrays.square(self, ours if is_zero else build.sub(ours, theirs)))
 
     def membership(self, kind: str, function: Node, constant: Node) -> Term:
-        """After the relations, which show the shape of the argument. May raise `ShapeError`.
-
-        Of a function that they do not call, only the sign of its constant is left.
-        """
+        """After the relations, which show the shape of the argument. May raise `ShapeError`."""
         constants = [] if constant == NOTHING else [self.term(constant)]
         if function not in self._shapes:
-            if kind == "minimiser" or not constants:
-                raise ShapeError("the function does not occur")
-            return apply("ge", constants[0], build.ZERO)
+            raise ShapeError("the function does not occur")
         variable, value = self._function_of(function)
         if kind == "minimiser":
             constants = arrays.alike(self, [variable, *constants])[1:]
@@ -145,7 +140,7 @@ class LiteralEncoder(Encoder):
         return Sym(label, plain.domain, shape, is_random=True)
 
     def _name(self, node: Node) -> Term:
-        found = self._element(node) or super()._name(node)
+        found = self._diagonal(node) or self._element(node) or super()._name(node)
         said = self.survey.knowledge.properties(node)
         if isinstance(found, Sym) and self.is_matrix(node):
             for words in said & _DEFINITE.keys():
@@ -156,6 +151,26 @@ class LiteralEncoder(Encoder):
         if isinstance(found, Sym) and found.is_random:
             self._note_independence(node)
         return found
+
+    def _diagonal(self, matrix: Node) -> Term | None:
+        """A diagonal D, whose entries are the d_j if the relation has those."""
+        if not self.is_matrix(matrix) or "diagonal" not in self.survey.knowledge.properties(matrix):
+            return None
+        rows, columns = self.shape(matrix.text)
+        self.dimensions.equate(rows, columns)
+        text, place = letter(matrix).lower() + "_#", Sym("place", "integer")
+        entry = next(
+            (n for n in self.survey.names if n.text == text and n.args[0].op == "name"), None
+        )
+        entry = entry if text in self._varying and text not in self.survey.kinds else None
+        self.conventions[f"{matrix} is diagonal" + f" with entries {entry}" * bool(entry)] = None
+        if entry is None:
+            values = Sym(f"diagonal of {matrix}", lengths=(rows,))
+            return bind("diag", place, apply("item", values, place), ONE, rows)
+        if text in self._lengths:
+            self.dimensions.equate(rows, self.term(self._lengths[text]))
+        with self.binding({entry.args[0]: place}):
+            return bind("diag", place, self.term(entry), ONE, rows)
 
     @cached_property
     def _lengths(self) -> dict[str, Node]:

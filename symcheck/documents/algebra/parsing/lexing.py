@@ -27,6 +27,7 @@ _BEFORE_OPERAND = OPERATORS | MARKS | COMPARISONS
 _BARE_WORD = re.compile(
     f"(?:{'|'.join(sorted((w for w in OPERATOR_WORDS if len(w) > 1), key=len, reverse=True))})$"
 )
+_TAKE_NO_GROUP = {r"\cal", r"\partial", *vocabulary.OTHER_PRODUCTS}
 _NOT_BARE = ("EE", "Ex", "sd", "SD")
 
 
@@ -102,7 +103,7 @@ def argument(command: Token, index: int = 0) -> list[Token]:
 def _is_transparent(group: Token, found: list[Token]) -> bool:
     """Braces around no operation show nothing, unless they hold a command's argument."""
     before = found[-1].text if found else ""
-    is_command = before[:1] == "\\" and before not in (r"\cal", r"\partial")
+    is_command = before[:1] == "\\" and before not in _TAKE_NO_GROUP
     is_argument = is_command and found[-1].inner is None
     is_argument |= bool(found) and word_of(found[-1]) in vocabulary.FUNCTIONS
     return not is_argument and OPERATORS.isdisjoint(token.text for token in group.contents)
