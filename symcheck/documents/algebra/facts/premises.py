@@ -134,7 +134,7 @@ class Premises:
         found: dict[Node, Rule] = {}
         for line in self._lines:
             for rule in self._facts.rules(line):
-                is_formula = rule.is_definition and rule.index > 0 and not is_recurrence(rule)
+                is_formula = _gives_meaning(rule) and rule.index > 0 and not is_recurrence(rule)
                 if (
                     is_formula
                     and rule.pattern == line.trees[0]
@@ -157,7 +157,7 @@ class Premises:
         is_kept = all(
             any(family(n) == family(rule.head) for n in side.free) for side in self._sides
         )
-        return is_own or not (rule.is_definition and is_kept)
+        return is_own or not (_gives_meaning(rule) and is_kept)
 
     @cached_property
     def recurrences(self) -> list[Rule]:
@@ -252,6 +252,11 @@ class Premises:
     @property
     def is_in_theorem(self) -> bool:
         return bool(self._argument or self._hypotheses)
+
+
+def _gives_meaning(rule: Rule) -> bool:
+    """To a name or a function; one value of a function, as in ∇f(z) = 0, does not."""
+    return rule.is_definition and not (rule.pattern.op == "call" and rule.is_value)
 
 
 def _as_function(rule: Rule) -> Rule:
