@@ -165,7 +165,22 @@ def walk(*nodes: Node) -> Iterator[Node]:
         stack += node.args[::-1]
 
 
-def transformed(node: Node, change: Callable[[Node], Node | None]) -> Node:
+Change = Callable[[Node], Node | None]
+"""Gives what replaces a node, or None to leave it."""
+
+
+def everywhere(node: Node, change: Change) -> Node:
+    """With the change made in every part, the innermost first."""
+    parts = [everywhere(part, change) for part in node.args] if node.op != "name" else node.args
+    node = (
+        node
+        if all(a is b for a, b in zip(parts, node.args, strict=True))
+        else node.with_args(parts)
+    )
+    return change(node) or node
+
+
+def transformed(node: Node, change: Change) -> Node:
     """With each outermost part replaced for which `change` gives a node."""
     if (new := change(node)) is not None:
         return new

@@ -29,12 +29,6 @@ _REASON = re.compile(
     r"|substitut\w+|algebra|assumption|property|formula|eq)\b",
     re.IGNORECASE,
 )
-_INFERENCES = frozenset(
-    (
-        *(r"\Rightarrow", r"\Longrightarrow", r"\implies", r"\therefore", r"\iff"),
-        *(r"\Leftrightarrow", r"\Longleftrightarrow", "⇒", "⟹", "⇔", "⟺", "∴", "=>", "==>"),
-    )
-)
 _MAY_CUT = frozenset((*SEPARATORS, *CLOSING_MARKS, TEXT, ",", ":"))
 _ROW_BEARING = notation.DISPLAYS | {"array", "matrix"}
 
@@ -138,10 +132,10 @@ def _cut_at(
             is_operand = following is not None and following.text in RELATIONS and not before
             is_free = (in_statement or not before) and not is_operand
             words = spelling(token.inner or ())
-            is_aside = _CONNECTIVE.match(words) or (token.gap and before and _REASON.search(words))
-            is_aside = is_aside and not (before and _dangles(before) and len(before) > 1)
+            is_reason = token.gap and before and not _dangles(before) and _REASON.search(words)
+            is_aside = is_reason or _CONNECTIVE.match(words)
             return "list" if is_free and is_aside and "mod" not in words else None
-    return "inference" if token.text in _INFERENCES else "break"
+    return "inference" if token.text in notation.INFERENCES else "break"
 
 
 class _Page:

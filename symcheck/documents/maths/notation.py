@@ -174,16 +174,19 @@ SIGNS = frozenset("+-±∓")
 PRODUCTS = frozenset("×·/÷")
 OPERATORS = SIGNS | PRODUCTS
 
-SEPARATORS = frozenset(
+INFERENCES = frozenset(
+    (
+        *_commands("Rightarrow Longrightarrow implies therefore iff Leftrightarrow"),
+        *(r"\Longleftrightarrow", *"⇒⟹⇔⟺∴", "=>", "==>", "<=>", "<==>"),
+    )
+)
+SEPARATORS = INFERENCES | frozenset(
     (
         *_commands(
-            "to rightarrow Rightarrow Longrightarrow implies leftarrow Leftarrow "
-            "Longleftarrow impliedby iff Leftrightarrow Longleftrightarrow leftrightarrow mapsto "
-            "leadsto therefore because in notin sim ll gg lesssim gtrsim asymp cong subset "
-            "subseteq supset"
+            "to rightarrow leftarrow Leftarrow Longleftarrow impliedby leftrightarrow mapsto "
+            "leadsto because in notin sim ll gg lesssim gtrsim asymp cong subset subseteq supset"
         ),
-        *";→⇒⟹⇔⟺↔∴∈∼≪≫",
-        *("->", "=>", "==>", "<=>", "<==>", "<<", ">>"),
+        *(*";→↔∈∼≪≫", "->", "<<", ">>"),
     )
 )
 """What ends one statement and starts the next. Relations that are never judged are among them."""

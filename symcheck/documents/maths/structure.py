@@ -294,7 +294,7 @@ class _Level:
             note, base = (part.contents for part in token.inner)
             if len(base) == 1 and base[0].text in RELATIONS:
                 _annotate(token, base[0].text, token.inner[0])
-            elif len(base) == 1 and base[0].text in notation.SIGNS | notation.SEPARATORS:
+            elif len(base) == 1 and base[0].text in notation.SIGNS | notation.INFERENCES:
                 token.text, token.inner = base[0].text, None
             elif len(note) == 1 and note[0].text == TEXT and base[:1] and base[0].is_digits:
                 self._braces(token, base)

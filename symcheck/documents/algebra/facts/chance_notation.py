@@ -25,16 +25,16 @@ from symcheck.documents.algebra.syntax import (
     NOTHING,
     ONE,
     ZERO,
+    Change,
     Node,
     combined,
+    everywhere,
     name,
     negated,
     stem,
     transformed,
     walk,
 )
-
-Change = Callable[[Node], Node | None]
 
 _DIVERGENCE = re.compile(r"KL|D_#_#$")
 _OWN_LAWS = ("p", "f", "P")
@@ -43,17 +43,6 @@ _OWN_LAWS = ("p", "f", "P")
 def call_of(head: Node, events: Sequence[Node], given: Sequence[Node] = ()) -> Node:
     marks = [","] * (len(events) - 1) + ["|"] * bool(given) + [","] * (len(given) - 1)
     return Node("call", " ".join(marks), (head, *events, *given))
-
-
-def everywhere(node: Node, change: Change) -> Node:
-    """With the change made in every part, the innermost first."""
-    parts = [everywhere(part, change) for part in node.args] if node.op != "name" else node.args
-    node = (
-        node
-        if all(a is b for a, b in zip(parts, node.args, strict=True))
-        else node.with_args(parts)
-    )
-    return change(node) or node
 
 
 def variable_of(call: Node, letters: str) -> Node | None:

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from symcheck.documents.algebra.facts import chance_notation as notation
-from symcheck.documents.algebra.facts.chance_notation import Change, everywhere
 from symcheck.documents.algebra.facts.law_formulas import Formulas
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Scope
 from symcheck.documents.algebra.facts.stated_laws import MAX_READINGS, StatedLaws
 from symcheck.documents.algebra.meaning.draws import DRAWS
-from symcheck.documents.algebra.syntax import MEANS, Node, name, walk
+from symcheck.documents.algebra.syntax import MEANS, Change, Node, everywhere, name, walk
 from symcheck.documents.words.cues import Cue
 
 _CDF = Cue(r"distribution function|\bc\.?d\.?f\b")

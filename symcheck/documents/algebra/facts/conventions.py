@@ -3,29 +3,76 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
 
+from symcheck.documents.algebra.facts.changes_of_variable import substitutions, written_out
 from symcheck.documents.algebra.facts.rules import Rule
+from symcheck.documents.algebra.facts.special_functions import guesses
 from symcheck.documents.algebra.syntax import (
     ONE,
+    Change,
     Node,
+    everywhere,
     letter,
+    name,
     negated,
     stem,
+    substituted,
     walk,
 )
 from symcheck.documents.words.cues import Cue
 
+if TYPE_CHECKING:
+    from symcheck.documents.algebra.facts.scope import Scope
+
 _FACTORISATION = Cue(r"\bSVD\b|singular.value|eigen.?(?:value )?decomp|spectral decomp")
+_CUE_REACH = 6_000
 _BAR = r"\overline "
 
 
-def conventions(left: Node, right: Node) -> Iterator[Rule]:
+class Convention(Rule):
+    """Makes one change wherever it fits. No two with the same wording are used together."""
+
+    def __init__(self, wording: str, change: Change, is_guess: bool = False) -> None:
+        super().__init__(Node("opaque", wording), name(wording), None, wording)
+        self.is_definition, self.is_guess, self._change = True, is_guess, change
+
+    def applied(self, node: Node, fixed: frozenset[Node] = frozenset()) -> tuple[Node, int]:
+        found = everywhere(node, self._change)
+        return found, int(found != node)
+
+
+def conventions(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
+    """Those that may bear on a step with these sides."""
     nodes = list(dict.fromkeys(walk(left, right)))
     bars = (node for node in nodes if node.op == "name" and node.text.startswith(_BAR))
     if means := {bar: mean for bar in bars if (mean := _mean(bar, nodes))}:
-        yield Table(
-            means, " and ".join(f"{bar} as a mean" for bar in means).replace(_BAR, r"\bar ")
-        )
+        wording = " and ".join(f"{bar} as a mean" for bar in means).replace(_BAR, r"\bar ")
+        yield Convention(wording, means.get)
+    for wording, change in guesses(nodes, lambda cue: scope.mentions(cue, _CUE_REACH)):
+        yield Convention(wording, change, is_guess=True)
+    if greatest := dict(filter(None, map(_attained, nodes))):
+        yield Convention("what argmax and argmin are", greatest.get)
+    if any(map(written_out, nodes)):
+        yield Convention("the sum written out", written_out)
+
+    def formulas(variable: Node) -> list[Node]:
+        rules = islice(scope.definitions(variable), 1)
+        return [rule.value for rule in rules if rule.pattern == variable]
+
+    for wording, change in substitutions(left, right, formulas):
+        yield Convention(wording, change, is_guess=True)
+
+
+def _attained(node: Node) -> tuple[Node, Node] | None:
+    """For the argmax of f, the value of f there and the maximum."""
+    if node.op not in ("argmax", "argmin") or node.args[0].op == node.op:
+        return None
+    if node.args[1] not in node.args[0].free:
+        return None
+    value = substituted(node.args[0], {node.args[1]: node})
+    return value, Node(node.op.removeprefix("arg"), node.text, node.args)
 
 
 def _mean(bar: Node, nodes: list[Node]) -> Node | None:
@@ -41,17 +88,6 @@ def _mean(bar: Node, nodes: list[Node]) -> Node | None:
                 size = node.with_args((Node("number", "1"), *node.args[1:]))
                 return Node("div", "", (total, size))
     return None
-
-
-class Table(Rule):
-    """Replaces each of several nodes at once."""
-
-    def __init__(self, values: dict[Node, Node], wording: str) -> None:
-        super().__init__(*next(iter(values.items())), None, wording)
-        self._values, self.letters = values, frozenset()
-
-    def replacement(self, node: Node) -> Node | None:
-        return self._values.get(node)
 
 
 def matrix_structure(rule: Rule, words: Callable[[], str]) -> Iterator[tuple[Node, str]]:

@@ -64,6 +64,8 @@ class Rule:
         self.is_derived = False
         self.is_density = is_probability(pattern)
         """Then the letters of its arguments say which density it is."""
+        self.is_guess = False
+        """Whether it rests on a guess at the notation, and so must not lead to an alarm."""
         self._wording = wording
         self.confirmed = line.formula.end if line else 0
         """Where it was last seen to be in force."""

@@ -29,7 +29,7 @@ _LOST_NAMES = ("times", "over", "drop")
 
 def is_reliable(link: Link, way: Comparison) -> bool:
     """Whether a counterexample to the sides, with these facts put in, is one to the link."""
-    if any(map(_is_idle, way.survey.by_op["diff"])):
+    if any(map(_is_idle, way.survey.by_op["diff"])) or any(rule.is_guess for rule in way.used):
         return False
     sides = zip(way.sides, way.failures[0].values, strict=True)
     is_fragile = way.used or any(way.survey.by_op[op] for op in ("diff", *MEANS))

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from symcheck.documents.algebra.facts.changes_of_variable import reindexed
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
 from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.syntax import (
+    INFINITY,
     ONE,
     ZERO,
     Node,
@@ -243,4 +245,7 @@ def claims(scope: Scope, link: int, left: Node, right: Node) -> list[Comparison]
         if ours is None or theirs is None:
             raise Skip("open", "indefinite integrals are compared only where they are added up")
         return [Comparison(scope, "eq", ours, theirs)]
+    if INFINITY in walk(left, right) and not (written.general and written.general.holds):
+        shifted = (Comparison(scope, "eq", *sides) for sides in reindexed(left, right))
+        written = next((each for each in shifted if each.general and each.general.holds), written)
     return [*expanded(scope, left, right)] or [written]

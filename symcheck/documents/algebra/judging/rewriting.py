@@ -28,8 +28,9 @@ _keys = lru_cache(maxsize=256)(keys_of)
 
 
 def mismatch(left: Node, right: Node) -> int:
-    """How many names only one side has."""
-    return len(_keys(left).keys() ^ _keys(right).keys())
+    """How many free names only one side has."""
+    free = {name.text for name in left.free | right.free}
+    return len(free & (_keys(left).keys() ^ _keys(right).keys()))
 
 
 def _distance(left: Node, right: Node) -> float:
@@ -111,7 +112,7 @@ def _applications(comparison: Comparison) -> Iterator[_Rewriting]:
         }
         yield from islice(applications(reversed(distinct.values())), TRIED_DEFINITIONS)
     yield from applications(r for r in scope.equations if r.is_definition or r.keys <= keys.keys())
-    yield from applications(conventions(left, right))
+    yield from applications(conventions(scope, left, right))
     yield from applications(chance_rules(scope, left, right))
     is_moment = any(node.op in MEANS or node.op == "sum" for node in nodes)
     for rule in scope.consequences:

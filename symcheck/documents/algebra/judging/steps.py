@@ -13,6 +13,7 @@ from symcheck.documents.algebra.judging.deduction import deduced
 from symcheck.documents.algebra.judging.evidence import Evidence
 from symcheck.documents.algebra.judging.inequalities import inequality
 from symcheck.documents.algebra.judging.link import Link
+from symcheck.documents.algebra.judging.orders import by_growth
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.judging.solving import consequence
 from symcheck.documents.algebra.syntax import NOTHING, ZERO
@@ -61,7 +62,7 @@ def _by_algebra(link: Link) -> Ruling:
         return _APPROXIMATION
     if link.role in ("definition", "condition"):
         return _DEFINITION if link.role == "definition" else _CONDITION
-    return inequality(link) if link.sign in ORDERS else _equation(link)
+    return by_growth(link) or (inequality(link) if link.sign in ORDERS else _equation(link))
 
 
 def _equation(link: Link) -> Ruling:

@@ -11,20 +11,17 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning.kinds import key_of
+from symcheck.documents.algebra.meaning.monotone import with_same_order
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
     INFINITY,
     Node,
-    combined,
-    factors_of,
-    is_plain,
-    letter,
     name,
     negated,
 )
 from symcheck.terms import build
 from symcheck.terms.build import ONE, OO, ZERO, ShapeError, apply, bind
-from symcheck.terms.nodes import Num, Sym, Term
+from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.traverse import substitute
 
 if TYPE_CHECKING:
@@ -130,9 +127,10 @@ def _series(encoder: Encoder, node: Node) -> Term:
         encoder.survey.has_series = True
     if build.infinite_side(low):
         return over_points(encoder, variable, summand, op)
-    if low.free and high != OO and _is_outermost(low, high):
+    is_open = low.free or (isinstance(high, App) and POINTS not in high.free)
+    if is_open and high != OO and _is_outermost(low, high):
         encoder.hypotheses[apply("le", low, build.add(high, ONE))] = ""
-        encoder.hypotheses[apply("ge", low, ZERO)] = ""
+        encoder.hypotheses |= {apply("ge", low, ZERO): ""} if low.free else {}
     encoder.ranges[index] = low, high
     with encoder.binding({variable: index}):
         return bind(op, index, summand(), low, high)
@@ -244,7 +242,11 @@ def _extreme(encoder: Encoder, node: Node) -> Term:
     while is_place and joint[-1].args[0].op == node.op:
         joint.append(joint[-1].args[0])
     body = negated(joint[-1].args[0]) if node.op.endswith("min") else joint[-1].args[0]
-    if is_place and len(joint) == 1 and (simpler := _with_same_order(body, node.args[1])) != body:
+    is_shown = node.args[1] in body.free and not any(
+        node.args[1] in each for each in encoder.survey.dependence.values()
+    )
+    is_simple = is_place and is_shown and len(joint) == 1
+    if is_simple and (simpler := with_same_order(body, node.args[1])) != body:
         body = simpler if encoder.wants_specific() else body
     value, *others = _generic(encoder, body, joint, "any")
     base = _generic(encoder, body, joint, "other")[0]
@@ -253,29 +255,3 @@ def _extreme(encoder: Encoder, node: Node) -> Term:
         return encoder.unknown("argmax", arguments, others[0].shape)
     greatest = build.add(base, encoder.unknown("max", arguments, base.shape))
     return build.neg(greatest) if node.op == "min" else greatest
-
-
-def _with_same_order(body: Node, variable: Node) -> Node:
-    """Without the increasing functions and the positive constant factors around it."""
-    if body.op == "neg":
-        return negated(_with_same_order(body.args[0], variable))
-    if body.op == "function" and body.text in ("log", "exp", "sqrt"):
-        return _with_same_order(body.args[0], variable)
-    if body.op == "div" and _is_positive(body.args[1], variable):
-        return _with_same_order(body.args[0], variable)
-    kept = [factor for factor in factors_of(body) if not _is_positive(factor, variable)]
-    if kept and len(kept) < len(factors_of(body)):
-        return _with_same_order(combined("mul", kept), variable)
-    return body
-
-
-def _is_positive(node: Node, variable: Node) -> bool:
-    if variable in node.free:
-        return False
-    if node.op in ("mul", "div", "pow"):
-        return all(
-            _is_positive(part, variable) for part in node.args[: 1 if node.op == "pow" else None]
-        )
-    is_count = is_plain(node) and letter(node) in ("n", "N", "m", r"\sigma")
-    is_probability = node.op == "call" and node.args[0].text in ("p", "P")
-    return is_count or is_probability or (node.op == "number" and float(node.text) > 0)

@@ -19,6 +19,7 @@ from symcheck.documents.algebra.syntax import (
     ONE,
     Node,
     combined,
+    everywhere,
     factors_of,
     is_plain,
     letter,
@@ -100,7 +101,7 @@ def derivative(parser: Parser, stream: Stream, fraction: Token) -> Node | None:
         variables += [variable] * order
     node = parser.level(top, is_lexed=True) if top else _operand(parser, stream, fraction)
     for variable in variables:
-        node = stream.node("diff", kind, (node, variable), fraction.start)
+        node = stream.node("diff", kind, (_apart(node, variable), variable), fraction.start)
     if top and stream.next.text == "()" and node.args[0].op in ("name", "diff"):
         point = parser.level(stream.next.inner or [])
         if point == variables[0] or (point.op == "list" and variables[0] in point.args):
@@ -110,6 +111,18 @@ def derivative(parser: Parser, stream: Stream, fraction: Token) -> Node | None:
             op = "opaque" if point.op == "list" else "at"
             return stream.node(op, "", (node, variables[0], point), fraction.start)
     return node
+
+
+def _apart(operand: Node, variable: Node) -> Node:
+    """In the derivative of Σ_j x_j² by x_j, the sum's j is another than the variable's."""
+
+    def renamed(node: Node) -> Node | None:
+        if node.op not in ("sum", "prod") or node.args[1] not in variable.free - {variable}:
+            return None
+        index = Node("name", node.args[1].text + "^°", node.args[1].args)
+        return node.with_args(substituted(part, {node.args[1]: index}) for part in node.args)
+
+    return everywhere(operand, renamed) if variable.args else operand
 
 
 def _order(node: Node) -> int:
@@ -170,7 +183,7 @@ def nabla(parser: Parser, stream: Stream) -> Node:
     if variable.op != "name" or is_index or order.text not in ("", "2"):
         return stream.node("opaque", kind, (operand, variable, order), token.start)
     for _ in range(2 if above else 1):
-        operand = stream.node("diff", kind, (operand, variable), token.start)
+        operand = stream.node("diff", kind, (_apart(operand, variable), variable), token.start)
     return operand
 
 
@@ -340,8 +353,8 @@ def evaluated(parser: Parser, stream: Stream, body: Node, start: int) -> Node:
     stream.accept("|")
     ends = [parser.level(script) for script in stream.scripts()]
     if ends[1] == NOTHING and len(settings := _settings(ends[0])) > 1:
-        for variable, value in settings:
-            body = stream.node("at", "", (body, variable, value), start)
+        for setting in settings:
+            body = stream.node("at", "", (body, *setting), start)
         return body
     stated = [end.args[0] for end in ends if end.op == "relation" and end.text == "="]
     letters = [part for part in body.free if is_plain(part)]

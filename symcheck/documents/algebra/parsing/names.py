@@ -257,8 +257,6 @@ def raised(parser: Parser, stream: Stream, base: Node, tokens: list[Token], star
     if kind:
         node = stream.node("transpose", "", (base,), start)
         return node if kind == "T" else stream.node("pow", "", (node, _INVERSE), start)
-    if [part.text for part in parts] == ["+"] and parser.choices.is_unusual("positive part"):
-        return stream.node("function", "max", (base, ZERO), start)
     if len(parts) == 1 and parts[0].text in (*vocabulary.NAME_MARKS, WORD, PHRASE):
         mark = word_of(parts[0]) or parts[0].text
         if mark == r"\circ":

@@ -7,9 +7,11 @@ and asks `Choices` where another is common too.
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.parsing import arrays, calculus, names, vocabulary
+from symcheck.documents.algebra.parsing.affine import Affine
 from symcheck.documents.algebra.parsing.dots import DOTS
 from symcheck.documents.algebra.parsing.lexing import (
     BRACKETS,
@@ -24,8 +26,10 @@ from symcheck.documents.algebra.parsing.vocabulary import BIG_OPERATORS, FUNCTIO
 from symcheck.documents.algebra.syntax import (
     BINDERS,
     BOLD,
+    INFINITY,
     NOTHING,
     ONE,
+    ZERO,
     Node,
     combined,
     factors_of,
@@ -306,6 +310,10 @@ def _ranges(parser: Parser, below: list[Token], high: Node, word: str) -> list[_
     items = whole.args if whole.op == "list" else (whole,)
     if DOTS in items and items[0].op == items[-1].op == "name" and items[0].args:
         return [(calculus.spanning(list(items)), "all", ())]
+    if DOTS in items and items[0].op == "relation" and items[0].text == "=":
+        variable, first = items[0].args
+        if listed := _consecutive((first, *items[1:])):
+            return [(variable, "bounds", listed)] if variable.op == "name" else []
     ranges: dict[Node, tuple[str, tuple[Node, ...]]] = {}
     waiting: list[Node] = []
     conditions: list[Node] = []
@@ -333,6 +341,11 @@ def _ranges(parser: Parser, below: list[Token], high: Node, word: str) -> list[_
             ranges |= dict.fromkeys(new, ("all", ()))
             conditions.append(item)
         waiting = []
+    is_start = whole.text == "=" and whole.args[0].text in INDEX_LETTERS and high == NOTHING
+    if is_start and whole.args[1] in (ZERO, ONE):  # The upper bound was left off.
+        if whole.args[1] == ONE:
+            return [(whole.args[0], "all", ())]
+        return [(whole.args[0], "bounds", (ZERO, INFINITY))]
     if high != NOTHING:
         ranges |= dict.fromkeys(waiting, ("bounds", (ONE, high)))
     if not all(variable.op == "name" for variable in ranges):
@@ -364,12 +377,24 @@ def _new_variables(item: Node, known: dict[Node, tuple[str, tuple[Node, ...]]]) 
 def _bounds(item: Node, high: Node) -> tuple[Node, ...] | None:
     if item.text == "=" and high != NOTHING:
         return item.args[1], high
+    if item.text == r"\in" and item.args[1].text == r"\{\}":
+        return _consecutive(item.args[1].args[0].args)
     if item.text == "≤ ≤":
         return item.args[0], item.args[2]
     if item.text == "≥" and item.args[1].op == "number" and letter(item.args[0]) in INDEX_LETTERS:
-        return item.args[1], Node("constant", "oo")
+        return item.args[1], INFINITY
     is_segment = item.text == r"\in" and item.args[1].op == "name" and item.args[1].end < item.end
     return (ONE, item.args[1]) if is_segment else None
+
+
+def _consecutive(items: tuple[Node, ...]) -> tuple[Node, Node] | None:
+    """The ends of `1, 2, …, n` or `0, 1, …`."""
+    if DOTS not in items[1:] or len(items) - items.index(DOTS) > 2:
+        return None
+    shown = [Affine.of(item) for item in items[: items.index(DOTS)]]
+    if shown[0].whole is None or any((b - a).whole != 1 for a, b in pairwise(shown)):
+        return None
+    return items[0], INFINITY if items[-1] == DOTS else items[-1]
 
 
 def _approach(parser: Parser, below: list[Token]) -> list[_Range]:
