@@ -6,6 +6,7 @@ brackets, and so does a binder that has a factor after it.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,12 +16,15 @@ from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES
 from symcheck.terms.precedence import Level
 from symcheck.terms.shorthand import authors_indices
+from symcheck.terms.traverse import walk
 
 if TYPE_CHECKING:
     from symcheck.export.printer import Printer
 
 _LARGE = {"sum": r"\sum", "product": r"\prod"}
 _EXTREMA = {"inf": r"\inf", "sup": r"\sup", "argmin": r"\operatorname*{arg\,min}"}
+_SELF_CONTAINED = (*DERIVATIVES, "integral")
+"""By custom or by their own marks, it is plain where their bodies end."""
 _SETS = {
     "real": r"\mathbb{R}",
     "positive": r"\mathbb{R}_{>0}",
@@ -65,6 +69,13 @@ def binder(printer: Printer, term: Bind) -> Formula:
             interval = f"{printer.script(low)} < {name} < {printer.script(high)}"
             return _prefixed(f"{_EXTREMA[term.op]}_{{{interval}}}", body)
     return _prefixed(f"{_EXTREMA[term.op]}_{{{domain(printer, variable)}}}", body)
+
+
+def would_capture(term: Term, later: Sequence[Term]) -> bool:
+    """Whether later terms of a sum would seem to be under a binder in it, as in `inf x² + x`."""
+    binders = (each for each in walk(term) if isinstance(each, Bind))
+    bound = {v for each in binders if each.op not in _SELF_CONTAINED for v in each.variables}
+    return any(not bound.isdisjoint(each.free) for each in later)
 
 
 def domain(printer: Printer, variable: Sym) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
-from symcheck.export.binders import binder
+from symcheck.export.binders import binder, would_capture
 from symcheck.export.errors import ExportError
 from symcheck.export.events import ABOUT_EVENTS, about_events
 from symcheck.export.formula import (
@@ -221,10 +221,11 @@ class Printer:
             case "scalar", (inner,):
                 return self.print(inner)
             case "add", (first, *rest):
-                head = self.print(first)
+                head = self._summand(first, rest)
                 is_nested = getattr(as_written(first), "op", "") == "add"
                 head = enclosed(head) if is_nested else within(head, Level.SUM)
-                return row(head, *map(self._signed, rest), level=level(term))
+                others = (self._signed(each, rest[k + 1 :]) for k, each in enumerate(rest))
+                return row(head, *others, level=level(term))
             case "neg", (inner,):
                 return row("-", within(self.print(inner), Level.PRODUCT), level=level(term))
             case "mul", factors:
@@ -243,11 +244,15 @@ class Printer:
                 return self._postfixed(count, "!")
         return None
 
-    def _signed(self, term: Term) -> Formula:
+    def _summand(self, term: Term, later: Sequence[Term]) -> Formula:
+        printed = self.print(term)
+        return enclosed(printed) if printed.is_open and would_capture(term, later) else printed
+
+    def _signed(self, term: Term, later: Sequence[Term]) -> Formula:
         sign = " + "
         if isinstance(term, App) and term.op == "neg":
             sign, term = " - ", term.args[0]
-        return row(Piece(sign, gap=Gap.TERM), within(self.print(term), Level.PRODUCT))
+        return row(Piece(sign, gap=Gap.TERM), within(self._summand(term, later), Level.PRODUCT))
 
     def _postfixed(self, base: Term, mark: str) -> Formula:
         return row(closed(self.print(base), Level.ATOM), mark, level=Level.POWER)
