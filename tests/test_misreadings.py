@@ -18,6 +18,12 @@ def plain(): assume(x > 0); show(defined(log(x)))
 def at_most_one(): show(P(F) <= 1)
 @theorem
 def spread(): show(Var(X) >= 0)
+@theorem
+def slope(): show(diff(E((x * X**2 + 1) ** 2), x, at=0) == 2 * E(X**2))
+@theorem
+def partial(): show(diff(c * u[1], u[1]) == c)
+@theorem
+def bounded(): assume(forall(x, f(x) <= 1)); show(f(X) <= 1)
 """
 
 
@@ -42,6 +48,10 @@ def is_provable(body):
         "show(diff(E(Sum(sin(j * x), (j, 1, N))), x) == E(Sum(j * cos(j * x), (j, 1, N))))",
         "show(E(zeros(N, 1)) == zeros(N, 1))",
         "use(at_most_one, {F: forall(x, X != x)}); show(x == x)",
+        "use(bounded, {f: lambda x: indicator(defined(1 / x))}); show(x == x)",
+        "assume(P(X == 0) == 0.5, P(X == 1) == 0.5); D = lambda x: indicator(defined(1 / x));"
+        "table = lemma('by_table', E(D(X)), (X == 0) | (X == 1));"
+        "show(E(D(X)) == D(0) * P(X == 0) + D(1) * P(X == 1), by=table)",
     ],
 )
 def test_what_holds_outcome_by_outcome_does_not_pass_into_a_mean(body):
@@ -78,6 +88,9 @@ def test_what_has_two_readings_is_refused(body, message):
     [
         ("assume(E(X, given=indicator(F)) == 1); show(E(X) == 1)", r"[X \mid \mathbf{1}\{F\}] = 1"),
         ("assume(distributed(X, standard)); show(forall(x, X != x))", "real variable in turn"),
+        ("show(infimum(x**2, x) + x == x)", r"(\inf_{x \in \mathbb{R}} x^{2}) + x"),
+        ("show(infimum(x**2, x) + y == y)", r"\inf_{x \in \mathbb{R}} x^{2} + y"),
+        ("show(y - limit(x, x, 0) - x == y - x)", r"y - (\lim_{x \to 0^{+}} x) - x"),
         ("show(F, when=F & G)", r"F \quad \text{whenever }F"),
     ],
 )
@@ -91,6 +104,7 @@ def test_the_export_says_what_was_proved(body, expected):
         "P(X == Y) == 1",
         "E(Abs(X - Y)) == 0",
         "Var(X - Y) <= 1",
+        "sqrt(Y - Abs(X)) >= N",
         "independent(X, Y - X)",
         "subgaussian(X - Y, var=1)",
         "forall(x, P(Y <= x) == P(X <= x))",
@@ -166,3 +180,64 @@ def test_a_parameter_may_not_seem_to_reach_into_an_earlier_name():
     body = 'R = let("R", x**2); S = let("S", lambda {}: R + {}); show(S.prime(x) == 1)'
     assert "R holds x fixed" in refusal(body.format("x", "x"))
     assert verdict(body.format("t=x", "t")) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("unfit", "fit"),
+    [
+        ("show(diff(C(sqrt(x)), x, at=0) == 0)", "show(diff(C(sqrt(x)), x, at=1) == 0)"),
+        ("show(E(C(1 / X)) == 1, when=X != 0)", "assume(X != 0); show(E(C(1 / X)) == 1)"),
+        (
+            "show(E(X, given=past(Z, n + 2)) == E(X, given=past(Z, n + 2)))",
+            "show(E(X, given=past(Z, n + 1)) == E(X, given=past(Z, n + 1)))",
+        ),
+        (
+            "assume(distributed(X, StudentT(3))); use(slope); show(x == x)",
+            "assume(distributed(X, standard)); use(slope); show(x == x)",
+        ),
+    ],
+)
+def test_a_value_is_needed_wherever_a_derivative_or_a_mean_looks(unfit, fit):
+    names = 'C, Z = let("C", lambda x: 1), random(real("Z", n));'
+    assert verdict(names + unfit) in ("undefined", "open")
+    assert verdict(names + fit) == "proved"
+
+
+@pytest.mark.parametrize(("law", "is_finite"), [("heavy", False), ("standard", True)])
+def test_a_mixed_derivative_needs_a_mean_that_is_finite_off_the_axes(law, is_finite):
+    mixed = "diff(diff(E(x * y**2 * X), x, at=0), y, at=0)"
+    assert is_provable(f"assume(distributed(X, {law})); show({mixed} == 0)") == is_finite
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("assume(P(X == x) == 1); show(diff(X * x, x) == X)", "makes X depend on x"),
+        ("assume(P(X == x) >= 1); show(diff(X * x, x) == X)", "makes X depend on x"),
+        ("show(diff(X * x, x) == X, when=P(X != x) == 0)", "makes X depend on x"),
+        ("assume(E((X - x) ** 2) == 0); show(diff(X * x, x) == X)", "makes X depend on x"),
+        ("show(P(diff(X * x, x) == X, given=X == x) == 1)", "makes X depend on x"),
+        ("assume(defined(sqrt(q - n))); show(limit(q / n, n, oo) == 0)", "makes q depend on n"),
+        ("show(forall(j, (n, 2 * n), limit(j / n, n, oo) == 0))", "the range of j moves"),
+        ("show(Sum(limit(j / n, n, oo), (j, 1, n)) == 0)", "the range of j moves"),
+        ("k = index('k', i); show(lesssim(k, 1, m))", "the range of k moves"),
+        ("use(partial, {c: u[1]}); show(x == x)", "may not depend on u"),
+        ("R = let('R', lambda y: limit(y / n, n, oo)); show(R(n) == 0)", "may not depend on n"),
+    ],
+)
+def test_what_is_sure_to_move_with_a_variable_is_not_held_fixed(body, message):
+    assert message in refusal(body, BEFORE)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assume(P(X <= x) == 0.5); show(diff((X - x) ** 2, x) == 2 * (x - X))",
+        "assume(P(X > 0) == 1, defined(log(x - y))); show(diff(X * y * x, x) == X * y)",
+        "show(limit(Sum(j, (j, 1, n)) / n**2, n, oo) == 1 / 2)",
+        "show(forall(j, (1, m), limit(j / n, n, oo) == 0))",
+        "use(partial, {c: w[1]}); show(x == x)",
+    ],
+)
+def test_what_leaves_a_variable_room_is_held_fixed(body):
+    assert verdict(body) == "proved"

@@ -11,11 +11,9 @@ from symcheck.authoring.convert import to_term
 from symcheck.authoring.scope import CURRENT_TABLE, AuthoringError, SymbolTable, here
 from symcheck.authoring.symbols import Index, domain_of, sign_beyond_domain
 from symcheck.terms.derivation import Assume, Item, Let, Place, Show, Span, Use
-from symcheck.terms.nodes import Bind, Sym, Term
+from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.text import plain_name
-from symcheck.terms.traverse import symbols, walk
-
-_APPROACHES = ("limit", "order", "diverges")
+from symcheck.terms.traverse import symbols
 
 
 class Recorder(SymbolTable):
@@ -76,13 +74,6 @@ class Recorder(SymbolTable):
                     f'a range with index("{symbol.name}", m)'
                 )
             low, high = map(to_term, bounds)
-            for part in walk(*terms):
-                is_limit = isinstance(part, Bind) and part.op in _APPROACHES and symbol in part.free
-                if is_limit and (low.free | high.free) & set(getattr(part, "variables", ())):
-                    raise AuthoringError(
-                        f"the range of {symbol} moves with the variable of {part}; "
-                        "use a size that is fixed, or a maximum over the index"
-                    )
             found.update({span.index: span for span in self.spans(low, high)})
             found[symbol] = Span(symbol, low, high)
         return tuple(found.values())

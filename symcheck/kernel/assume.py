@@ -25,10 +25,10 @@ from symcheck.kernel.instances import finiteness
 from symcheck.kernel.knowledge import NO_ENV, Env, env_indices, keyed, unmentioned
 from symcheck.kernel.linear import definiteness, entries, inverses, matrices, rewriting
 from symcheck.kernel.probability import consequences
-from symcheck.terms import build, laws
+from symcheck.terms import build, laws, ties
 from symcheck.terms.build import infinite_side, is_statement, unfolded
 from symcheck.terms.definedness import conditions, in_domain, same_sizes
-from symcheck.terms.derivative import NoDerivative, derivative
+from symcheck.terms.derivative import has_rule
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import substitute, walk
 
@@ -107,10 +107,7 @@ def only_suffices(condition: Term) -> bool:
             return only_suffices(inner)
         case App("smooth", (Bind() as term,)):
             # With no rule to work it out, a derivative is an atom, and is right wherever it exists.
-            try:
-                return bool(derivative(term))
-            except NoDerivative:
-                return False
+            return has_rule(term)
     return isinstance(condition, App) and condition.op == "suffices"
 
 
@@ -118,7 +115,7 @@ def note_ties(cx: Context, *statements: Term) -> None:
     """Hypotheses or conditions, which may tie a value to one that has a law."""
     for statement in statements:
         if count := sum(symbol.is_random for symbol in statement.free):
-            cx.chance.relations.append(statement)
+            cx.chance.relations += [statement, *ties.through_domains(statement)]
             if count > 1 and (cx.chance.normal or cx.chance.with_laws):
                 _forget_means(cx)
 

@@ -21,7 +21,7 @@ from symcheck.kernel.forms.factoring import cancelled
 from symcheck.kernel.forms.formulas import FALSE, NULL, SIGNS_OF_RELATION, Has, is_within, leaves
 from symcheck.kernel.forms.poly import Atom, NoForm, Poly, Sort, single
 from symcheck.kernel.forms.words import Matrix
-from symcheck.kernel.instances import is_finiteness
+from symcheck.kernel.instances import finiteness_around
 from symcheck.kernel.knowledge import NO_ENV, Env, env_indices, keyed, unmentioned
 from symcheck.kernel.linear import entries, rewriting
 from symcheck.terms import build
@@ -136,12 +136,11 @@ def _plain(cx: Context, statement: App, env: Env) -> None:
 def _finite_nearby(cx: Context, slope: Bind, env: Env) -> None:
     """A mean has no derivative at a point unless it is finite around it."""
     (variable,), has_laws = slope.variables, cx.chance.normal or cx.chance.with_laws
-    for condition in filter(is_finiteness, conditions(slope.body)) if has_laws else ():
-        if variable in condition.free:
-            everywhere = Bind("forall", (variable,), condition, ())
-            near = Bind("near", (variable,), condition, slope.args)
-            is_scalar = not (variable.shape or variable.lengths)
-            _require(can(cx, everywhere, env) or (is_scalar and can(cx, near, env)), everywhere)
+    for condition in finiteness_around(slope) if has_laws else ():
+        everywhere = Bind("forall", (variable,), condition, ())
+        near = Bind("near", (variable,), condition, slope.args)
+        is_scalar = not (variable.shape or variable.lengths)
+        _require(can(cx, everywhere, env) or (is_scalar and can(cx, near, env)), everywhere)
 
 
 def _has_value(cx: Context, term: Bind, env: Env) -> None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from symcheck.kernel.table import AtomTable
 from symcheck.terms.build import ONE, ShapeError, apply, is_space, unfolded
 from symcheck.terms.definedness import conditions, in_domain, same_sizes
+from symcheck.terms.derivative import has_rule
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS, record
 from symcheck.terms.traverse import Lambda, Substitution, children, substitute, symbols, walk
@@ -52,12 +53,31 @@ def finiteness(statement: Term) -> tuple[Term, ...]:
         return finiteness(root.args[0])
     if is_finiteness(root):
         return (root,)
-    found = list(filter(is_finiteness, conditions(root)))
+    found = [each for condition in conditions(root) for each in _finite_parts(condition)]
     for part in walk(root):
         # Being defined asks nothing of what is inside an integral or a statement of existence.
         if not any(map(is_finiteness, conditions(part))):
             found += [App("finite", (moment,)) for moment in _moments(part)]
     return tuple(dict.fromkeys(found))
+
+
+def finiteness_around(slope: Bind) -> list[Term]:
+    """What must be finite around a derivative's point, as statements about its variable."""
+    parts = (each for condition in conditions(slope.body) for each in _finite_parts(condition))
+    return [each for each in parts if slope.variables[0] in each.free]
+
+
+def _finite_parts(condition: Term) -> list[Term]:
+    """What a condition of definedness asks of moments, under its guards and ranges."""
+    match condition:
+        case App("implies", (guard, inner)):
+            return [App("implies", (guard, each)) for each in _finite_parts(inner)]
+        case Bind(op, variables, inner, args):
+            return [Bind(op, variables, each, args) for each in _finite_parts(inner)]
+        case App("smooth", (Bind() as slope,)) if has_rule(slope):
+            # A rule takes only means of polynomials, which are finite everywhere if on an interval.
+            return [Bind("forall", slope.variables, each, ()) for each in finiteness_around(slope)]
+    return [condition] if is_finiteness(condition) else []
 
 
 def _moments(term: Term) -> list[Term]:

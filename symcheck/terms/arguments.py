@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from symcheck.terms.build import OO, apply, conjunction, is_statement, negation
+from symcheck.terms.build import ONE, OO, apply, bind, conjunction, is_statement, negation
 from symcheck.terms.definedness import conditions, is_plain_integer
 from symcheck.terms.derivation import Let
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
-from symcheck.terms.operators import DERIVATIVES, record
+from symcheck.terms.operators import DERIVATIVES, OF_WHOLE_LAWS, record
 from symcheck.terms.traverse import Lambda, substitute
 
 
@@ -44,8 +44,7 @@ def needs(statement: Term, lets: Iterable[Let]) -> tuple[Need, ...]:
         elif isinstance(term, App):
             for k, arg in enumerate(term.args):
                 for each, why in of(arg):
-                    guards = _guards(term, k)
-                    yield Need(apply("implies", conjunction(guards), each) if guards else each, why)
+                    yield Need(_where_reached(term, k, each), why)
 
     return of(statement) if definitions else ()
 
@@ -70,6 +69,14 @@ def _of_name(name: Ref, let: Let) -> Iterator[Need]:
             )
 
 
+def _where_reached(whole: App, k: int, statement: Term) -> Term:
+    """That it holds wherever the k-th argument is reached, which a mean does at every outcome."""
+    if whole.op in OF_WHOLE_LAWS and statement.is_random:
+        return apply("defined", apply("piecewise", statement, ONE))
+    guards = _guards(whole, k)
+    return apply("implies", conjunction(guards), statement) if guards else statement
+
+
 def _guards(whole: App, k: int) -> Sequence[Term]:
     """What holds wherever the k-th argument is reached."""
     before = whole.args[:k]
@@ -86,7 +93,11 @@ def _throughout(binder: Bind, statement: Term) -> Term:
     if record(op, is_binder=True).chance == "uncountable" and statement.free.isdisjoint(variables):
         return statement  # only a range of integers may be empty
     if op in DERIVATIVES:
-        return Lambda(variables, statement).at(args[:1])
+        if statement.free.isdisjoint(variables) or is_plain_integer(variables[0]):
+            return Lambda(variables, statement).at(args[:1])
+        # This derivative exists just if the statement holds all around the point.
+        around = bind(op, variables, apply("piecewise", statement, ONE), *args)
+        return apply("eq", around, around)
     if op in ("limit", "diverges", "order"):
         return Bind("eventually" if op == "order" else "near", variables, statement, args)
     if op in ("integral", "argmin") and args:

@@ -127,6 +127,15 @@ def _position(term: App) -> Iterator[Term]:
     return (App("within", pair) for pair in pairs if pair != (ONE, ONE))
 
 
+def _up_to_the_end(term: App) -> Iterator[Term]:
+    """The members before an index are all in the sequence."""
+    sequence, index = term.args
+    assert isinstance(sequence, Sym)
+    yield App("integer", (index,))
+    if not infinite_side(length := sequence.lengths[0]):
+        yield apply("le", index, build.add(length, ONE))
+
+
 def _symmetric(term: App) -> Iterator[Term]:
     matrix, *position = term.args
     yield from _square(matrix)
@@ -181,6 +190,7 @@ _STRICT_RULES: dict[Needs, Callable[[App], Iterable[Term]]] = {
     "nonzero divisor": lambda term: _nonzero(term.args[1]),
     "power": _power,
     "position": _position,
+    "up to the end": _up_to_the_end,
     "one by one": lambda term: same_sizes(term.args[0].shape, (ONE, ONE)),
     "square": lambda term: _square(term.args[0]),
     "square, or false": lambda term: map(_suffices, _square(term.args[0])),

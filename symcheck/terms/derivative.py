@@ -79,6 +79,15 @@ def derivative(term: Bind) -> Term:
     return substitute(change, {variable: point, **dict(zip(marks, indices, strict=True))})
 
 
+def has_rule(term: Bind) -> bool:
+    """Whether `derivative` can work it out."""
+    try:
+        derivative(term)
+    except NoDerivative:
+        return False
+    return True
+
+
 class Partial(NamedTuple):
     """An unknown function at `args`, differentiated in each argument that `path` lists in turn."""
 

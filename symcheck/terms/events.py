@@ -24,7 +24,7 @@ from symcheck.terms.build import (
     unfolded,
 )
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
-from symcheck.terms.operators import MOMENTS, record
+from symcheck.terms.operators import ABOUT_LAWS, MOMENTS, record
 from symcheck.terms.shorthand import is_event_value, moment_notation
 from symcheck.terms.traverse import children
 
@@ -144,10 +144,13 @@ def _are_events(given: tuple[Term, ...]) -> bool:
 
 
 def in_place(term: Term, old: Term, new: Term) -> Term:
-    """With one random part put for another, outside binders and moments."""
+    """With one random part put for another, outside binders and what speaks of all outcomes."""
     root = unfolded(term)
     if root == unfolded(old):
         return new
-    if not (term.is_random and isinstance(root, App)) or root.op in MOMENTS:
+    if not (term.is_random and isinstance(root, App)) or root.op in (
+        *ABOUT_LAWS,
+        *_ABOUT_EXISTENCE,
+    ):
         return term
     return apply(root.op, *(in_place(arg, old, new) for arg in root.args))

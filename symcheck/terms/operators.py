@@ -25,6 +25,7 @@ Needs: TypeAlias = Literal[
     "nonzero divisor",
     "power",
     "position",
+    "up to the end",
     "one by one",
     "square",
     "square, or false",
@@ -104,7 +105,7 @@ _VALUES = {
     "E": Operator("finite moment", "moment", "(z, *given): the mean, conditional on `given`"),
     "var": Operator("finite moment", "moment", "of a scalar"),
     "cov": Operator("finite moment", "moment", "(x,) or (x, y): of scalars or of columns"),
-    "past": Operator("arguments", "pointwise", "(sequence, i): its members before i, jointly"),
+    "past": Operator("up to the end", "pointwise", "(sequence, i): its members before i, jointly"),
     "group": Operator("arguments", "pointwise", "random objects taken jointly, in `independent`"),
 }
 

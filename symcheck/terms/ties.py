@@ -8,11 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from symcheck.terms.build import infinite_side, unfolded
+from symcheck.terms.definedness import conditions
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import MOMENTS, record
 from symcheck.terms.traverse import walk
 
 _OF_LAWS = ("independent", "independent_given", "normal", "distributed", "iid")
+_NO_TIES = ("ne", "invertible", "defined", "finite")
+"""Conditions that any small change of the values meets, or that repeat others."""
 
 
 def values(term: Term) -> Iterator[tuple[Sym, Term]]:
@@ -45,6 +48,12 @@ def through_laws(hypotheses: Sequence[Term]) -> list[Term]:
                 if _reached(others, [*hypotheses, *found]) & _symbols(subject):
                     found.append(App("group", (subject, law)))
     return [each for each in found if len(set(values(each))) > 1]
+
+
+def through_domains(hypothesis: Term) -> list[Term]:
+    """The ties that it makes by being defined, as Z == sqrt(X - Y) does between X and Y."""
+    needs = (each for each in conditions(hypothesis) if getattr(each, "op", "") not in _NO_TIES)
+    return [each for each in needs if len(set(values(each))) > 1]
 
 
 def tied_to_laws(hypotheses: Sequence[Term]) -> set[Sym]:

@@ -27,6 +27,7 @@ from symcheck.authoring.dependence.links import (
     Tie,
     ties,
 )
+from symcheck.authoring.dependence.ranges import moving_ranges
 from symcheck.terms.build import ZERO, ShapeError, apply, conjunction, unfolded
 from symcheck.terms.derivation import Assume, Item, Let, Place, Show, Use
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
@@ -54,7 +55,8 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
     for item in items:
         messages: Iterator[str]
         if isinstance(item, Assume):
-            messages = checker.check(_Position(item.statement, known, "assumed"))
+            assumed = _Position(item.statement, known, "assumed")
+            messages = chain(moving_ranges(item.statement), checker.check(assumed))
         elif isinstance(item, Let):
             messages = checker.check_definition(item.name, known)
         elif isinstance(item, Use):
@@ -64,9 +66,9 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
                 claim = link.statement
                 if item.conditions:
                     claim = apply("implies", conjunction(item.conditions), claim)
-                yield from (
-                    (m, link.place) for m in checker.check(_Position(claim, known, "claimed"))
-                )
+                ranges = moving_ranges(item.scoped(link.statement))
+                for message in chain(ranges, checker.check(_Position(claim, known, "claimed"))):
+                    yield message, link.place
             continue
         else:
             continue
@@ -222,7 +224,7 @@ def _inside(position: _Position) -> Iterator[_Position]:
     elif isinstance(term, App) and term.op == "mul":
         local = [each for each in indicated(term) if each.op == "eq"]
         yield from (position._replace(term=part, known=(*known, *local)) for part in term.args)
-    elif isinstance(term, App) and term.op == "not" and role == "claimed":
+    elif isinstance(term, App) and term.op in ("not", "indicator") and role == "claimed":
         yield position._replace(term=term.args[0], role="denied")
     elif isinstance(term, App) and term.op == "defined":
         yield position._replace(term=term.args[0], role="claimed")
@@ -306,7 +308,7 @@ def _concluded_binders(use: Use) -> Iterator[Bind]:
 
 def _varied(binder: Bind, use: Use) -> tuple[Sym, ...]:
     """The symbols of the using theorem that a reader takes a used derivative or limit to vary."""
-    if binder.op in DERIVATIVES and binder.args == binder.variables:
+    if binder.op in DERIVATIVES and binder.args[:1] == binder.variables:
         point = dict(use.mapping).get(binder.variables[0], binder.variables[0])
         return (point,) if isinstance(point, Sym) else ()
     return binder.variables if binder.op in LIMITS else ()
@@ -333,7 +335,8 @@ def varying_argument(name: str, rule: Lambda, parameter: Sym, argument: Term) ->
     for binder in walk(rule.body):
         if isinstance(binder, Bind) and binder.op != "forall" and parameter in binder.body.free:
             own = names(*binder.variables) - names(*rule.parameters)
-            if not (binder.op in DERIVATIVES and binder.args[0] in binder.variables):
+            is_in_place = binder.op in DERIVATIVES and binder.args[0] in binder.variables
+            if not (is_in_place or binder.op in LIMITS):
                 own -= names(binder.body)  # a variable that the body uses is plainly a dummy
             for x in map(plain_name, sorted(own & names(argument))):
                 return (

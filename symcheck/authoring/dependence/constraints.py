@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symcheck.terms.build import ZERO, infinite_side, unfolded
+from symcheck.terms.build import ZERO, infinite_side, negation, unfolded
+from symcheck.terms.definedness import conditions
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, MOMENTS
 from symcheck.terms.traverse import children, substitute, walk
@@ -156,9 +157,31 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
         case App(op, subjects) if is_true and op in ABOUT_LAWS:
             yield from (Constraint("law", subject, ZERO, source) for subject in subjects)
         case App(op, (left, right)) if _relation(op, is_true) not in ("ne", ""):
-            yield Constraint(_relation(op, is_true), left, right, source)
+            yield (relation := Constraint(_relation(op, is_true), left, right, source))
+            for sure in _almost_sure(relation):
+                yield from _split(sure, True, source)
+        case App("defined", (term,)) if is_true:
+            yield Constraint("other", statement, ZERO, source)
+            for need in conditions(term):
+                if isinstance(need, App) and need.op in ("le", "lt", "ge", "gt"):
+                    yield from _split(need, True, source)
         case _:
             yield Constraint("other", statement, ZERO, source)
+
+
+def _almost_sure(relation: Constraint) -> Iterator[Term]:
+    """What a mean at the end of its range says of every outcome: P(S) == 1 says S."""
+    pair = relation.ordered
+    for small, great in {"eq": (pair, pair[::-1]), "le": (pair,), "ge": (pair,)}.get(
+        relation.op, ()
+    ):
+        match unfolded(small), unfolded(great):
+            case Num(1), App("E", (App("indicator", (event,)), *_)):
+                yield event
+            case App("E", (App("indicator", (event,)), *_)), Num(0):
+                yield negation(event)
+            case App("E", (value, *_)), Num(0) if is_nonnegative(value):
+                yield App("eq", (value, ZERO))
 
 
 def _relation(op: str, is_true: bool) -> str:
