@@ -9,7 +9,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from symcheck.documents.algebra.errata.derived_laws import AHEAD
 from symcheck.documents.algebra.errata.review import Review, graver
+from symcheck.documents.algebra.facts.distributions import Distribution
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.follower import Follower
 from symcheck.documents.algebra.judging.explanation import notes
@@ -54,6 +56,8 @@ class Queue:
         self._part, self._base, self._follower = part, base, follower
         self._review, self._macros, self._explained = review, macros, explained
         self._waiting: deque[_Waiting] = deque()
+        self._stated: deque[tuple[Line, Distribution, Formula]] = deque()
+        """Statements with ∼, which wait for the definitions that may follow them."""
         self._comments = deque(part.on_names)
         self._demand: Directive | None = None
         """A `prove` that has not met its formula yet."""
@@ -65,11 +69,10 @@ class Queue:
         while waiting and waiting[0].formula.outer.end + LOOK_AHEAD < formula.outer.start:
             yield from self._next()
         if self._follower.is_on:
-            distributions = self._follower.facts.distributions
-            for _, said in distributions.read(
-                part.visible, formula, self._macros, part.source, self._base
-            ):
-                distributions.record(said)
+            yield from self._laws_before(formula.outer.start + self._base - AHEAD - LOOK_AHEAD)
+            read = self._follower.facts.distributions.read
+            stated = read(part.visible, formula, self._macros, part.source, self._base)
+            self._stated += ((line, said, formula) for line, said in stated)
             before = [each.line for each in waiting]
             for ruling in self._review.of_formula(part, formula, self._base, before):
                 yield Claim(formula.inner, "symbolic", ruling, formula.inner.start), formula
@@ -101,7 +104,15 @@ class Queue:
     def finished(self) -> Judged:
         yield from self._obey_until(len(self._part.visible))
         yield from self.drained()
+        yield from self._laws_before(self._base + len(self._part.visible))
         self._drop_demand()
+
+    def _laws_before(self, offset: int) -> Judged:
+        while self._stated and self._stated[0][0].start < offset:
+            statement, said, formula = self._stated.popleft()
+            for ruling in self._review.of_statement(statement, said):
+                span = ruling.blame or formula.inner
+                yield Claim(span, "symbolic", ruling, span.start), formula
 
     def _drop_demand(self) -> None:
         if self._demand:

@@ -8,17 +8,21 @@ from typing import TypeVar
 
 from symcheck.documents.algebra.errata import (
     approximations,
+    densities,
+    derived_laws,
     expansions,
     gradients,
     indices,
     omissions,
     parameters,
+    probability_rules,
     recurrences,
     restatements,
     shapes,
     typos,
 )
 from symcheck.documents.algebra.errata.manuscript import Manuscript, Site, Written
+from symcheck.documents.algebra.facts.distributions import Distribution
 from symcheck.documents.algebra.facts.lines import Line, Usage
 from symcheck.documents.algebra.facts.scope import Facts
 from symcheck.documents.claims import Ruling, Skip
@@ -40,6 +44,7 @@ OF_EXPRESSIONS: tuple[Check[Site], ...] = (
     gradients.of_update,
     gradients.of_variable,
     shapes.misfit,
+    densities.announced_density,
 )
 """For each line, and each expression that stands in no relation."""
 CHECKS: tuple[Check[Site], ...] = (
@@ -60,6 +65,12 @@ CHECKS: tuple[Check[Site], ...] = (
     approximations.lost_in_averaging,
     restatements.restated_value,
     restatements.restated_formula,
+    densities.wrong_density,
+    densities.wrong_likelihood,
+    densities.own_parameter,
+    densities.endless_constant,
+    probability_rules.unbalanced,
+    probability_rules.lost_condition,
 )
 """For each line."""
 
@@ -76,13 +87,19 @@ class Review:
         """The errata in how it is typed, and in those of its parts that are no relation."""
         manuscript = self._manuscript
         yield from _run(OF_TYPING, Written(part.visible, formula, base, manuscript))
-        if not _WORTH_PARSING.search(part.visible, *formula.inner):
+        is_density = densities.is_announced(part.visible, formula.outer.start)
+        if not (is_density or _WORTH_PARSING.search(part.visible, *formula.inner)):
             return
         usage = Usage(self._facts.usage.habits)
         usage.is_function = self._facts.usage.is_function.copy()
         for chain in expressions(part.visible, formula, manuscript.macros):
             line = Line(chain, part.source, formula.outer, base, usage)
             yield from _run(OF_EXPRESSIONS, Site(self._facts, line, waiting, manuscript))
+
+    def of_statement(self, line: Line, said: Distribution) -> Iterator[Ruling]:
+        """The errata in a statement with ∼."""
+        site = Site(self._facts, line, (), self._manuscript)
+        return _run([lambda site: derived_laws.suspect_law(site, said)], site)
 
     def of_line(self, line: Line, later: Sequence[Line]) -> dict[int, Ruling]:
         """For each link, the gravest erratum in its members, if there is one."""

@@ -72,6 +72,8 @@ class Distribution(NamedTuple):
     variance: Node | None = None
     head: Node | None = None
     """The q of `q(z) ∼ N(0, 1)`."""
+    partner: tuple[Node, Node] | None = None
+    """Of one of a normal pair: the other, and their covariance."""
 
 
 class Independence(NamedTuple):
@@ -115,7 +117,7 @@ class Distributions:
         self, text: str, formula: Formula, macros: Mapping[str, Macro], source: Source, base: int
     ) -> list[tuple[Line, Distribution]]:
         """Take in what the words after a formula say of it, and its independences. Returns its
-        statements with ∼, for the caller to `record`. `base` is the offset of the `text`."""
+        statements with ∼, which it takes in too. `base` is the offset of the `text`."""
         found: list[tuple[Line, Distribution]] = []
         with suppress(Skip):
             end = formula.outer.end
@@ -134,6 +136,8 @@ class Distributions:
                     self.independences += _independence(line)
                 else:
                     found += ((line, each) for each in self._stated(line, note))
+        for _, each in found:
+            self.record(each)
         return found
 
     def _stated(self, line: Line, note: str) -> Iterator[Distribution]:
@@ -151,15 +155,18 @@ class Distributions:
         is_iid |= re.search(rf"\b(?:{_IID})", sentence, re.IGNORECASE) is not None
         is_apart = is_iid or bool(note) or re.search(r"(?<!not )independent(?! of)", sentence)
         properties = frozenset(["iid"] * is_iid + ["independent"] * bool(is_apart))
+        span = line.chain.span(0, len(line.chain.signs))
+        citation = f"{line.quoted(Node('list', '', (), *span))} ({line.cited()})"
         for subject in subjects:
+            if named and named[0] is families.NORMAL and subject.op == "matrix":
+                yield from _pair(subject, named[2][0], named[2][1], line.start, citation)
+                continue
             head = subject.args[0] if is_probability(subject) else None
             values, given = parts_of(subject) if head else _around_bar(subject)
             if not given and _CONDITIONED.occurs_in(self._context.clause(line.formula.start)):
                 given = [DOTS]
             members = _members(values)
             for member in members:
-                span = line.chain.span(0, len(line.chain.signs))
-                citation = f"{line.quoted(Node('list', '', (), *span))} ({line.cited()})"
                 yield Distribution(
                     member, tuple(laws), line.start, citation, tuple(given), properties, members
                 )._replace(head=head)
@@ -284,6 +291,17 @@ def _members(values: Sequence[Node]) -> tuple[Node, ...]:
     is_sequence = first.op == "name" and len(first.args) == 1
     is_sequence &= all(value == DOTS or value.text == first.text for value in values)
     return (Node("name", first.text, (name("i"),)),) if is_sequence else ()
+
+
+def _pair(
+    subject: Node, mean: Node, covariance: Node, start: int, citation: str
+) -> Iterator[Distribution]:
+    """The marginals of two jointly normal names, if the parameters are written out."""
+    shapes = [(part.op, len(part.args)) for part in (subject, mean, covariance)]
+    for k in (0, 1) if shapes == [("matrix", 2), ("matrix", 2), ("matrix", 4)] else ():
+        law = Node("law", "Normal_var", (mean.args[k], covariance.args[3 * k]))
+        partner = subject.args[1 - k], covariance.args[1]
+        yield Distribution(subject.args[k], (law,), start, citation, partner=partner)
 
 
 def _independence(line: Line) -> Iterator[Independence]:

@@ -10,7 +10,7 @@ from symcheck.documents.algebra.judging.copies import Miscopy
 from symcheck.documents.algebra.judging.edits import Edit
 from symcheck.documents.algebra.judging.repairs import Repair
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, is_plain, negated, terms_of
+from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, negated, terms_of
 from symcheck.documents.claims import Ruling, Span
 
 _LONGEST_QUOTE, _MOST_VALUES = 70, 4
@@ -30,7 +30,7 @@ def _quote(line: Line, node: Node) -> str:
 
 def wrong_step(line: Line, repair: Repair, verdict: str = "") -> Ruling:
     edit, grounds = repair.edit, repair.grounds
-    blame, pasted = _replacement(line, edit)
+    blame, pasted = replacement(line, edit)
     old = _quote(line, edit.place.node)
     if edit.kind == "sign":
         change = f"the sign of {old.lstrip('- ')} changed"
@@ -44,7 +44,7 @@ def wrong_step(line: Line, repair: Repair, verdict: str = "") -> Ruling:
 
 def miscopied(line: Line, slip: Miscopy) -> Ruling:
     edit = slip.edit
-    blame, pasted = _replacement(line, edit)
+    blame, pasted = replacement(line, edit)
     if edit.kind == "sign":
         change = f"{_quote(line, edit.place.node).lstrip('- ')} has the other sign"
     else:
@@ -74,7 +74,7 @@ def counterexample(line: Line, encoding: Encoding) -> str:
     return f": {where}the left side is {left:.4g} and the right {right:.4g}"
 
 
-def _replacement(line: Line, edit: Edit) -> tuple[Span, str]:
+def replacement(line: Line, edit: Edit) -> tuple[Span, str]:
     """The part of the source at fault, and the text to put there; none if a macro hides it."""
     text, old, new = line.source.text, edit.place.node, edit.new
     span, written = Span(old.start, old.end), line.quoted(old)
@@ -122,7 +122,9 @@ def _latex(line: Line, node: Node, old: Node) -> str:
         case "div":
             return rf"\frac{{{parts[0]}}}{{{parts[1]}}}"
         case "pow":
-            return f"{parts[0]}^2" if is_plain(node.args[0]) else f"({parts[0]})^2"
+            exponent = parts[1] if len(parts[1]) == 1 else f"{{{parts[1]}}}"
+            is_bare = node.args[0].op == "name" and "^" not in parts[0]
+            return f"{parts[0]}^{exponent}" if is_bare else f"({parts[0]})^{exponent}"
         case "transpose":
             return rf"{parts[0]}^\top"
         case "function" if node.text == "sqrt":

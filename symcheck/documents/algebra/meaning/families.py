@@ -111,6 +111,8 @@ def named_law(node: Node) -> tuple[Family, Node | None, tuple[Node, ...]] | None
         node = Node("call", "", (node, *node.args))
     if node.op != "call" or not (family := family_of(stem(node.args[0]))):
         return None
+    if "^" in node.args[0].text or "'" in node.args[0].text:
+        return None  # An inverse, or a truncation.
     given, marks = node.args[1:], node.text.split()
     has_point = marks[:1] in (["|"], [";"]) and len(given) == family.arity + 1
     if len(given) != family.arity + has_point or set(marks[has_point:]) - {","}:
