@@ -14,7 +14,9 @@ _REASONS = {
         ("E", "var", "cov", "independent", "normal", "group", "past"),
         "it depends on a distribution",
     ),
-    **dict.fromkeys(("distributed", "iid"), "it is about a distribution"),
+    **dict.fromkeys(
+        ("distributed", "iid", "subgaussian", "independent_given"), "it is about a distribution"
+    ),
     "integral": "it is an integral",
     **dict.fromkeys(("limit", "diverges"), "it is a limit"),
     **dict.fromkeys(("inf", "inf_where", "argmin", "minimiser"), "it is an optimisation"),

@@ -19,6 +19,7 @@ from symcheck.numeric.conclusions import closed_form, hypotheses_of, whole_range
 from symcheck.numeric.finite import UnsupportedFormula
 from symcheck.numeric.runtime.errors import DimensionError, HypothesisError, UndefinedError
 from symcheck.terms.derivation import Span
+from symcheck.terms.events import as_value
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import symbols
@@ -134,7 +135,7 @@ def _two_symbols(name: object) -> UnsupportedFormula:
 
 def _arguments(listed: list[Any], known: Sequence[Sym]) -> tuple[Sym, ...]:
     """Symbols of one name are told apart by their declarations, if all of them are listed."""
-    terms = [None if isinstance(given, str) else to_term(given) for given in listed]
+    terms = [None if isinstance(given, str) else _as_symbol(given) for given in listed]
     unlisted = {symbol.name for symbol in known if symbol not in terms}
     return tuple(
         term if isinstance(term, Sym) and term.name not in unlisted else _argument(given, known)
@@ -142,11 +143,17 @@ def _arguments(listed: list[Any], known: Sequence[Sym]) -> tuple[Sym, ...]:
     )
 
 
+def _as_symbol(given: Any) -> Term:
+    """An event stands for its symbol, which is 1 where it occurs and 0 elsewhere."""
+    term = to_term(given)
+    return symbol if isinstance(symbol := as_value(term), Sym) else term
+
+
 def _argument(given: Any, known: Sequence[Sym]) -> Sym:
     """As in SymPy, an argument stands for the symbol of its name."""
     from symcheck.numeric.names import identifier
 
-    symbol = Sym(given) if isinstance(given, str) else to_term(given)
+    symbol = Sym(given) if isinstance(given, str) else _as_symbol(given)
     if not isinstance(symbol, Sym):
         raise TypeError(f"an argument must be a whole symbol, not {symbol}")
     namesakes = [other for other in known if other.name == symbol.name] or [

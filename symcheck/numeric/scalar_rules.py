@@ -99,6 +99,8 @@ def _logarithm(compiler: Compiler, term: App) -> str:
     match term.args[0]:
         case App("add", (Num(1), other) | (other, Num(1))):
             return f"np.log1p({compiler.value(other)})"
+        case App("gamma", (x,)):
+            return f"log_gamma({compiler.value(x)})"
     return _function(compiler, term)
 
 

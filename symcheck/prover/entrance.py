@@ -20,7 +20,7 @@ from symcheck.search.advisors import advise
 from symcheck.search.attempt import DEPTH, HASTY
 from symcheck.search.strategy import BUDGET, HintError, Search
 from symcheck.search.turns import Pause
-from symcheck.terms.build import FALSE, TRUE, apply, conjunction, unfolded
+from symcheck.terms.build import FALSE, TRUE, apply, conjunction, is_law, unfolded
 from symcheck.terms.derivation import Example, Hint
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.slips import Slip, slips
@@ -41,6 +41,8 @@ class Effort(NamedTuple):
 THOROUGH = Effort(BUDGET)
 _HEAD_START, _SHORT_STEPS = 6_000, 40_000
 """How long a search runs before the refuter joins in, and before the refuter does all it can."""
+_CHANCE_STEPS = 120_000
+"""For a step about laws or events, whose proof is found soon or not at all."""
 _SIDE_QUESTION = Effort(8_000, 1)
 _MAX_REFUTERS = 5
 """For the subgoals of one step. Each must first search for a model."""
@@ -158,6 +160,8 @@ class Prover:
             return Decision("vacuous", "the hypotheses contradict each other")
         if seen.failure or citation is not None:
             effort = effort._replace(steps=min(effort.steps, _SHORT_STEPS))
+        elif any(map(_is_law_or_event, walk(statement, *self.hypotheses))):
+            effort = effort._replace(steps=min(effort.steps, _CHANCE_STEPS))
 
         def is_refuted(spent: int) -> bool:
             steps = THOROUGH_STEPS if spent > _SHORT_STEPS else (spent - _HEAD_START) // 2
@@ -298,6 +302,10 @@ def _disputed(failure: Failure, fact: Term | None = None, *, is_admitted: bool =
     else:
         message = "internal error: the kernel and the refuter disagree"
     return Decision("error", message, failure.details)
+
+
+def _is_law_or_event(term: Term) -> bool:
+    return is_law(term) or (isinstance(term, App) and term.op == "indicator" and term.is_random)
 
 
 def _is_equation(statement: Term) -> bool:

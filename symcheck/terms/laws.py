@@ -115,7 +115,7 @@ def density(law: Term, x: Term) -> Ref:
     value, inside = formula(row(law).density, law, x=x), support(law, x)
     if inside:
         value = apply("piecewise", conjunction(inside), value, ZERO)
-    return _quantity("density", value, law, x)
+    return quantity("density", value, law, x)
 
 
 def cdf(law: Term, x: Term, inside: str = "", beyond: tuple[Term, Term] = (ZERO, ONE)) -> Ref:
@@ -130,7 +130,7 @@ def cdf(law: Term, x: Term, inside: str = "", beyond: tuple[Term, Term] = (ZERO,
         value = apply(
             "piecewise", apply("ge" if kind.is_discrete else "gt", x, low), value, beyond[0]
         )
-    return _quantity("cdf", value, law, x)
+    return quantity("cdf", value, law, x)
 
 
 def log_of_factors(product: Term, unknowns: set[Sym]) -> Term:
@@ -152,7 +152,7 @@ def log_of_factors(product: Term, unknowns: set[Sym]) -> Term:
 
 
 def entropy(law: Term) -> Ref:
-    return _quantity("entropy", formula(row(law).entropy, law), law)
+    return quantity("entropy", formula(row(law).entropy, law), law)
 
 
 def divergence(law: Term, other: Term) -> Ref:
@@ -177,7 +177,7 @@ def divergence(law: Term, other: Term) -> Ref:
         x = renamed(Sym("x", "integer" if ours.is_discrete else "real"), law.free | other.free)
         gain = filled("xlog(x, x) - xlog(x, y)", (density(law, x), density(other, x)))
         value = over_support(law, x, gain)
-    return _quantity("KL", value, law, other)
+    return quantity("KL", value, law, other)
 
 
 def over_support(law: Term, x: Sym, body: Term) -> Bind:
@@ -185,7 +185,8 @@ def over_support(law: Term, x: Sym, body: Term) -> Bind:
     return bind("sum" if row(law).is_discrete else "integral", x, body, *ends(law))
 
 
-def _quantity(name: str, value: Term, *args: Term) -> Ref:
+def quantity(name: str, value: Term, *args: Term) -> Ref:
+    """The value under that name, where the arguments are defined and each law is in range."""
     laws = [unfolded(arg) for arg in args if is_law(arg)]
     parts = [p for arg in args for p in (_parameters(arg) if is_law(arg) else (arg,))]
     # Every argument must be defined, even one that the formula leaves out.

@@ -207,6 +207,28 @@ def test_numpy_keeps_its_digits_in_the_tails():
         assert lower(low) == pytest.approx(frozen.cdf(low), rel=1e-9, abs=0), text
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("entropy(Poisson(3))", stats.poisson(3).entropy()),
+        ("entropy(Binomial(5000, 3/10))", stats.binom(5000, 0.3).entropy()),
+        ("entropy(Multinomial(300, [[7/10], [3/10], [0]]))", stats.binom(300, 0.3).entropy()),
+        ("density(Binomial(10**9, 1/10**9), 1)", stats.binom(10**9, 1e-9).pmf(1)),
+        ("density(Binomial(5, 1), 5)", 1),
+        (
+            "density(Multinomial(600, [[1/2], [1/2]]), [[100], [500]])",
+            stats.binom(600, 0.5).pmf(100),
+        ),
+        (
+            "density(Dirichlet([[2], [3], [9]]), [[0.7], [0.2], [0.1]])",
+            stats.dirichlet([2, 3, 9]).pdf([0.7, 0.2, 0.1]),
+        ),
+    ],
+)
+def test_numpy_computes_with_large_parameters(text, expected):
+    assert lambdify([], Formula(term(text)))() == pytest.approx(expected, rel=1e-5, abs=0)
+
+
 # The rules, by simulation. Those about Gaussian columns are held to the refuter by their theorems.
 
 DRAWS = 20_000

@@ -52,6 +52,8 @@ def numbers(name: str, given: ArrayLike, domain: str = "real", screen: bool = Tr
         broken = array[array != np.rint(array)]
         if broken.size:
             raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
+    if domain == "event" and (broken := array[(array != 0) & (array != 1)]).size:
+        raise HypothesisError(f"{name} is an event, so it must be true or false, not {broken[0]}")
     if is_signed:
         least = array.min()
         if not (least >= 0 if domain == "nonnegative" else least > 0):

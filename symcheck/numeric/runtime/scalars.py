@@ -150,6 +150,12 @@ def gamma_function(value: Value) -> Value:
     return expect_finite(special.gamma(value))
 
 
+def log_gamma(value: Value) -> Value:
+    if isinstance(value, Wide) or not np.all(value > 0):
+        return np.log(gamma_function(value))
+    return expect_finite(scipy.special.gammaln(value))
+
+
 def digamma(value: Value) -> Value:
     plain = to_floats(value)
     if np.any((plain <= 0) & (snapped(plain) == np.rint(plain))):
