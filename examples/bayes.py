@@ -1,4 +1,8 @@
-"""Conjugate models, the divergence between Gaussians, and the evidence lower bound."""
+r"""Bayesian inference.
+
+Conjugate models, the divergence between Gaussians, and the evidence lower bound. The density of a
+law $Q$ at $x$ is $p(x; Q)$, and its entropy is $\mathrm{H}(Q)$.
+"""
 
 from sympy import log, pi
 

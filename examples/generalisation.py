@@ -1,4 +1,7 @@
-"""From Hoeffding's lemma to the number of examples that learning from a finite class needs."""
+"""Learning from a finite class.
+
+From Hoeffding's lemma to the number of examples that are needed.
+"""
 
 from sympy import Abs, Sum, exp, log, sqrt
 
@@ -44,7 +47,7 @@ def hoeffding_lemma():
 
     A bounded value has a generating function like that of a Gaussian.
     """
-    assume(a <= Y, Y <= b)
+    assume(a <= Y <= b)
     show(subgaussian(Y, var=(b - a) ** 2 / 4))
     conclude(E(exp(s * (Y - E(Y)))) <= exp(s**2 * (b - a) ** 2 / 8))
 
@@ -55,7 +58,7 @@ def hoeffding_inequality():
 
     The average of independent values in the unit interval stays close to its mean.
     """
-    assume(independent(X), 0 <= X[i], X[i] <= 1)
+    assume(independent(X), 0 <= X[i] <= 1)
     mean = let(r"\bar X", Sum(X[i], i) / n)
     show(
         subgaussian(mean, var=1 / (4 * n)),
@@ -75,7 +78,7 @@ def finite_class():
     The entry $j$ of $\ell_i$ is the loss of predictor $j$ on example $i$. A predictor has the
     risk $R_j$, and the empirical risk $\hat R_j$.
     """
-    assume(iid(loss), 0 <= loss[i][j], loss[i][j] <= 1, delta < 1)
+    assume(iid(loss), 0 <= loss[i][j] <= 1, delta < 1)
     risk = let("R", lambda j: E(loss[1][j]))
     fit = let(r"\hat R", lambda j: Sum(loss[i][j], i) / n)
     return risk, fit

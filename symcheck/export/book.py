@@ -20,6 +20,7 @@ from symcheck.export.statements import loewner_sides
 from symcheck.export.tested_code import Tested, tested
 from symcheck.terms.derivation import Derivation, Place, Use
 from symcheck.terms.nodes import App, Bind, Ref
+from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import walk
 
 RESERVED = ("main", "preamble", "numbers", "trust")
@@ -139,7 +140,9 @@ def _conventions(theorems: Sequence[Derivation]) -> tuple[Block, ...]:
     terms = [term for theorem in theorems for item in theorem.items for term, _ in terms_of(item)]
     terms += [hypothesis for theorem in theorems for hypothesis in theorem.hypotheses]
     # An indicator inside sign(z) is never seen. A name's body is, in its definition.
-    terms += [part.body for part in walk(*terms) if isinstance(part, Ref)]
+    terms += [
+        part.body for part in walk(*terms) if isinstance(part, Ref) and as_written(part) == part
+    ]
     seen = (part for term in dict.fromkeys(terms) for part in visible_subterms(term))
     parts = (part for part in seen if isinstance(part, App | Bind))
     used = set(map(_convention, parts))

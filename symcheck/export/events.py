@@ -22,6 +22,7 @@ from symcheck.export.formula import (
     words,
 )
 from symcheck.export.notation import EXPECTATIONS
+from symcheck.export.statements import is_range
 from symcheck.terms.build import ONE, OO, apply, is_statement
 from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.precedence import Level
@@ -68,9 +69,18 @@ def _event(printer: Printer, term: Term) -> Formula:
         return as_set
     match as_written(term):
         case Bind("forall" | "exists" as op, (index,), body, (low, high)):
-            span = rf"{printer.text(low).latex} \le {printer.text(index).latex}"
+            indices = [index]
+            while isinstance(inner := as_written(body), Bind) and (inner.op, inner.args) == (
+                op,
+                (low, high),
+            ):
+                indices, body = [*indices, *inner.variables], inner.body
+            names = ", ".join(printer.text(each).latex for each in indices)
+            span = rf"{printer.text(low).latex} \le {names}"
             span += "" if high == OO else rf" \le {printer.text(high).latex}"
             return row(rf"\{op}\, {span} \colon ", _event(printer, body), level=Level.QUANTIFIER)
+        case App("and", (lower, upper)) if is_range(lower, upper):
+            pass
         case App("and" | "or" as op, parts) if parts:
             clauses = (within(_event(printer, part), Level.RELATION) for part in parts)
             return separated(words(f" {op} "), clauses).at(Level.CONNECTIVE)

@@ -9,15 +9,16 @@ from itertools import groupby
 from symcheck.export.blocks import Block, Display, Inline, Paragraph, Row
 from symcheck.export.declarations import declaration
 from symcheck.export.errors import ExportError, located
+from symcheck.export.finiteness import Finiteness
 from symcheck.export.formula import Formula, Height, enclosed, relation, row
 from symcheck.export.name_clashes import ClashDetector, comparison_key, visible_subterms
 from symcheck.export.notation import Notation
 from symcheck.export.printer import Printer
 from symcheck.export.prose import series
-from symcheck.export.statements import ranged
-from symcheck.terms.build import ShapeError, is_statement
+from symcheck.export.statements import is_range, ranged
+from symcheck.terms.build import ShapeError, apply, bind, is_statement
 from symcheck.terms.derivation import Assume, Derivation, Let, Place
-from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.nodes import Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import depends_on_outcome, substitute, symbols, walk
 
@@ -34,6 +35,7 @@ class Premises:
         self._lets = [item for item in theorem.items if isinstance(item, Let)]
         self._defined: list[Let] = []
         self._declared: set[Sym] = set()
+        self._finiteness = Finiteness(theorem.hypotheses)
         self._said_finite = self._said_surely = False
 
     def introduce(
@@ -59,13 +61,13 @@ class Premises:
         blocks = self._declarations([*map(_symbols_of, entries), *_free(ahead)])
         blocks += self._standing([*map(term_of, entries), *later])
         for verb, group in groupby(entries, key=_verb):
-            blocks += self._listing(verb, list(group))
+            blocks += self._listing(verb, _with_ranges(group))
         return blocks
 
     def _standing(self, terms: Iterable[Term]) -> list[Block]:
         """Says, once for each theorem, that moments are finite and statements almost sure."""
         parts = list(walk(*terms))
-        has_moments = any(isinstance(t, App) and t.op in ("E", "var", "cov") for t in parts)
+        has_moments = any(map(self._finiteness.is_assumed, parts))
         clauses = []
         if has_moments and not self._said_finite:
             self._said_finite = True
@@ -131,6 +133,31 @@ class Premises:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
+
+
+def _with_ranges(entries: Iterable[Assume | Let]) -> list[Assume | Let]:
+    """With a lower bound and the upper bound that follows it as one hypothesis."""
+    found: list[Assume | Let] = []
+    for entry in entries:
+        last = found[-1] if found else None
+        if (
+            isinstance(last, Assume)
+            and isinstance(entry, Assume)
+            and (both := _joined(last.statement, entry.statement))
+        ):
+            found[-1] = replace(last, statement=both)
+        else:
+            found.append(entry)
+    return found
+
+
+def _joined(lower: Term, upper: Term) -> Term | None:
+    match lower, upper:
+        case Bind("forall", variables, body, ends), Bind("forall") as other:
+            is_alike = (other.variables, other.args) == (variables, ends)
+            inner = _joined(body, other.body) if is_alike else None
+            return inner and bind("forall", variables, inner, *ends)
+    return apply("and", lower, upper) if is_range(lower, upper) else None
 
 
 def _is_for_reals(part: Term) -> bool:

@@ -64,6 +64,9 @@ def statement(printer: Printer, term: App | Bind) -> Formula:
             sign = relation(SIGNS[op])
             first = within(printer.print(left), Level.SUM)  # cases have no closing brace
             return row(first, sign, printer.print(right), level=level(term))
+        case "and", (App() as lower, App() as upper) if is_range(lower, upper):
+            sign, last = relation(SIGNS[upper.op]), printer.print(upper.args[1])
+            return row(printer.print(lower), sign, last, level=Level.RELATION)
         case "and" | "or", ():
             return row(words("true" if term.op == "and" else "false", None))
         case "and" | "or", parts:
@@ -74,6 +77,14 @@ def statement(printer: Printer, term: App | Bind) -> Formula:
         case "implies", (condition, conclusion):
             return provided(printer, printer.print(conclusion), condition)
     return _predicate(printer, term).at(Level.RELATION)
+
+
+def is_range(lower: Term, upper: Term) -> bool:
+    """Whether they are a ≤ X and X ≤ b for a random X, and so are written a ≤ X ≤ b."""
+    match lower, upper:
+        case App("le" | "lt", (_, value)), App("le" | "lt", (same, _)):
+            return value == same and value.is_random
+    return False
 
 
 def loewner_sides(term: Term) -> tuple[Term, Term] | None:

@@ -9,8 +9,10 @@ from sympy import Sum
 from symcheck import (
     E,
     I,
+    Poisson,
     assume,
     conclude,
+    distributed,
     invertible,
     let,
     matrix,
@@ -376,3 +378,28 @@ def test_norm_and_sign_are_printed_as_such_in_every_format():
         assert formula in files[path].replace("&", "")
     assert ">sign<" in files["index.html"] and "‖" in files["index.html"]
     assert not any(word in text for text in files.values() for word in ("sqrt", "indicator"))
+
+
+def test_moments_are_not_assumed_finite_where_a_law_or_a_range_shows_it():
+    z = random(real("z"))
+
+    @theorem
+    def with_a_law():
+        assume(distributed(z, Poisson(2)))
+        conclude(E(z) == 2)
+
+    @theorem
+    def in_a_range():
+        assume(0 <= z <= 1)
+        conclude(E(z**2) <= 1)
+
+    @theorem
+    def with_a_pole():
+        assume(0 < z <= 1)
+        conclude(E(1 / z) >= 1)
+
+    first, second, third = (
+        statement_and_proof(t)[0] for t in (with_a_law, in_a_range, with_a_pole)
+    )
+    assert ["assumed finite" in text for text in (first, second, third)] == [False, False, True]
+    assert r"0 \le z \le 1" in second
