@@ -72,11 +72,8 @@ PEERS: dict[str, Callable[..., Any]] = {
     "Cauchy_scale": stats.Cauchy,
     "FisherF": stats.FDistribution,
     "Geometric_start": lambda name, p, start: stats.Geometric(name, p) + start - 1,
-    **{
-        name: getattr(stats, name)
-        for name in "Uniform Beta ChiSquared StudentT Bernoulli Binomial Poisson Rademacher".split()
-    },
 }
+"""Where SymPy's law has another name, or other parameters."""
 QUESTIONS = {"E": stats.E, "var": stats.variance, "cov": stats.covariance, "P": stats.P}
 
 
@@ -106,7 +103,7 @@ def is_for_sympy(hypotheses: list[Term], claims: list[Term]) -> bool:
         and all(isinstance(x, Sym) for x in stated)
         and all(p in stated for p in parts if isinstance(p, Sym) and p.is_random)
         and all(
-            getattr(c, "op", "") in (*"eq le lt ge gt rounds".split(), "distributed")
+            getattr(c, "op", "") in (*["eq", "le", "lt", "ge", "gt", "rounds"], "distributed")
             for c in claims
         )
         and not any(p.shape or getattr(p, "op", "") in ("call", "item") for p in parts)
@@ -117,6 +114,10 @@ def is_for_sympy(hypotheses: list[Term], claims: list[Term]) -> bool:
             if isinstance(p, App)
         )
     )
+
+
+def first_case(answer: Any) -> Any:
+    return sympy.S(answer).doit().replace(sympy.Piecewise, lambda *cases: cases[0][0])
 
 
 class BySympy:
@@ -131,16 +132,15 @@ class BySympy:
     def variable(self, law: Term, name: str = "V") -> Any:
         root = unfolded(law)
         assert isinstance(root, App)
-        return PEERS[root.op](name, *map(self.value, root.args))
+        return (PEERS.get(root.op) or getattr(stats, root.op))(name, *map(self.value, root.args))
 
     def value(self, term: Term) -> Any:
         match as_written(term):
-            case App("given", (App(op, args), *given)):
-                return QUESTIONS[op](*map(self.value, args), sympy.And(*map(self.value, given)))
+            case App("E", (App("indicator", (event,)),)):
+                return first_case(stats.P(self.value(event)))
             case App(op, args) if op in QUESTIONS:
-                return QUESTIONS[op](
-                    *map(self.value, args * 2 if (op, len(args)) == ("cov", 1) else args)
-                )
+                values = map(self.value, args * 2 if (op, len(args)) == ("cov", 1) else args)
+                return first_case(QUESTIONS[op](*values))
             case App("entropy", (law,)):
                 return stats.entropy(self.variable(law))
             case App(op, (law, x)) if is_law_quantity(term):
@@ -176,7 +176,7 @@ class BySympy:
             left, right = (stats.density(each)(x) for each in values)
         else:
             left, right = map(self.value, root.args)
-        gap = (left - right).doit().replace(sympy.Piecewise, lambda *cases: cases[0][0])
+        gap = first_case(left - right)
         if root.op == "rounds":
             return bool(abs(gap.evalf()) < abs(right) / 100)
         if root.op in ("eq", "distributed"):

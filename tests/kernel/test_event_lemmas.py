@@ -139,6 +139,9 @@ count_proxy(distributed(U, Poisson(1)))
 independent_members(independent(U, U + V))
 independent_members(independent(Us[1 + indicator(V > 0)], Us[1]))
 tower(E(U))
+by_table(E(indicator(independent(U, U))), U == 0 or U == 1)
+martingale_moments(Sum(Us[j]*V, (j, 1, n)), Us)
+conditional_product(independent(U, V), U, V)
 """)
 
 

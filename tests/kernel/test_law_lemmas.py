@@ -42,6 +42,8 @@ U ~ Gamma_rate(s, t); V ~ Poisson(U) @ U |- posterior($1 and $2, distributed(U, 
 U ~ Uniform(0, 1); V ~ Bernoulli(1/2) @ U |- posterior($1 and $2, distributed(U, Uniform(0, {1 | 2}), V))
 U ~ Uniform(1, 2); V ~ Uniform({0, 1 | U - 1, U}) @ U |- posterior($1 and $2, distributed(U, Uniform(1, 2), V))
 U ~ Normal_var(0, {s | q}) |- probability($1, 0)
+U ~ Binomial(n, 1/2) |- upper_tail($1, {1 | 1/2})
+U ~ {Binomial(n, 1/2) | Poisson(s)} |- upper_tail($1, 1)
 U ~ Poisson(s) |- mass($1, {x | V})
 U ~ Normal_var(0, 1) |- probability($1, {x | V})
 U ~ {Cauchy_scale(0, s) | Poisson(s)} |- no_atom($1, 1)

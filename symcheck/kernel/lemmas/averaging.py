@@ -49,6 +49,8 @@ def _averaged(mean: Term) -> Term:
     root = unfolded(mean)
     if not (isinstance(root, App) and root.op == "E" and len(root.args) == 1 and not root.shape):
         raise ShapeError(f"this lemma needs the mean of a scalar, not {mean}")
+    if not is_pointwise(root.args[0]):
+        raise ShapeError(f"{root.args[0]} is not settled by each outcome")
     return root.args[0]
 
 
@@ -170,7 +172,7 @@ def by_stages(
         raise ShapeError(f"{t} must be a new scalar")
     frozen, condition = in_place(body, scalar(value), t), inside.at([t])
     depends_on(frozen, [rest])
-    if not is_pointwise(frozen) or any(
+    if any(
         isinstance(part, App) and part.op in ABOUT_LAWS and t in part.free
         for part in walk(frozen, g.body, condition)
     ):

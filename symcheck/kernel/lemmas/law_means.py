@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from symcheck.kernel.lemmas.schema import Instance, lemma, new_variable, refuse_random
 from symcheck.terms import laws
-from symcheck.terms.build import ZERO, ShapeError, apply, infinite_side, mul, unfolded
+from symcheck.terms.build import ZERO, ShapeError, apply, bind, infinite_side, mul, unfolded
 from symcheck.terms.laws import Statement, statement_of
-from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import Lambda, children
 
 
@@ -43,6 +43,18 @@ def mass(stated: Term, point: Term) -> Instance:
     """The probability, given what the law is, that the value is the point."""
     premises, both, _ = probability(stated, point)
     return Instance(premises, children(both)[1])
+
+
+@lemma("the definition of a discrete law")
+def upper_tail(stated: Term, first: Term) -> Instance:
+    """P(X ≥ first) as the sum of the masses from there on, for a binomial or categorical law."""
+    x = _of_a_scalar(stated, first)
+    masses, (low, high) = laws.formula(laws.row(x.law).cdf, x.law, x=first), laws.ends(x.law)
+    if not isinstance(masses, Bind):
+        raise ShapeError(f"the distribution function of {x.law} is no sum")
+    total = bind("sum", masses.variables, masses.body, first, high)
+    tail = apply("E", apply("indicator", apply("ge", x.subject, first)))
+    return Instance((stated, apply("ge", first, low)), apply("eq", tail, total))
 
 
 @lemma("Gibbs' inequality")

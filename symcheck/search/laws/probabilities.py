@@ -17,8 +17,8 @@ from symcheck.search import readback
 from symcheck.search.laws.affine import coefficients
 from symcheck.search.laws.derivation import Laws, said
 from symcheck.terms.build import ONE, TWO, ZERO, add, apply, div, mul, neg, number, sub, unfolded
-from symcheck.terms.nodes import App, Term
-from symcheck.terms.traverse import walk
+from symcheck.terms.nodes import App, Bind, Term
+from symcheck.terms.traverse import children, walk
 
 HalfLine: TypeAlias = tuple[str, Term] | None
 """The values that are "le" or "lt" a point; None for all values."""
@@ -35,6 +35,8 @@ def facts(laws: Laws, mean: App, event: Term) -> list[Proof]:
             region = _Reader(laws, x).region(event)
             # A conditional law gives the plain probability too, by the tower rule.
             for stated in laws.of(x)[:1] or [p for p in laws.stated(x) if said(p).subject == x]:
+                if tail := _as_a_sum(laws, mean, stated):
+                    return [tail]
                 points = dict.fromkeys(line[1] for line in region if line)
                 is_atom = {p: region.get(("le", p), 0) == -region.get(("lt", p), 0) for p in points}
                 found = [
@@ -43,6 +45,16 @@ def facts(laws: Laws, mean: App, event: Term) -> list[Proof]:
                 if all(found):
                     return [*filter(None, found), *_rewritten(laws, mean, x, region)]
     return []
+
+
+def _as_a_sum(laws: Laws, mean: App, stated: Proof) -> Proof | None:
+    """The upper tail, if it is this mean and starts where a sum in the goal does."""
+    for total in laws.attempt.parts:
+        if isinstance(total, Bind) and total.op == "sum" and not total.is_random:
+            tail = laws.lemma("upper_tail", stated, total.args[0])
+            if tail and laws.attempt.can(apply("eq", mean, children(tail.statement)[0])):
+                return tail
+    return None
 
 
 def _rewritten(laws: Laws, mean: App, x: Term, region: Region) -> list[Proof]:
