@@ -60,7 +60,8 @@ def _whole(read: Term, ranges: Mapping[Term, tuple[Term, ...]]) -> Sym | None:
     """The symbol, if the term is each of its values in turn as the indices run."""
     at: list[Term] = []
     while isinstance(read, App) and read.op in ("item", "entry"):
-        read, at = unfolded(read.args[0]), [*read.args[1:], *at]
+        at[:0] = read.args[1:]
+        read = unfolded(read.args[0])
     if not isinstance(read, Sym):
         return None
     spans = [(i, n) for i, n in zip(at, (*read.lengths, *read.shape), strict=False) if n != ONE]
