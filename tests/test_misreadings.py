@@ -2,6 +2,7 @@
 
 import pytest
 
+from symcheck.kernel.instances import holds_for_outcomes
 from symcheck.prover.entrance import Effort, Prover
 from symcheck.refute.refuter import Refuter
 from tests.authoring.support import refusal, written
@@ -18,6 +19,8 @@ def plain(): assume(x > 0); show(defined(log(x)))
 def at_most_one(): show(P(F) <= 1)
 @theorem
 def spread(): show(Var(X) >= 0)
+@theorem
+def ranged(): show(forall(j, (1, floor(x)), defined(1 / (x**2 + 1))))
 @theorem
 def slope(): show(diff(E((x * X**2 + 1) ** 2), x, at=0) == 2 * E(X**2))
 @theorem
@@ -48,6 +51,9 @@ def is_provable(body):
         "show(diff(E(Sum(sin(j * x), (j, 1, N))), x) == E(Sum(j * cos(j * x), (j, 1, N))))",
         "show(E(zeros(N, 1)) == zeros(N, 1))",
         "use(at_most_one, {F: forall(x, X != x)}); show(x == x)",
+        "D = lambda x: indicator(defined(1 / x)) >= indicator(x != 0); assume(forall(x, D(x)));"
+        "show(D(X), by=lemma('at_points', forall(x, D(x)), X))",
+        "use(ranged, {x: X}); show(x == x)",
         "use(bounded, {f: lambda x: indicator(defined(1 / x))}); show(x == x)",
         "assume(P(X == 0) == 0.5, P(X == 1) == 0.5); D = lambda x: indicator(defined(1 / x));"
         "table = lemma('by_table', E(D(X)), (X == 0) | (X == 1));"
@@ -105,6 +111,8 @@ def test_the_export_says_what_was_proved(body, expected):
         "E(Abs(X - Y)) == 0",
         "Var(X - Y) <= 1",
         "sqrt(Y - Abs(X)) >= N",
+        "N == 1 / Max(Y - Abs(X), 0)",
+        "N == Y - X",
         "independent(X, Y - X)",
         "subgaussian(X - Y, var=1)",
         "forall(x, P(Y <= x) == P(X <= x))",
@@ -174,6 +182,20 @@ NAMES = 'R, Z = let("R", lambda x: Sum(x, (j, 2, n))), let("Z", lambda i: i**2);
 )
 def test_a_name_needs_arguments_that_have_values_and_are_in_range(unfit, fit):
     assert (verdict(NAMES + unfit), verdict(NAMES + fit)) == ("undefined", "proved")
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_kept"),
+    [
+        ("not forall(y, y != x)", False),
+        ("implies(forall(y, y != x), c > 0)", False),
+        ("implies(c > 0, forall(y, y**2 + x**2 >= 0))", True),
+        ("not forall(q, q != x)", True),
+    ],
+)
+def test_a_random_value_does_not_enter_a_denied_forall_over_the_reals(claim, is_kept):
+    (hypothesis,) = written(f"assume({claim}); show(x == x)").derivation.hypotheses
+    assert holds_for_outcomes(hypothesis) == is_kept
 
 
 def test_a_parameter_may_not_seem_to_reach_into_an_earlier_name():

@@ -11,7 +11,7 @@ from symcheck.terms.definedness import conditions, in_domain, same_sizes
 from symcheck.terms.derivative import has_rule
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import MOMENTS, record
-from symcheck.terms.traverse import Lambda, Substitution, children, substitute, symbols, walk
+from symcheck.terms.traverse import Lambda, Substitution, not_by_outcome, substitute, symbols, walk
 
 
 def obligations(table: AtomTable, statements: list[Term], mapping: Substitution) -> Iterator[Term]:
@@ -25,9 +25,7 @@ def obligations(table: AtomTable, statements: list[Term], mapping: Substitution)
         isinstance(part, App) and part.op == "call" and any(arg.shape for arg in part.args[1:])
         for part in walk(*statements)
     )
-    is_pointwise = all(map(_is_pointwise, walk(*statements))) and not any(
-        map(_guards_existence, statements)
-    )
+    is_pointwise = all(map(_is_pointwise, walk(*statements)))
     for symbol, value in mapping.items():
         may_be_random = symbol.is_random or (
             is_pointwise and symbol.domain not in ("size", "integer") and not symbol.arity
@@ -106,19 +104,12 @@ def is_finiteness(condition: Term) -> bool:
 
 def holds_for_outcomes(statement: Term) -> bool:
     """Whether it knows nothing of chance, so that a random value may replace a real variable."""
-    if any(symbol.is_random for symbol in statement.free) or _guards_existence(statement):
+    free = statement.free
+    if any(symbol.is_random for symbol in free) or any(not_by_outcome(statement, free)):
         return False
     return all(
         _is_pointwise(part) or getattr(part, "op", "") == "forall" for part in walk(statement)
     )
-
-
-def _guards_existence(statement: Term) -> bool:
-    """Whether `defined` stands under a condition. Of a random term it ignores the condition."""
-    match root := unfolded(statement):
-        case App("and" | "defined") | Bind("forall"):
-            return any(map(_guards_existence, children(root)))
-    return any(isinstance(part, App) and part.op == "defined" for part in walk(root))
 
 
 def _is_pointwise(part: Term) -> bool:

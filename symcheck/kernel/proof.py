@@ -413,12 +413,9 @@ def _refuse_functionals(values: Iterable[Term | Lambda]) -> None:
     """X ↦ Var X is no function of the value of X, so it cannot stand for one."""
     for rule in (value for value in values if isinstance(value, Lambda)):
         random = {parameter for parameter in rule.parameters if parameter.is_random}
-        for part in (part for part in walk(rule.body) if isinstance(part, App)):
-            if part.op in ABOUT_LAWS and part.free & random:
+        for part in walk(rule.body) if random else ():
+            if isinstance(part, App) and part.op in ABOUT_LAWS and part.free & random:
                 raise ShapeError(f"{part} depends on the law of a parameter, not on its value")
-            # At a random argument it would come to mean "almost surely".
-            if part.op == "defined" and not part.free.isdisjoint(rule.parameters):
-                raise ShapeError(f"a function may not ask whether {part.args[0]} is defined")
 
 
 def _refuse_random(*terms: Term) -> None:

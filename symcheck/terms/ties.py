@@ -14,8 +14,6 @@ from symcheck.terms.operators import MOMENTS, record
 from symcheck.terms.traverse import walk
 
 _OF_LAWS = ("independent", "independent_given", "normal", "distributed", "iid")
-_NO_TIES = ("ne", "invertible", "defined", "finite")
-"""Conditions that any small change of the values meets, or that repeat others."""
 
 
 def values(term: Term) -> Iterator[tuple[Sym, Term]]:
@@ -52,8 +50,7 @@ def through_laws(hypotheses: Sequence[Term]) -> list[Term]:
 
 def through_domains(hypothesis: Term) -> list[Term]:
     """The ties that it makes by being defined, as Z == sqrt(X - Y) does between X and Y."""
-    needs = (each for each in conditions(hypothesis) if getattr(each, "op", "") not in _NO_TIES)
-    return [each for each in needs if len(set(values(each))) > 1]
+    return [each for each in conditions(hypothesis) if len(set(values(each))) > 1]
 
 
 def tied_to_laws(hypotheses: Sequence[Term]) -> set[Sym]:

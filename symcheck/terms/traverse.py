@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from typing import NamedTuple
 
-from symcheck.terms.build import ONE, ShapeError, apply, bind, infinite_side, scalar
+from symcheck.terms.build import ONE, ShapeError, apply, bind, infinite_side, scalar, unfolded
 from symcheck.terms.nodes import App, Bind, Domain, Ref, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, MOMENTS, OF_WHOLE_LAWS
 
@@ -65,6 +65,37 @@ def depends_on_outcome(statement: Term) -> bool:
     return statement.is_random
 
 
+def not_by_outcome(term: Term, fixed: Set[Sym], *, is_guarded: bool = False) -> Iterator[Term]:
+    """The parts that may make it false if random values replace the `fixed` symbols.
+
+    `defined` comes to mean "almost surely", which is too much under a condition. A `forall` over
+    the reals comes to mean "for each value in turn", which is too little where it is denied.
+    """
+    match root := unfolded(term):
+        case _ if root.free.isdisjoint(fixed):
+            return
+        case App("defined"):
+            yield from [root] * is_guarded
+        case App("and" | "or" as op, parts):
+            for part in parts:
+                yield from not_by_outcome(part, fixed, is_guarded=is_guarded or op == "or")
+        case Bind("forall", _, body, ends):
+            is_guarded = is_guarded or any(not end.free.isdisjoint(fixed) for end in ends)
+            yield from not_by_outcome(body, fixed, is_guarded=is_guarded)
+        case App("implies", (condition, conclusion)):
+            yield from not_by_outcome(App("not", (condition,)), fixed)
+            yield from not_by_outcome(conclusion, fixed, is_guarded=True)
+        case _:
+            yield from (p for p in walk(root) if _is_almost_sure(p) and p.free & fixed)
+
+
+def _is_almost_sure(part: Term) -> bool:
+    match part:
+        case Bind("forall", (variable,), _, ()):
+            return variable.domain not in ("integer", "size")
+    return isinstance(part, App) and part.op == "defined"
+
+
 def symbols(*terms: Term) -> list[Sym]:
     """The free symbols in order of appearance, each after the sizes that its dimensions need."""
     free = frozenset[Sym]().union(*(term.free for term in terms))
@@ -97,6 +128,9 @@ def substitute(term: Term, mapping: Substitution) -> Term:
     """
     done: dict[Term, Term] = {}
     random_values = {s for s, value in mapping.items() if value.is_random and not s.is_random}
+    for part in not_by_outcome(term, random_values):
+        name = min(symbol.name for symbol in part.free & random_values)
+        raise ShapeError(f"{part} holds {name} fixed, so nothing random can replace it")
 
     def visit(node: Term) -> Term:
         if node.free.isdisjoint(mapping):

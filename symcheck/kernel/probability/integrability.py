@@ -24,6 +24,7 @@ from symcheck.terms.law_table import LAWS
 from symcheck.terms.laws import formula
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.ties import through_laws, values
+from symcheck.terms.traverse import children
 
 Rate: TypeAlias = int
 """How fast a value may grow with the Gaussian symbols."""
@@ -251,6 +252,9 @@ def _symbol_rates(cx: Context) -> dict[Sym, Rate]:
             if symbol := _defined_symbol(relation, [*tied, *relations[:k], *relations[k + 1 :]]):
                 definitions.append((symbol, relations.pop(k)))
                 break
+    for symbol, relation in definitions:
+        if symbol.domain != "real":  # what it is defined to be must lie in its domain
+            relations += children(_unquantified(relation))
     constraints = [*tied, *(each for each in relations if len(set(values(each))) > 1)]
     before = None
     while rates != before:
