@@ -13,7 +13,7 @@ from symcheck.documents.algebra.judging.rewriting import rewritings
 from symcheck.documents.algebra.syntax import Node, factors_of, transformed
 
 _READINGS, _REWRITINGS, _PROOFS = 3, 3, 2
-_FAILED = ("unjustified", "condition", "definition", "symbolic", "suspect-step")
+_FAILED = ("unjustified", "condition", "definition", "symbolic", "open", "suspect-step")
 
 
 def failing_links(site: Site) -> Iterator[Link]:
