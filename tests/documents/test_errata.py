@@ -28,10 +28,10 @@ REPAIRED = [
     ("lost-subscript", r"$S = \sum{i=1}^n a_i$", "_{i=1}"),
     ("lost-subscript", r"$S = \sum_i=1^n a_i$", "{i=1}"),
     ("mistyped-sign", r"$(p + q) + r = p + (q = r)$", "q + r"),
-    ("wrong-shape", SIZES + "Then $H = W X$.", "X W"),
-    ("wrong-shape", SIZES + r"Then $u = X^\top v$.", "X"),
-    ("wrong-shape", SIZES + r"Then $G = (X W) W$.", r"W^\top"),
-    ("wrong-shape", r"Let $b = B_{i,:}$ and $A_{:,j} = B C_{:,j}^\top$.", "C_{:,j}"),
+    ("suspect-shape", SIZES + "Then $H = W X$.", "X W"),
+    ("suspect-shape", SIZES + r"Then $u = X^\top v$.", "X"),
+    ("suspect-shape", SIZES + r"Then $G = (X W) W$.", r"W^\top"),
+    ("suspect-shape", r"Let $b = B_{i,:}$ and $A_{:,j} = B C_{:,j}^\top$.", "C_{:,j}"),
     (
         "wrong-gradient",
         LOSS + r"So $w \leftarrow w - \eta \sum_{i=1}^n (w x_i - y_i) x_i$.",
@@ -70,8 +70,8 @@ REPAIRED = [
     ),
     (
         "lost-power",
-        r"Let $u = 3x + 1$. Then $$y = 5 u \cdot u \cdot 3 = 5 u^2 \cdot 3 = 15 (3x + 1)$$",
-        "(3x + 1)^{2}",
+        r"Let $u = 3x + 1$. Then $$y = 5 u^3 \cdot 3 = 15 (3x + 1)$$",
+        "(3x + 1)^{3}",
     ),
     (
         "lost-factor",
@@ -120,6 +120,8 @@ TWINS = [
 ]
 
 QUIET = [
+    r"$\sum_{p=1}^P x_p = \underset{p=1}{\overset{P}{\sum}} x_p$",
+    r"So $H = W X$. Now let $X \in \mathbb{R}^{n \times d}$ and $W \in \mathbb{R}^{d \times k}$.",
     r"\[ I = \int_0^1 g(t) \, dt = g(t) \quad \text{for some $t$} \\ = 2 g(t) / 2 \]",
     r"$\sum_{i=1}^n \sigma^2 = n \sigma^2$",
     r"$\sum_{i=1}^n \bar{X}_n = n \bar{X}_n$",

@@ -26,8 +26,11 @@ _NOUNS = {"sum": "sum", "prod": "product", "int": "integral"}
 _MAY_BIND = frozenset((*MEANS, "opaque", "entry", "at", "relation", "list"))
 
 _MATHS_IN_WORDS = re.compile(r"\$[^$]*\$")
+_LETTER = re.compile(r"(?:\w|\\[a-zA-Z]+)'*")
 _BESIDE = 60
 """In characters: how far after a line a remark may give a letter its value."""
+_BEFORE, _AFTER = 1500, 500
+"""How far from it a letter may be introduced."""
 
 _Bound = frozenset[Node]
 
@@ -61,12 +64,6 @@ def _subscripts(node: Node) -> set[Node]:
     return {index for script in scripts for index in script.free & node.free if is_plain(index)}
 
 
-def _may_be_index(site: Site, name: Node, body: Node) -> bool:
-    """Other letters in subscripts are mostly labels, or parameters that the text speaks of."""
-    is_item = any(other.args and letter(other) == name.text for other in body.free)
-    return letter(name) in INDEX_LETTERS or is_item or not site.is_mentioned(name, 1500, 500)
-
-
 def summed_twice(site: Site) -> Iterator[Ruling]:
     """A sum or product directly inside another over the same variable."""
     line = site.line
@@ -89,35 +86,38 @@ def unused_index(site: Site) -> Iterator[Ruling]:
     for tree, side in zip(line.trees, line.sides, strict=True):
         for node, bound in _operators(tree) if not side.choices.caveat else ():
             body, variable = node.args[:2]
-            if node.op == "int" or not is_plain(variable) or " " in variable.text:
+            # A condition may tie the variable to another index, and dα may be a measure.
+            is_tied = node.op == "int" or (node.text == "where" and node.args[2].text != r"\in")
+            if is_tied or not _LETTER.fullmatch(variable.text) or variable in tree.free:
                 continue
-            if variable in tree.free or site.is_typed_in(variable, body):
-                continue
-            if node.text == "where" and node.args[2].text != r"\in":
-                continue  # A condition may tie the variable to the other index.
-            elsewhere = bound.union(*(other.free for other in line.trees if other is not tree))
-            strays = _subscripts(body) - elsewhere
-            if not strays and len(line.trees) == 2 and tree is line.trees[1]:
-                # The n of an estimate such as X̄_n is no index.
-                items = (name for name in body.free if stem(name) == letter(name))
-                strays = {
-                    i for name in items for i in name.args if i in node.args[3:4] and i.free
-                } - bound
-            if len(strays) != 1:
-                continue
-            stray = next(part for part in walk(body) if part in strays)
-            if not _may_be_index(site, stray, body):
-                continue
-            if is_capital(variable) and (variable.text.lower(), node.text) != (
-                stray.text,
-                "bounds",
+            if site.is_typed_in(variable, body) or not (
+                stray := _stand_in(site, tree, node, bound)
             ):
-                continue  # It may be a whole sequence, whose items the body shows.
-            own, other = line.quoted(variable), line.quoted(stray)
-            message = (
-                f"this {_NOUNS[node.op]} runs over {own}, but its body has {other} and no {own}"
-            )
+                continue
+            own, other, noun = line.quoted(variable), line.quoted(stray), _NOUNS[node.op]
+            message = f"this {noun} runs over {own}, but its body has {other} and no {own}"
             yield finding("unused-index", message, stray, own)
+
+
+def _stand_in(site: Site, member: Node, operator: Node, bound: _Bound) -> Node | None:
+    """The one index of a sum's body that may have been typed for the sum's own."""
+    trees, (body, variable) = site.line.trees, operator.args[:2]
+    strays = _subscripts(body) - bound.union(*(t.free for t in trees if t is not member))
+    if not strays and len(trees) == 2 and member is trees[1]:
+        # The n of an estimate such as X̄_n is no index.
+        items = (name for name in body.free if stem(name) == letter(name))
+        strays = {i for name in items for i in name.args if i.free and i in operator.args[3:4]}
+        strays -= bound
+    if len(strays) != 1:
+        return None
+    stray = next(part for part in walk(body) if part in strays)
+    is_shifted = operator.text == "bounds" and variable.text.lower() == stray.text
+    if is_capital(variable) and not is_shifted:
+        return None  # It may be a whole sequence or a set, whose items the body shows.
+    # Other letters in subscripts are mostly labels, or parameters that the text speaks of.
+    is_item = any(other.args and letter(other) == stray.text for other in body.free)
+    is_index = letter(stray) in INDEX_LETTERS or is_item
+    return stray if is_index or not site.is_mentioned(stray, _BEFORE, _AFTER) else None
 
 
 def escaped_index(site: Site) -> Iterator[Ruling]:
@@ -125,32 +125,34 @@ def escaped_index(site: Site) -> Iterator[Ruling]:
     line, trees = site.line, site.line.trees
     for place, tree in enumerate(trees):
         for node, _ in _operators(tree):
-            variable = node.args[1]
-            if node.text != "bounds" or not is_plain(variable) or variable in node.free:
+            variable, ends = node.args[1], node.args[2:]
+            if node.text != "bounds" or not is_plain(variable) or not site.is_read:
                 continue
-            if not site.is_read or _is_given(variable, trees[:place], node):
+            if _is_given(variable, trees[:place], node) or any(variable in e.free for e in ends):
                 continue
-            if any(variable in end.free for end in node.args[2:]):
+            member = _exposed(site, place, node)
+            if member is None or _may_range(member, tree) or _is_remarked_on(site, variable):
                 continue
-            if variable in tree.free:
-                # In x_i / Σ x_i, the first is any one of the terms.
-                outside = replaced(tree, node, ONE).free
-                is_term = any(variable in name.args for name in outside & node.args[0].free)
-                home = (
-                    tree if place and trees[0].free and not is_term and node.op != "int" else None
-                )
-            else:
-                is_equal = place < len(line.chain.signs) and line.chain.relation(place) == "eq"
-                home = trees[place + 1] if is_equal else None
-            if home is None or _may_range(home, tree) or _is_remarked_on(site, variable):
-                continue
-            for stray in _values(home, variable):
+            for stray in _values(member, variable):
                 own = line.quoted(variable)
                 message = f"{own} has no value outside the {_NOUNS[node.op]} that runs over it"
-                ends = [end for end in node.args[2:] if end.op == "name" and end not in home.free]
-                repair = line.quoted(ends[0]) if len(ends) == 1 and node.op == "int" else ""
+                lost = [end for end in ends if end.op == "name" and end not in member.free]
+                repair = line.quoted(lost[0]) if len(lost) == 1 and node.op == "int" else ""
                 yield finding("escaped-index", message, stray, repair)
                 return
+
+
+def _exposed(site: Site, place: int, operator: Node) -> Node | None:
+    """The member in which an operator's variable should not be free: its own, or the next."""
+    chain, trees, variable = site.line.chain, site.line.trees, operator.args[1]
+    if variable not in trees[place].free:
+        is_equal = place < len(chain.signs) and chain.relation(place) == "eq"
+        return trees[place + 1] if is_equal else None
+    # In x_i / Σ x_i, the first is any one of the terms.
+    outside = replaced(trees[place], operator, ONE).free
+    is_term = any(variable in name.args for name in outside & operator.args[0].free)
+    is_right_side = place > 0 and trees[0].free
+    return trees[place] if is_right_side and not is_term and operator.op != "int" else None
 
 
 def _is_remarked_on(site: Site, variable: Node) -> bool:
@@ -162,16 +164,15 @@ def _is_remarked_on(site: Site, variable: Node) -> bool:
 
 def _is_given(variable: Node, earlier: list[Node], operator: Node) -> bool:
     """Whether an earlier member has it too, other than as the random variable of an event."""
-    is_event = all(map(is_probability, earlier)) and all(
-        part.op == "relation" for tree in earlier for part in tree.args[1:]
-    )
-    return any(variable in tree.free for tree in earlier) and not (
-        is_event and operator.op == "int"
-    )
+    parts = (part for tree in earlier for part in tree.args[1:])
+    is_event = all(map(is_probability, earlier)) and all(part.op == "relation" for part in parts)
+    is_excused = is_event and operator.op == "int"
+    return not is_excused and any(variable in tree.free for tree in earlier)
 
 
-def _may_range(home: Node, tree: Node) -> bool:
+def _may_range(member: Node, origin: Node) -> bool:
     """Whether a member may bind more than it shows, or trades one bound variable for another."""
-    binders = [node for node in walk(home) if node.op in BINDERS]
-    is_traded = home is not tree and any(node.args[1] in tree.free for node in binders)
-    return is_traded or any(node.text != "bounds" or node.op == "int" for node in binders)
+    binders = [node for node in walk(member) if node.op in BINDERS]
+    is_traded = member is not origin and any(node.args[1] in origin.free for node in binders)
+    is_loose = any(node.text != "bounds" or node.op == "int" for node in binders)
+    return is_traded or is_loose or any(node.op == "opaque" for node in walk(member))

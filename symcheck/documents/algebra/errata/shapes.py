@@ -37,15 +37,8 @@ def _differ(one: str, other: str) -> bool:
 
 
 def _spelt(shape: Shape) -> str:
-    return (
-        "a column"
-        if shape == (ANY, "1")
-        else "a row"
-        if shape == ("1", ANY)
-        else "a matrix"
-        if ANY in shape
-        else " × ".join(shape)
-    )
+    words = {(ANY, "1"): "a column", ("1", ANY): "a row"}
+    return words.get(shape, "a matrix") if ANY in shape else " × ".join(shape)
 
 
 def _shape(node: Node, known: Mapping[Node, Shape]) -> Shape | None:
@@ -104,9 +97,8 @@ def _common(node: Node, parts: list[Shape | None]) -> Shape | None:
     vectors = [shape for shape in parts if shape and shape != _SCALAR and ANY not in shape]
     for one, other in pairwise(vectors):
         # A row and a column of unlike lengths may be broadcast, and of one length may be equated.
-        is_excused = one.index("1") != other.index("1") and (one == other[::-1]) != (
-            node.op == "add"
-        )
+        is_crossed, is_turned = one.index("1") != other.index("1"), one == other[::-1]
+        is_excused = is_crossed and is_turned != (node.op == "add")
         if one != other and not is_excused:
             raise _Misfit(node, f"{_spelt(one)} cannot {verb} {_spelt(other)}")
     return parts[0] if len(set(parts)) == 1 else None
@@ -151,6 +143,7 @@ def _may_be_matrix(node: Node) -> bool:
 
 
 def misfit(site: Site) -> Iterator[Ruling]:
+    """A line whose sizes fit in no way, and fit with vectors as columns after one change."""
     line = site.line
     if not may_know_matrix(site):
         return
@@ -171,32 +164,24 @@ def misfit(site: Site) -> Iterator[Ruling]:
                 return
             place = old if old.op == new.op else site.enclosed(old)[0]
             message = f"by the sizes declared, {fault.reason}; they fit with {repair}"
-            yield finding("wrong-shape", message, place, repair)
+            yield finding("suspect-shape", message, place, repair)
             return
 
 
 def vector_for_number(site: Site) -> Iterator[Ruling]:
     """A function that is applied to a number is also applied to a vector of its formula."""
-    for call in walk(*site.line.trees):
-        if call.op != "call" or len(call.args) != 2:
-            continue
+    calls = [node for node in walk(*site.line.trees) if node.op == "call" and len(node.args) == 2]
+    of_numbers = {call.args[0] for call in calls if call.args[1].op == "number"}
+    for call in calls:
         head, argument = call.args
-        if not (is_plain(argument) and is_bold(argument)):
+        if head not in of_numbers or not (is_plain(argument) and is_bold(argument)):
             continue
-        for rule in islice(site.definitions(head), 1):
-            if rule.head != head or len(rule.pattern.args) != 2 or not rule.line or rule.index <= 0:
-                continue
-            parameter = rule.pattern.args[1]
-            is_number = (
-                is_plain(parameter) and not is_bold(parameter) and parameter in rule.value.free
-            )
-            is_number &= any(
-                n.op == "call" and n.args[0] == head and n.args[1].op == "number"
-                for n in walk(*site.line.trees)
-            )
-            if is_number and argument in rule.value.free and site.is_near(rule.line):
-                message = (
-                    f"{rule.citation} takes a number, and {site.line.quoted(argument)} is a vector "
-                    "in its formula"
-                )
-                yield finding("wrong-argument", message, call)
+        rule = next(site.definitions(head), None)
+        if not (rule and rule.line and site.is_near(rule.line) and rule.head == head):
+            continue
+        parameters = rule.pattern.args[1:]
+        is_of_number = len(parameters) == 1 and not is_bold(parameters[0]) and rule.index > 0
+        if is_of_number and {argument, *parameters} <= rule.value.free:
+            quote = site.line.quoted(argument)
+            message = f"{rule.citation} takes a number, and {quote} is a vector in its formula"
+            yield finding("wrong-argument", message, call)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symcheck.documents.algebra.errata.manuscript import Site
+from symcheck.documents.algebra.facts.declarations import UNKNOWN
 from symcheck.documents.algebra.parsing.parser import Parser
 from symcheck.documents.algebra.parsing.stream import Choices
 from symcheck.documents.algebra.syntax import Node, is_plain, letter, stem, walk
@@ -22,6 +23,7 @@ ANY = "?"
 
 _MEMBERSHIP = re.compile(r"\\in(?![a-zA-Z]).*\^", re.DOTALL)
 _BESIDE = 80
+"""In characters: how far after a declaration words may still describe the same name."""
 _BEFORE, _AFTER = 800, 400
 """In characters: how far from a formula its names may be declared."""
 
@@ -87,12 +89,14 @@ def _size(site: Site, name: Node, declared: list[tuple[Node, Size, int]]) -> Siz
     if scripts in ([False, True], [True, False]):
         return (ANY, "1") if scripts[0] else (ANY,)
     found = {size for other, size, _ in declared if other == name}
-    latest = max((end for other, _, end in declared if other == name), default=0)
-    if found and name.text == stem(name) and site.traits(name).offset > latest + _BESIDE:
+    places = [end for other, _, end in declared if other == name]
+    if places and places[0] > site.context.sentence_end(site.line.formula.end):
+        return ()  # What is declared after the sentence can contradict a size, but gives none.
+    traits = site.traits(name) if name.text == stem(name) else UNKNOWN
+    if places and traits.offset > places[-1] + _BESIDE:
         return ()  # It was introduced anew, as in "a square matrix A".
-    if not found and name.text == stem(name) and len(size := site.traits(name).size) == 2:
-        is_near = site.traits(name).offset > site.span.start - _BEFORE
-        found = {size[:1] if size[1] == "1" else size} if is_near else found
+    if not found and len(traits.size) == 2 and traits.offset > site.span.start - _BEFORE:
+        found = {traits.size[:1] if traits.size[1] == "1" else traits.size}
     if not found and is_plain(name) and _is_sliced(site, name):
         found = {(ANY, ANY)}
     return found.pop() if len(found) == 1 and len(min(found)) < 3 else ()

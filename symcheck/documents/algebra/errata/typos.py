@@ -43,7 +43,7 @@ _FAMILIES = (
         re.compile(r"[<>⟨⟩]|\\[lr][lar]\b|\|.*\\rangle|\\langle[^,]*\||\\mid"),
     ),
 )
-_SYMBOL = re.compile(r"\\(?:label|tag)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[()\[\]（）]")
+_SYMBOL = re.compile(r"\\(?:label|tag|h?phantom)\{[^{}]*\}|\\[a-zA-Z]+|\\.|[()\[\]（）]")
 _UNSEEN = re.compile(r"\\(?:[hv]?phantom|only|alt|if|_\{)|\{\}\s*$")
 """What hides a bracket, shows Markdown's escapes, or breaks a formula off."""
 _SURELY_MATHS = re.compile(r"(?=.*[\\_^=])\s*\S.{5,}\S", re.DOTALL)
