@@ -28,6 +28,11 @@ from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.syntax import Node
 from symcheck.terms.build import ShapeError, apply
 from symcheck.terms.nodes import Term
+from symcheck.terms.traverse import children
+
+MAX_SIZE = 2_500
+"""Of a statement, in operations. Only repeated derivatives of unknown functions come near it."""
+_PER_OPERATION = 10
 
 
 class Grounds(NamedTuple):
@@ -55,11 +60,16 @@ class Encoding:
         self.encoder = encoder = Encoder(comparison.survey, is_specific, {})
         self.left, self.right = encoder.sides(*comparison.survey.sides)
         self.statement = apply(self.relation, self.left, self.right)
+        self.size = _size(self.statement, {})
         self.notation = encoder.hypotheses | encoder.given
         self.bounds = dict(self.encoded(comparison.scope.bounds(comparison.sides, True)))
-        self.is_unsettled = False
+        self.is_unsettled, self._tried = False, list[Point]()
         if self.bounds and not any(self._meets_bounds(seed) for seed in SEEDS):
             self.bounds = {}  # They belong to different cases.
+
+    @property
+    def steps(self) -> int:
+        return sum(point.steps for point in self._tried)
 
     @property
     def _is_abstract(self) -> bool:
@@ -81,6 +91,7 @@ class Encoding:
         for seed in seeds:
             try:
                 point = Point(seed, hypotheses, bool(self.encoder.survey.kinds))
+                self._tried.append(point)
                 if all(map(point.value, hypotheses)):
                     point.value(self.left), point.value(self.right), point.value(self.statement)
                     yield point
@@ -158,6 +169,13 @@ class Encoding:
         return Grounds((*conditions, *self.encoder.conventions), tuple(citations))
 
 
+def _size(term: Term, known: dict[Term, int]) -> int:
+    """With a shared part counted wherever it occurs, as the kernel meets it."""
+    if term not in known:
+        known[term] = 1 + sum(_size(child, known) for child in children(term))
+    return known[term]
+
+
 def _holds(condition: Term, point: Point) -> bool:
     with suppress(NoValue):
         return bool(point.value(condition))
@@ -228,9 +246,10 @@ class Comparison:
 
     def _encoding(self, is_specific: bool) -> Encoding | None:
         try:
-            return Encoding(self, is_specific)
+            encoding = Encoding(self, is_specific)
         except ShapeError:
             return None
+        return encoding if encoding.size <= MAX_SIZE else None
 
     def encodings(self) -> Iterator[Encoding]:
         if self.general:
@@ -250,6 +269,12 @@ class Comparison:
         if is_analytic and found[-1:] != [False]:
             return None  # Under a limit or an integral, unequal parts refute nothing.
         return False if False in found else None
+
+    @property
+    def cost(self) -> int:
+        """About how much work it took to see whether it holds, in steps of screening."""
+        made = (self.__dict__.get(sense) for sense in ("general", "specific"))
+        return sum(_PER_OPERATION * each.size + each.steps for each in made if each)
 
     @property
     def failures(self) -> list[Encoding]:

@@ -14,8 +14,8 @@ from symcheck.documents.algebra.judging.roles import Role, role_of
 from symcheck.documents.claims import Ruling
 from symcheck.documents.words import wording
 
-_COSTLY = 4_000
-"""Steps of screening, beyond which a link gets few tries."""
+_WORK = {"step": 30_000, "calculation": 12_000, "lone": 4_000}
+"""In steps of screening: once the ways tried have cost this much, no more facts are put in."""
 
 
 class Link:
@@ -70,10 +70,9 @@ class Link:
         is_passing = self.role == "lone" and len(self.line.trees) == 2 and not self.line.is_display
         if is_passing and not self.scope.has_just_defined(*readings[0].sides):
             return
-        points = (encoding.point for encoding in readings[0].encodings())
-        if any(point is None or point.steps > _COSTLY for point in points):
-            yield from islice(rewritings(readings[0]), 3)
-            return
-        yield from rewritings(readings[0])
-        for reading in readings[1:3]:
-            yield from islice(rewritings(reading), 2)
+        allowed = _WORK.get(self.role, 0) - readings[0].cost
+        others = (way for reading in readings[1:3] for way in islice(rewritings(reading), 2))
+        for way in chain(rewritings(readings[0]), others) if allowed > 0 else ():
+            yield way
+            if (allowed := allowed - way.cost) <= 0:
+                return

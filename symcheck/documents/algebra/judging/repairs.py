@@ -25,6 +25,8 @@ from symcheck.documents.algebra.syntax import ONE, TWO, Node, combined, factors_
 from symcheck.terms.build import ShapeError
 
 MAX_EDITS, MAX_PROOFS, MAX_NAMES = 160, 3, 6
+_MAX_REENCODED = 16_000
+"""In operations: a large statement gets fewer edits."""
 PLAIN_SLIPS = frozenset(("square", "letter", "inverse", "function"))
 ALL_SLIPS = PLAIN_SLIPS | {"shift", "drop", "times", "over"}
 _USUAL_FACTORS = (2, 4, Fraction(1, 2), Fraction(1, 4))
@@ -59,7 +61,8 @@ class Search:
         """`sides` are those that may be edited: 0 for the left and 1 for the right."""
         comparison, attempts = self._comparison, 0
         for encoding in comparison.failures if comparison.holds is False else ():
-            for side, edit in islice(self._edits(encoding, sides), MAX_EDITS):
+            most = min(MAX_EDITS, _MAX_REENCODED // encoding.size)
+            for side, edit in islice(self._edits(encoding, sides), most):
                 edited = self._edited(side, edit.place, edit.new)
                 gap = self._gap(encoding, edited)
                 if encoding.point is not None and encoding.point.steps > MAX_TOTAL_STEPS:

@@ -7,6 +7,7 @@ function under one is replaced by that polynomial, whose coefficients are furthe
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning import arrays, binders
@@ -49,6 +50,7 @@ def derivative(encoder: Encoder, node: Node) -> Term:
     return build.transpose(found) if is_row else found
 
 
+@lru_cache(maxsize=2048)
 def _linearised(term: Term, near: Sym, point: Term) -> Term:
     if near not in term.free or not isinstance(term, App | Bind):
         return term
