@@ -20,7 +20,7 @@ from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import walk
 
 MAX_READINGS, MAX_SHORT = 2, 14
-STEPS, SHORT_STEPS, OTHER_STEPS, BLIND_STEPS = 12_000, 80_000, 5_000, 1_500
+STEPS, SHORT_STEPS, OTHER_STEPS, BLIND_STEPS = 9_000, 80_000, 4_000, 1_500
 """For a step; a short one; any other relation; and a step of which no instance is known."""
 
 _BY_CASES = ("abs", "max", "min", "piecewise")
@@ -45,8 +45,9 @@ def deduced(link: Link) -> Grounds | None:
             holds = None if problem.has_stand_ins else _holds(problem, problem.hypotheses)
             if holds:
                 return _searched(problem, variants[-1], is_step)
-            if holds is None and (blind is None or blind.statement == problem.statement):
-                blind = problem
+            if holds is None:
+                blind = blind or variants[-1]
+                break
     if not (is_step and blind and (blind.has_words or any(blind.hypotheses.values()))):
         return None
     # The refuter seldom works out an extremum under a constraint.
@@ -104,7 +105,9 @@ def _holds(problem: Problem, premises: Cited) -> bool | None:
     from symcheck.prover import Prover
 
     prover, statement = Prover([*map(_easier_to_meet, premises)]), problem.statement
-    sample = prover.sample(statement) or prover.sample(statement, 1)
+    sample = prover.sample(statement)
+    if sample is None and any(isinstance(each, Bind) for each in premises):
+        sample = prover.sample(statement, 1)  # A class's constants may meet the rest only by luck.
     truth = sample.may_hold(statement) if sample else None
     if sample is None or not truth:
         return truth

@@ -15,6 +15,7 @@ from symcheck.documents.algebra.facts.scope import ORDERS
 from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.meaning.derivatives import differentiated
 from symcheck.documents.algebra.meaning.differentials import STEP, with_differentials
+from symcheck.documents.algebra.meaning.kinds import MATRIX
 from symcheck.documents.algebra.meaning.literal import (
     LiteralEncoder,
     NoLiteralMeaning,
@@ -86,12 +87,25 @@ class _Claim:
     def may_follow(self) -> bool:
         """Whether the literal sense or a premise offers what the other ways have not tried."""
         survey = self._reading.survey
+        if self._has_loose_end():
+            return False
         has_parts = any(survey.by_op[op] for op in ("norm", "inner", "matrix", "diff"))
         has_parts |= any("diagonal" in survey.knowledge.properties(n) for n in survey.names)
         if self.has_words or (survey.kinds and has_parts) or self._memberships:
             return True
         return bool(
             self._relations or (self._premises.is_in_theorem and (self.used or survey.kinds))
+        )
+
+    def _has_loose_end(self) -> bool:
+        """Whether one side adds up values of a function of which nothing else speaks."""
+        spoken = _names(*(side for each in self._relations for side in (each.left, each.right)))
+        spoken |= {each.function for each in self._memberships}
+        return any(
+            differentiated(part.args[0])[0] not in spoken | _names(other)
+            for side, other in (self._sides, self._sides[::-1])
+            for part in _terms_and_factors(side)
+            if part.op == "call" and not has_literal_meaning(part)
         )
 
     def is_within_theories(self) -> bool:
@@ -102,7 +116,9 @@ class _Claim:
         if any(survey.by_op[op] for op in ("sum", "int", *MEANS)):
             return False
         is_known = functions <= {each.function for each in self._memberships}
-        return is_known and bool(functions or self.has_words or survey.kinds)
+        has_matrix = MATRIX in survey.kinds.values()
+        is_plausible = survey.kinds and (has_matrix or self._reading.holds is not False)
+        return is_known and bool(functions or self.has_words or is_plausible)
 
     @cached_property
     def _memberships(self) -> list[Membership]:
@@ -130,7 +146,7 @@ class _Claim:
         variables = {node.args[1] for node in walk(*self._sides) if node.op in BINDERS}
         summed = {name for name in names if not name.free.isdisjoint(variables)}
         found = [*self._premises.relations]
-        if self._reading.relation in ORDERS:
+        if self._reading.relation in ORDERS or self.has_words:
             found[:0] = self._premises.signs(names)
         for rule in self._premises.recurrences:
             for name in sorted(names - summed, key=repr):
@@ -232,6 +248,14 @@ def _written_out(node: Node) -> Node | None:
     values = range(int(low.text), int(high.text) + 1)
     terms = (substituted(body, {index: Node("number", str(value))}) for value in values)
     return None if values[MAX_TERMS:] else combined("add", terms)
+
+
+def _terms_and_factors(node: Node) -> Iterator[Node]:
+    if node.op in ("add", "neg", "mul", "div", "sum"):
+        for part in node.args[: 1 if node.op in ("div", "sum") else None]:
+            yield from _terms_and_factors(part)
+    else:
+        yield node
 
 
 def _names(*nodes: Node) -> set[Node]:

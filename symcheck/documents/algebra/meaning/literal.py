@@ -17,7 +17,7 @@ from symcheck.documents.algebra.meaning.kinds import MATRIX, key_of
 from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
-from symcheck.documents.algebra.syntax import MEANS, NOTHING, Node, is_plain, letter, stem
+from symcheck.documents.algebra.syntax import INFINITY, MEANS, NOTHING, Node, is_plain, letter, stem
 from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build, extrema
 from symcheck.terms.build import ONE, ShapeError, apply, bind
@@ -48,7 +48,7 @@ class LiteralEncoder(Encoder):
         self._functions, self._is_unusual = functions, is_unusual
         self.is_ambiguous = False
         self.has_stand_ins = False
-        """Whether unknown functions have stood for some notation."""
+        """Whether unknown functions have stood for some notation, or a series has no end."""
         self._shapes: dict[Node, Shape] = {}
         """Of the argument of each of the functions."""
         variables = {node.args[1] for node in (*survey.binders, *survey.by_op["diff"])}
@@ -113,7 +113,7 @@ class LiteralEncoder(Encoder):
         if found := found or spectra.term(self, node):
             return found
         self.has_stand_ins |= node.op in _WITH_STAND_INS or is_probability(node)
-        self.has_stand_ins |= node.op == "norm" and len(node.args) > 1
+        self.has_stand_ins |= node.op == "sum" and INFINITY in node.args[2:]
         return super()._term(node)
 
     def signature(self, name: Node, is_fixed: bool = False) -> tuple[str, list[Term]]:
