@@ -100,6 +100,13 @@ CASES = [
         r"\|x\|^2",
         r"\|x\|^2 / 2",
     ),
+    (
+        VECTORS,
+        r"\|A x\|^2",
+        r"\ge",
+        r"\lambda_{\min}(A^\top A) \|x\|^2",
+        r"\lambda_{\max}(A^\top A) \|x\|^2",
+    ),
     (VECTORS + "Let $P$ be an orthogonal projection.", r"P^\top P x", "=", "P x", "x"),
     (
         r"Let $U$ be an $n \times p$ orthogonal matrix.",
@@ -259,6 +266,7 @@ SUM = step(r"a^2 + b^2 + 2 c", r"\le", r"5 + 2 c")
         (r"Let $a^2 \le 1$. For all $b$, $b^2 \le 4$. There is more.", "", False),
         (r"Let $a^2 \le 1$ and show that $b^2 \le 4$. Use this.", "", False),
         (r"Let $a^2 \le 1$. Then it holds.", r"Base case $b = 1$. For the step,", False),
+        (r"Let $a^2 \le 1$. Then it holds.", r"For $b = 1$ it is clear. Hence", False),
         (r"Let $a^2 \le 1$. Then it holds.", r"It suffices to show $b^2 \le 4$.", False),
         (r"Let $a^2 \le 1$. Then it holds.", r"Case $b^2 \le 4$. Clear. Case $c > 0$.", False),
         (r"Let $a^2 \le 1$ and $a^2 \ge 2$. Then it holds.", "", False),

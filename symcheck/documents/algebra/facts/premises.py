@@ -45,6 +45,7 @@ _CHANCE = re.compile(
 )
 _CURVATURE = re.compile(r"\b(convex|concav)ity\b(?! of)", re.IGNORECASE)
 _CONDITIONAL = re.compile(r"\b(?:if|iff|when(?:ever)?|unless|otherwise|or|provided)\b", re.I)
+_PASSING = re.compile(r"\b(?:for|at)\b", re.IGNORECASE)
 _GOAL = re.compile(
     r"\b(?:show|prove|claim|suffices|enough|want|need|remains|goal|would|contradiction)\b", re.I
 )
@@ -149,7 +150,8 @@ class Premises:
         return rules
 
     def _is_current(self, rule: Rule) -> bool:
-        """A formula from elsewhere, for a name that the step keeps, may be an example's."""
+        """A value in "for k = 0" holds for its sentence. A formula from outside the theorem, for a
+        name that the step keeps, may be an example's."""
         assert rule.line is not None
         is_own = rule.line.is_stated or is_within(
             rule.line.start, [*self._hypotheses, *self._argument]
@@ -157,6 +159,11 @@ class Premises:
         is_kept = all(
             any(family(n) == family(rule.head) for n in side.free) for side in self._sides
         )
+        if rule.is_value and is_within(rule.line.start, self._argument):
+            context, start = self._scope.context, rule.line.formula.start
+            is_over = context.sentence_end(start) < self._line.formula.start
+            if is_over and _PASSING.search(context.lead(start)):
+                return False
         return is_own or not (_gives_meaning(rule) and is_kept)
 
     @cached_property

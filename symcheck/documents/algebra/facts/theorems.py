@@ -135,7 +135,12 @@ class Theorems:
         if proof is None or proof.kind != "proof":
             return []
         marks = list(_CASE.finditer(self._context.masked, proof.start, offset))
-        starts = [proof.start, *(mark.start() for mark in marks), offset]
+        sentence_start = self._context.sentence_start
+        starts = [
+            proof.start,
+            *(max(sentence_start(m.start()), proof.start) for m in marks),
+            offset,
+        ]
         outer = max((k for k, mark in enumerate(marks, 1) if not mark["inner"]), default=0)
         return [Span(*starts[k : k + 2]) for k in sorted({0, outer, len(marks)})]
 

@@ -46,6 +46,14 @@ def deduced(link: Link) -> Grounds | None:
             if holds:
                 return _searched(problem, variants[-1], is_step)
             if holds is None:
+                bare = problem._replace(
+                    hypotheses={h: w for h, w in problem.hypotheses.items() if not w}
+                )
+                is_new = bare != problem and not (
+                    problem.has_stand_ins or _is_equation(bare.statement)
+                )
+                if is_new and _holds(bare, bare.hypotheses):
+                    return _searched(bare, bare, is_step)
                 blind = blind or variants[-1]
                 break
     if not (is_step and blind and (blind.has_words or any(blind.hypotheses.values()))):

@@ -40,7 +40,7 @@ from symcheck.terms.build import ShapeError, conjunction
 from symcheck.terms.nodes import Term
 
 MAX_HYPOTHESES, MAX_RESULTS = 10, 4
-MAX_ROUNDS, MAX_NODES, MAX_TERMS = 6, 600, 5
+MAX_ROUNDS, MAX_NODES, MAX_TERMS = 6, 2_000, 5
 """Of putting definitions in; the size of what that gives; and of a sum that is written out."""
 
 Cited = dict[Term, str]
@@ -150,7 +150,10 @@ class _Claim:
             found[:0] = self._premises.signs(names)
         for rule in self._premises.recurrences:
             for name in sorted(names - summed, key=repr):
-                if (value := rule.replacement(name)) and _names(value) <= names:
+                value = rule.replacement(name)
+                if value and not _names(value) <= names:
+                    value = rule.applied(value, frozenset(names))[0]  # It may go two steps back.
+                if value and _names(value) <= names:
                     found.append(Premise("eq", name, value, rule.citation))
         hypotheses, results, sequences = list[Premise](), list[Premise](), {n.text for n in summed}
         for premise in found:

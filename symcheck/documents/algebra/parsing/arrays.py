@@ -75,3 +75,10 @@ def cases(parser: Parser, stream: Stream, token: Token) -> Node | None:
             return None
         parts += (parser.level(cells[0]), condition)
     return stream.node("opaque", "cases", parts, token.start) if parts else None
+
+
+def is_of_matrix(head: Node, inner: Node) -> bool:
+    """Whether a name such as λ_max takes the bracket after it as its argument."""
+    if not re.fullmatch(r"\\(?:lambda|sigma)_\{m(?:ax|in)\}", head.text):
+        return False
+    return any(re.match(r"∇2|(?:\\bm )?\\?[A-Z]", each.text) for each in inner.free)

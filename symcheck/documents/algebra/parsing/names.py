@@ -195,7 +195,7 @@ def _applied(
     ):
         inner = inner.args[0]  # P({X = x}) is P(X = x).
     is_list = inner.op in ("list", "relation")
-    if is_list or is_operator:
+    if is_list or is_operator or arrays.is_of_matrix(head, inner):
         choices.applied.add(head.text)
     elif (
         inner.op == "matrix"
