@@ -176,6 +176,13 @@ CASES = [
         r"\alpha \|x\|^2",
         r"\beta^2 + \alpha \|y\|^2",
     ),
+    (
+        r"Let $z_1, \ldots, z_n \overset{iid}{\sim} \mathcal{N}(\mathbf{0}_k, \sigma^2 I_k)$.",
+        r"A \operatorname{Cov}(z_m) A^\top",
+        "=",
+        r"\sigma^2 A A^\top",
+        r"\sigma^4 A A^\top + I",
+    ),
     (VECTORS, r"\operatorname{tr}(A^{-1} A)", "=", "n", "n^2 + m"),
     (VECTORS + r"Suppose that $A x = \mathbf{0}_n$.", "A (x + y)", "=", "A y", "B y"),
     (

@@ -14,10 +14,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.classes import STEP_SIZE, Membership
+from symcheck.documents.algebra.facts.distributions import is_in_force
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
+from symcheck.documents.algebra.meaning.families import JOINT_NORMAL
 from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, walk
 from symcheck.documents.claims import Span
 from symcheck.documents.maths.notation import RELATIONS
@@ -235,6 +237,21 @@ class Premises:
             if constant in names:
                 sign = "gt" if said.kind == STEP_SIZE else "ge"
                 yield Premise(sign, constant, ZERO, self._cited(said))
+
+    def moments(self, names: Collection[Node]) -> Iterator[Premise]:
+        """The mean and the covariance of each name that was last said to be a normal column."""
+        start, block = self._line.start, self._scope.block
+        for name in sorted(names, key=repr):
+            said = self._facts.distributions.of_names.get(name.text, ())
+            last = next((s for s in reversed(said) if is_in_force(s.start, start, block)), None)
+            if last is None or last.given or last.head or not last.laws:
+                continue
+            law, indices = last.laws[0], last.subject.args
+            is_general = all(index.op == "name" and index not in law.free for index in indices)
+            if law.text == JOINT_NORMAL and (last.subject == name or is_general):
+                for op, value in zip(("E", "var"), law.args, strict=True):
+                    moment = Node(op, "", (NOTHING, NOTHING, name))
+                    yield Premise("eq", moment, value, last.citation)
 
     @cached_property
     def memberships(self) -> list[Membership]:

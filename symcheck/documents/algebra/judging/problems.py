@@ -16,11 +16,8 @@ from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.meaning.derivatives import differentiated
 from symcheck.documents.algebra.meaning.differentials import STEP, with_differentials
 from symcheck.documents.algebra.meaning.kinds import MATRIX
-from symcheck.documents.algebra.meaning.literal import (
-    LiteralEncoder,
-    NoLiteralMeaning,
-    has_literal_meaning,
-)
+from symcheck.documents.algebra.meaning.literal import LiteralEncoder, has_literal_meaning
+from symcheck.documents.algebra.meaning.random_symbols import NoLiteralMeaning
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.syntax import (
     BINDERS,
@@ -148,6 +145,8 @@ class _Claim:
         found = [*self._premises.relations]
         if self._reading.relation in ORDERS or self.has_words:
             found[:0] = self._premises.signs(names)
+        if any(node.op in MEANS for node in walk(*self._sides)):
+            found += self._premises.moments(names)
         for rule in self._premises.recurrences:
             for name in sorted(names - summed, key=repr):
                 value = rule.replacement(name)

@@ -11,13 +11,14 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from symcheck.documents.algebra.meaning import arrays, binders, derivatives, spectra
+from symcheck.documents.algebra.meaning import arrays, binders, derivatives, random_symbols, spectra
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.kinds import MATRIX, key_of
 from symcheck.documents.algebra.meaning.laws import is_probability
+from symcheck.documents.algebra.meaning.random_symbols import NoLiteralMeaning
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
-from symcheck.documents.algebra.syntax import INFINITY, MEANS, NOTHING, Node, is_plain, letter, stem
+from symcheck.documents.algebra.syntax import INFINITY, MEANS, NOTHING, Node, is_plain, letter
 from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build, extrema
 from symcheck.terms.build import ONE, ShapeError, apply, bind
@@ -29,10 +30,6 @@ _ORDERS = {"=": "eq", "≠": "ne", "<": "lt", "≤": "le", ">": "gt", "≥": "ge
 _WITH_STAND_INS = MEANS | {"max", "min", "argmax", "argmin", "relation"}
 _OUTCOME = Sym("outcome", is_random=True)
 _DEFINITE = {"positive definite": "pd", "positive semidefinite": "psd"}
-
-
-class NoLiteralMeaning(Exception):
-    """Part of the relation has no term here, and no unknown function can stand for it."""
 
 
 def has_literal_meaning(node: Node) -> bool:
@@ -58,7 +55,7 @@ class LiteralEncoder(Encoder):
             if name.args and not (name.free - {name}).isdisjoint(variables)
         }
         """The names that have a bound index somewhere. Any other is one symbol for each index."""
-        self._random = self._random_names()
+        self._random = random_symbols.random_names(self)
 
     def reads_otherwise(self) -> bool:
         self.is_ambiguous = True
@@ -146,16 +143,20 @@ class LiteralEncoder(Encoder):
             for words in said & _DEFINITE.keys():
                 statement = apply(_DEFINITE[words], arrays.square(self, found))
                 self.hypotheses[statement] = f"{node} is {words}"
-        if isinstance(found, Sym) and found.is_random and "Gaussian" in said:
-            self.hypotheses[apply("normal", found)] = f"{node} is Gaussian"
         if isinstance(found, Sym) and found.is_random:
-            self._note_independence(node)
+            if "Gaussian" in said:
+                self.hypotheses[apply("normal", found)] = f"{node} is Gaussian"
+            self.hypotheses |= random_symbols.independence(
+                self, node, self._random or set(), super()._name
+            )
         return found
 
     def _diagonal(self, matrix: Node) -> Term | None:
         """A diagonal D, whose entries are the d_j if the relation has those."""
         if not self.is_matrix(matrix) or "diagonal" not in self.survey.knowledge.properties(matrix):
             return None
+        if self.signature(matrix)[1]:
+            return None  # It is random, or varies.
         rows, columns = self.shape(matrix.text)
         self.dimensions.equate(rows, columns)
         text, place = letter(matrix).lower() + "_#", Sym("place", "integer")
@@ -197,73 +198,12 @@ class LiteralEncoder(Encoder):
         if node.text not in self._lengths or (self._random is None and self.chance.outcomes(node)):
             return None
         general = super()._name(node)
-        if not (
-            isinstance(general, App)
-            and general.op == "call"
-            and isinstance(head := general.args[0], Sym)
-        ):
-            return general
-        length, is_random = self.term(self._lengths[node.text]), _OUTCOME in general.args
-        return apply(
-            "item", Sym(head.name, head.domain, head.shape, (length,), is_random), general.args[1]
-        )
-
-    def _note_independence(self, name: Node) -> None:
-        """Of the names and tuples that the text lists with this one, as far as they occur."""
-        random = {
-            n.text: n for n in self.survey.names if is_plain(n) and n.text in (self._random or ())
-        }
-        listed = (peer.strip("()").split(",") for peer in self.survey.knowledge.peers(name))
-        groups = [group for keys in listed if (group := [random[k] for k in keys if k in random])]
-        if len(groups) > 1:
-            symbols = ([Encoder._name(self, each) for each in group] for group in groups)
-            parts = (apply("group", *each) if each[1:] else each[0] for each in symbols)
-            shown = (f"({', '.join(map(repr, g))})" if g[1:] else repr(g[0]) for g in groups)
-            self.hypotheses[apply("independent", *parts)] = f"{' and '.join(shown)} are independent"
-
-    def _random_names(self) -> set[str] | None:
-        """None if the means are not all of one kind, so that each needs an outcome of its own."""
-        survey, knowledge = self.survey, self.survey.knowledge
-        means = [node for op in MEANS for node in survey.by_op[op]]
-        labels = {mean.args[0] for mean in means}
-        stems = {
-            stem(name) for label in labels for name in label.free if name.text not in survey.domains
-        }
-        named = {n for mean in means for p in mean.args[2:] for n in p.free if stem(n) in stems}
-        is_plain_label = all(
-            label in (NOTHING, *named)
-            or (label.op in ("name", "list") and "|" not in label.text and named)
-            for label in labels
-        )
-        if len(labels) != 1 or not is_plain_label or self.laws.of_means:
-            if not all(self.chance.outcomes(name) for name in named) and not self.laws.of_means:
-                raise NoLiteralMeaning
-            return None
-        declared = {
-            n.text for n in survey.names if n in named or "random" in knowledge.properties(n)
-        }
-        evident = {part for mean in means for part in (*mean.args[1].args, *mean.args[2:])}
-        if not all(part.op == "name" for mean in means for part in mean.args[1].args):
-            return None
-        guessed = {
-            name.text
-            for name in survey.names
-            if self.chance.outcomes(name)
-            and (name in evident or not (declared and knowledge.is_declared(name)))
-        }
-        for words in [each for each in self.conventions if each.endswith("not random")]:
-            del self.conventions[words]
-        averaged = {name for mean in means for part in mean.args[2:] for name in part.free}
-        held = sorted(
-            repr(name)
-            for name in averaged
-            if name.text not in declared | guessed | survey.domains.keys()
-        )
-        if held:
-            verb = "are" if held[1:] else "is"
-            self.conventions[f"{', '.join(held)} {verb} not random"] = None
-        self.given.clear()
-        return declared | guessed
+        match general:
+            case App("call", (Sym() as head, index, *others)) if others in ([], [_OUTCOME]):
+                length = self.term(self._lengths[node.text])
+                sequence = Sym(head.name, head.domain, head.shape, (length,), bool(others))
+                return apply("item", sequence, index)
+        return general
 
     def _moment(self, node: Node) -> Term:
         given, operands = self.terms(node.args[1].args), self.terms(node.args[2:])

@@ -13,7 +13,7 @@ from symcheck.documents.algebra.syntax import INFINITY, Node, is_plain
 from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build
 from symcheck.terms.build import ONE, ZERO, ShapeError, apply, bind, transpose
-from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.nodes import Bind, Sym, Term
 from symcheck.terms.shorthand import column_norm
 
 if TYPE_CHECKING:
@@ -96,8 +96,8 @@ def _of_matrix(encoder: LiteralEncoder, call: Node) -> Term | None:
     if head.text == "diag" and operand.shape[1:] == (ONE,):
         place = Sym(f"place {encoder.depth}", "integer")
         entry = apply("entry", operand, place, ONE)
-        if call.args[1].op == "column":
-            place, entry = operand.variables[0], operand.body  # type: ignore[attr-defined]
+        if isinstance(operand, Bind) and operand.op == "column":
+            place, entry = operand.variables[0], operand.body
         return bind("diag", place, entry, ONE, operand.shape[0])
     op = _OF_MATRIX.get(head.text) or _NUMBERED.get(head.text)
     if op is None or not (_is_matrix(operand) or (op == "vec" and operand.shape)):
@@ -128,10 +128,9 @@ def _pseudo_inverse(encoder: LiteralEncoder, node: Node) -> Term | None:
 
 def _root(encoder: LiteralEncoder, power: Node) -> Term | None:
     base, exponent = encoder.terms(power.args)
-    is_inverted = isinstance(exponent, App) and exponent.op == "neg"
-    size = exponent.args[0] if isinstance(exponent, App) and is_inverted else exponent
     half = build.div(ONE, build.TWO)
-    if size != half and not (is_inverted := exponent == build.div(build.neg(ONE), build.TWO)):
+    is_inverted = exponent in (build.neg(half), build.div(build.neg(ONE), build.TWO))
+    if exponent != half and not is_inverted:
         return None
     if not base.shape:
         root = apply("sqrt", base)
