@@ -95,7 +95,7 @@ def _of_matrix(encoder: LiteralEncoder, call: Node) -> Term | None:
     head, operand = call.args[0], encoder.term(call.args[1])
     if head.text == "diag" and operand.shape[1:] == (ONE,):
         place = Sym(f"place {encoder.depth}", "integer")
-        entry = apply("entry", operand, place, ONE)
+        entry: Term = apply("entry", operand, place, ONE)
         if isinstance(operand, Bind) and operand.op == "column":
             place, entry = operand.variables[0], operand.body
         return bind("diag", place, entry, ONE, operand.shape[0])
