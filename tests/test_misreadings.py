@@ -263,3 +263,8 @@ def test_what_is_sure_to_move_with_a_variable_is_not_held_fixed(body, message):
 )
 def test_what_leaves_a_variable_room_is_held_fixed(body):
     assert verdict(body) == "proved"
+
+
+def test_a_supremum_of_null_events_is_not_taken_for_zero():
+    body = "assume(distributed(X, standard)); show(supremum(indicator(X == x), x) == 0)"
+    assert verdict(body) in ("open", "refuted")

@@ -183,8 +183,10 @@ class Laws:
                 if self.attempt.can(apply("eq", mul(coin, coin), coin)):
                     found = self._tidied(self.lemma("zero_or_one", coin))
                     yield found and self._affine(term, found)
-        if not (term.shape or self.given or isinstance(term, Bind)) and any(
-            has_root(part, "indicator") for part in walk(term)
+        if (
+            not (term.shape or self.given or isinstance(term, Bind))
+            and any(has_root(part, "indicator") for part in walk(term))
+            and self.attempt.can(apply("eq", mul(term, term), term))
         ):
             yield self.lemma("zero_or_one", term)
 
