@@ -44,6 +44,26 @@ SUMS_AND_INTEGRALS = [
     r"\int_P^\infty f(t) dt &= \int_<0|P>^\infty f(t + P) dt",
     r"\int_0^\infty f(-x) dx &= \int_<{-\infty}^0|0^\infty> f(u) du",
 ]
+CALCULUS = [
+    r"\frac{d}{dx} \int_0^{x^2} f(t) dt &= <2x|> f(x^2)",
+    r"\frac{d}{dx} \int_x^1 (x - t) f(t) dt &= <|f(x) +> \int_x^1 f(t) dt",
+    r"\frac{d^2}{dx^2} \int_0^{x^2} f(t) dt &= <2 f(x^2) +|> 4 x^2 f'(x^2)",
+    r"\int_a^b f'(x) dx &= f(b) <-|+> f(a)",
+    r"\lim_{h \to 0} \frac{f(x + h) - f(<x|y>)}{h} &= f'(x)",
+    r"\lim_{h \to 0} \frac{<f(x + h) - f(x)|\lvert f(x + h) - f(x) \rvert>}{h} &= f'(x)",
+    r"\lim_{n \to \infty} (a_n b_n) &= \lim_{n \to \infty} a_n \cdot \lim_{n \to \infty} <b|a>_n",
+    r"\lim_{x \to a} <\exp(f(x))|\lfloor f(x) \rfloor> "
+    r"&= <\exp(|\lfloor> \lim_{x \to a} f(x) <)|\rfloor>",
+    r"n (n - 1) \cdots (n - k <+ 1|>) &= \frac{n!}{(n - k)!}",
+    r"\sum_{i : y_i = 1, i \ne j} 2^{i-j} "
+    r"&= \sum_{i : y_i = 1, j \lt i} 2^{i-j} + \sum_{i : y_i = 1, i <\lt|\le> j} 2^{i-j}",
+    r"\int f(x_1, \dots, x_t) g(<x_t|x_2>) dx_1 \dots dx_{t-1} "
+    r"&= g(<x_t|x_2>) \int f(x_1, \dots, x_t) dx_1 \dots dx_{t-1}",
+    r"(y - \theta)^2 &= \theta^2 <-|+> 2 y \theta + \text{terms independent of } \theta",
+    r"\lim_{b \to \infty} \int_1^b \frac1x dx &= \lim_{b \to \infty} <|2> \ln |x| \Big|_1^b",
+    r"\lim_{n \to \infty} \frac{c^{n+1} n!}{c^n (n+1)!} "
+    r"&= \lim_{n \to \infty} \frac{c}{n+1} <|+ 1>",
+]
 EXTREMES = [
     r"\arg\max_b \prod_{i=1}^n \frac{1}{\sigma} \exp(-\frac{(y_i - b)^2}{2\sigma^2}) "
     r"&= \arg\<min|max>_b \sum_{i=1}^n (y_i - b)^2",
@@ -79,6 +99,7 @@ LAYOUT = [
     r"&= <\alpha|2\alpha> \Gamma(\upalpha)",
     r"u.left.size + u.left.size &= 2 u.<left|right>.size",
     r"h[k] + h[k + 1] + h[k] &= <2 h[k] + h[k + 1]|h[3k + 1]>",
+    r"\parbox{60pt}{$a(b + c)$} &= ab <+|-> ac",
 ]
 GUESSES = [
     r"k C_n^k &= \frac{n!}{(k <-|+> 1)! (n - k)!}",
@@ -92,11 +113,12 @@ GUESSES = [
     r"(a + b)^+ - (-a - b)^+ &= a <+|-> b",
     r"(x + y) \bullet z &= x \bullet z <+|-> y \bullet z",
     r"\langle a + \log \tau \rangle &= a <+|-> \langle \log \tau \rangle",
+    r"\mathrm{corr}(X, Y) &= <|->\frac{Cov(X, Y)}{\sqrt{Var(X)} \sqrt{Var(Y)}}",
 ]
 WORDS = "The sigmoid and the harmonic numbers occur here. "
 
 
-@pytest.mark.parametrize("step", DOTS + SUMS_AND_INTEGRALS + EXTREMES + ORDERS + LAYOUT)
+@pytest.mark.parametrize("step", DOTS + SUMS_AND_INTEGRALS + CALCULUS + EXTREMES + ORDERS + LAYOUT)
 def test_a_step_is_proved_and_its_false_twin_is_not(step):
     assert last(display(twin(step, 1))).code == "proved"
     assert last(display(twin(step, 2))).verdict != "ok"
@@ -117,6 +139,13 @@ def test_a_row_goes_on_from_the_aligned_relation_unless_an_arrow_follows_that():
     assert codes(display(r"a(b + c), \quad x = 5 \\ &= ab + ac")).count("proved") == 1
     text = r"\begin{align} x &= y \Rightarrow z = a(b + c) \\ &= ab + ac \end{align}"
     assert codes(text)[-1] == "proved"
+
+
+@pytest.mark.parametrize("words", [r"\quad \text{(# $u = x^2$)}", r"\intertext{# $u = x^2$,}"])
+def test_a_formula_is_named_in_the_words_of_a_display_unless_that_is_a_case(words):
+    for word, count in (("with", 1), ("if", 0)):
+        row = rf"\cos u {words.replace('#', word)} &= \cos(x^2)"
+        assert codes(display(row)).count("proved") == count
 
 
 def test_tildes_that_indent_a_row_open_no_fence():

@@ -29,6 +29,7 @@ _REASON = re.compile(
     r"|substitut\w+|algebra|assumption|property|formula|eq)\b",
     re.IGNORECASE,
 )
+_CASE = re.compile(r"\b(?:if|iff|when|for|unless|at|not)\b", re.IGNORECASE)
 _MAY_CUT = frozenset((*SEPARATORS, *CLOSING_MARKS, TEXT, ",", ":"))
 _ROW_BEARING = notation.DISPLAYS | {"array", "matrix"}
 
@@ -41,6 +42,7 @@ class _Piece(NamedTuple):
 
 def statements(tokens: list[Token], environment: str = "") -> Iterator[Statement]:
     """The statements of a formula, those of nested environments included."""
+    yield from _namings(tokens)
     page = _Page(environment)
     for row in split(tokens, r"\\"):
         page.add_row(split(row, "&"))
@@ -49,6 +51,21 @@ def statements(tokens: list[Token], environment: str = "") -> Iterator[Statement
         for token in statement:
             if token.inner:
                 yield from _nested(token, len(statement) == 1)
+
+
+def _namings(tokens: list[Token]) -> Iterator[Statement]:
+    r"""The equations in a display's words that name a formula: `\text{with $u = x^2$}`."""
+    for token in tokens:
+        words = token.note if token.text == r"\\" else token
+        inner = words.inner or [] if words and words.text == TEXT else []
+        parts = split(inner[0].inner or [] if inner and inner[0].text == "()" else inner, "$")
+        for before, formula in zip(parts[::2], parts[1:-1:2], strict=False):
+            texts = [part.text for part in formula]
+            is_naming = texts[1:2] == ["="] and _has_letters(formula[2:])
+            is_naming = is_naming and (texts[0].isalpha() or texts[0] in notation.LETTERS)
+            is_whole = sum(text in RELATIONS or text in _MAY_CUT for text in texts) == 1
+            if is_naming and is_whole and not _CASE.search(spelling(before)):
+                yield formula
 
 
 def _nested(token: Token, stands_alone: bool) -> Iterator[Statement]:

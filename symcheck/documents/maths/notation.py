@@ -250,11 +250,11 @@ WRAPPERS: dict[str, int] = {
     **dict.fromkeys(
         _commands(
             "textcolor colorbox mathcolor class cssId scaleobj scalebox raisebox cancelto href "
-            "htmlClass htmlId htmlStyle htmlData"
+            "parbox htmlClass htmlId htmlStyle htmlData"
         ),
         1,
     ),
-    r"\fcolorbox": 2,
+    **dict.fromkeys(_commands("fcolorbox resizebox"), 2),
 }
 """Commands that show their last argument, with the number of arguments that come before it."""
 

@@ -323,7 +323,9 @@ class _Level:
         value = self.pending[-1] if token.text == r"\cancelto" and self.pending else None
         self._skip_arguments(token, notation.WRAPPERS.get(token.text, 0))
         argument = take_argument(self.pending, token)
-        inner = self._inside(argument.contents)
+        shown = argument.contents
+        is_formula = len(shown) > 2 and shown[0].text == shown[-1].text == "$"
+        inner = self._inside(shown[1:-1] if is_formula else shown)
         whole = Token(GROUP, token.start, max(token.end, argument.end), token.gap)
         if token.text in notation.FONTS and any(part.text.isalpha() for part in inner):
             self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
@@ -382,6 +384,7 @@ class _Level:
         words = spelling(inner)
         whole = Token(TEXT, token.start, max(token.end, argument.end), token.gap, inner)
         if token.text.endswith("intertext"):
+            whole.note = Token(TEXT, whole.start, whole.end, 0, inner)
             whole.text, whole.inner = r"\\", None
         elif not words:
             self.gap += notation.SPACES["~"]

@@ -155,7 +155,7 @@ def endless_constant(site: Site) -> Iterator[Ruling]:
 
 def _variable(site: Site, call: Node) -> Node | None:
     """Of a call that is a density or a mass function of one variable."""
-    if call.op != "call":
+    if call.op != "call" or len(call.args) < 2:
         return None
     if named := families.named_law(call):
         return named[1] if named[1] and named[1].op == "name" else None

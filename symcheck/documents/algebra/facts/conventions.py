@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from symcheck.documents.algebra.facts.calculus_rules import calculus_rules
 from symcheck.documents.algebra.facts.changes_of_variable import substitutions, written_out
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.special_functions import guesses
@@ -52,6 +53,8 @@ def conventions(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
         yield Convention(wording, means.get)
     for wording, change in guesses(nodes, lambda cue: scope.mentions(cue, _CUE_REACH)):
         yield Convention(wording, change, is_guess=True)
+    for wording, change in calculus_rules((left, right), nodes):
+        yield Convention(wording, change)
     if greatest := dict(filter(None, map(_attained, nodes))):
         yield Convention("what argmax and argmin are", greatest.get)
     if any(map(written_out, nodes)):

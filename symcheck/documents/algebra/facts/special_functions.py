@@ -53,6 +53,7 @@ _BY_LETTER = (
         {r"\psi": r"\frac{1}{\Gamma(x)} \frac{d}{dx} \Gamma(x)"},
     ),
 )
+_CORRELATIONS = ("corr", "cor", r"\rho")
 _EXTREMES = {r"\wedge": "min", r"\vee": "max"}
 _X = name("x")
 
@@ -77,6 +78,7 @@ def guesses(nodes: Sequence[Node], is_said: Callable[[Cue], bool]) -> Iterator[t
         ("∧, ∨ and x⁺ as extremes", _extreme),
         ("• as the dot product", _dot_product),
         ("⟨·⟩ as a mean", _mean),
+        ("the definition of a correlation", _correlation),
         ("a message's arrow as part of its name", _message),
     ]
     if all(node.op != "transpose" and (node.op != "matrix" or _is_pair(node)) for node in nodes):
@@ -176,6 +178,15 @@ def _mean(node: Node) -> Node | None:
         return None
     operand, label = node.args
     return Node("E", "", (label, NOTHING, operand)) if label.text not in ("t", "s", "T") else None
+
+
+def _correlation(node: Node) -> Node | None:
+    if node.op != "call" or node.text != "," or node.args[0].text.lower() not in _CORRELATIONS:
+        return None
+    spreads = (Node("var", "", (NOTHING, NOTHING, each)) for each in node.args[1:])
+    roots = (Node("function", "sqrt", (spread,)) for spread in spreads)
+    covariance = Node("cov", "", (NOTHING, NOTHING, *node.args[1:]))
+    return Node("div", "", (covariance, combined("mul", roots)))
 
 
 def _message(node: Node) -> Node | None:

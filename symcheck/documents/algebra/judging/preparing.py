@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from symcheck.documents.algebra.facts.calculus_rules import one_limit
 from symcheck.documents.algebra.facts.changes_of_variable import reindexed
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
 from symcheck.documents.algebra.judging.comparison import Comparison
@@ -248,4 +249,12 @@ def claims(scope: Scope, link: int, left: Node, right: Node) -> list[Comparison]
     if INFINITY in walk(left, right) and not (written.general and written.general.holds):
         shifted = (Comparison(scope, "eq", *sides) for sides in reindexed(left, right))
         written = next((each for each in shifted if each.general and each.general.holds), written)
-    return [*expanded(scope, left, right)] or [written]
+    return [*expanded(scope, left, right)] or [written, *_sufficient(scope, left, right)]
+
+
+def _sufficient(scope: Scope, left: Node, right: Node) -> Iterator[Comparison]:
+    """That the bodies of two like limits are equal, unless they are not, which shows nothing."""
+    ours, theirs = one_limit(left), one_limit(right)
+    if ours and theirs and (ours.text, ours.args[1:]) == (theirs.text, theirs.args[1:]):
+        bodies = Comparison(scope, "eq", ours.args[0], theirs.args[0])
+        yield from [bodies] * bool(bodies.holds)

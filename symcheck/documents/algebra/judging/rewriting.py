@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import count, islice
 
 from symcheck.documents.algebra.facts.chance_rules import chance_rules
-from symcheck.documents.algebra.facts.conventions import conventions
+from symcheck.documents.algebra.facts.conventions import Convention, conventions
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, keys_of
 from symcheck.documents.algebra.facts.scope import TRIED_DEFINITIONS
@@ -65,7 +65,7 @@ def rewritings(written: Comparison) -> Iterator[Comparison]:
         if not waiting:
             return
         current = heapq.heappop(waiting)[2]
-        if mismatch(*current.sides) <= allowed:
+        if mismatch(*current.sides) <= allowed + isinstance(current.used[-1], Convention):
             yield current
 
 

@@ -199,8 +199,17 @@ def _integral(encoder: Encoder, node: Node) -> Term:
         )
         return build.mul(build.sub(high, low), encoder.term(body))
 
-    limits = encoder.terms(node.args[2:]) if node.text == "bounds" else []
-    return over_points(encoder, variable, integrand)
+    limits = encoder.terms(node.args[2:]) if node.text == "bounds" and not is_whole else []
+    # Under a derivative, a bound that moves adds the integrand there times the distance moved.
+    gained = []
+    for _, near, origin in reversed(encoder.varied):
+        for place, limit in enumerate(limits):
+            if near in limit.free:
+                limits[place] = fixed = substitute(limit, {near: origin})
+                distance = build.sub(limit, fixed) if place else build.sub(fixed, limit)
+                with encoder.binding({variable: fixed}):
+                    gained.append(build.mul(distance, encoder.term(body)))
+    return build.add(over_points(encoder, variable, integrand), *gained)
 
 
 def _generic(encoder: Encoder, body: Node, binders: list[Node], which: str) -> list[Term]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from symcheck.documents.algebra.meaning.kinds import inferred
+from symcheck.documents.algebra.parsing.affine import Affine
 from symcheck.documents.algebra.syntax import (
     BINDERS,
     Node,
@@ -87,6 +88,9 @@ class Survey:
             ends = node.args[-2:] if len(node.args) > 3 else ()
             whole += (part for end in ends for part in _outermost_names(end))
             sizes.update(part.text for end in ends[1:] for part in _outermost_names(end))
+            for part in walk(*node.args[2:3]):
+                if part.text in ("<", ">", "≤", "≥", "≠") and node.args[1] in part.args:
+                    whole += (index for index in part.args if index.text in ("i", "j", "k"))
         for name in (each for each in self.names if each.text in self.kinds):
             own = [size.text for size in name.args] if letter(name) in ("I", "1") else []
             written = (*own, *self.knowledge.size(name))
@@ -155,12 +159,21 @@ class Survey:
         """Whether one of the two may be a component of the other."""
         if variable.op != "name" or name.text == variable.text:
             is_range = any(index.op == "list" for index in (*name.args, *variable.args))
-            return is_range and name.text == variable.text
+            return is_range and name.text == variable.text and not _are_apart(name, variable)
         if stem(name).replace(r"\bm ", "") != stem(variable).replace(r"\bm ", ""):
             return False
         whole, part = (name, variable) if is_plain(name) else (variable, name)
         is_array = is_bold(whole) or whole.text in self.kinds or whole is name
         return whole.text == stem(whole) and bool(part.args) and is_array and not is_bold(part)
+
+
+def _are_apart(one: Node, other: Node) -> bool:
+    """Whether the indices of two names such as x_{1:t-1} and x_t plainly have none in common."""
+    if len(one.args) != 1 or len(other.args) != 1:
+        return False
+    ours, theirs = (i.args if i.text == ":" else (i,) for i in (*one.args, *other.args))
+    gaps = (Affine.of(a[0]) - Affine.of(b[-1]) for a, b in ((ours, theirs), (theirs, ours)))
+    return any((gap.whole or 0) > 0 for gap in gaps)
 
 
 def _outermost_names(node: Node) -> list[Node]:

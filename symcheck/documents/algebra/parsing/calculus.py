@@ -162,7 +162,8 @@ def nabla(parser: Parser, stream: Stream) -> Node:
             stream.seek(stream.position + 2)
             return stream.node("diff", kind, (operand, parser.factor(stream)), token.start)
         exponent = None
-        if operand.op in ("transpose", "pow") and operand.args[0].op == "call":
+        is_function = operand.op == "transpose" and letter(operand.args[0]) in tuple("fgJLF")
+        if is_function or (operand.op in ("transpose", "pow") and operand.args[0].op == "call"):
             exponent, operand = operand, operand.args[0]
         if operand.op in ("call", "name") and order.text in ("", "2"):
             head = operand.args[0] if operand.op == "call" else operand

@@ -245,6 +245,7 @@ def _with_paired_bars(tokens: list[Token]) -> list[Token]:
             continue
         rest = tokens[index + 1 :]
         is_after_operand = bool(found) and found[-1].text not in _BEFORE_OPERAND
+        is_after_operand = is_after_operand and word_of(found[-1]) not in vocabulary.FUNCTIONS
         if opened and found[opened[-1]].text == token.text and is_after_operand:
             opener, *inner = found[opened[-1] :]
             found[opened.pop() :] = [

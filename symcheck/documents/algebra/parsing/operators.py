@@ -38,7 +38,7 @@ from symcheck.documents.algebra.syntax import (
     walk,
 )
 from symcheck.documents.maths.layout import split
-from symcheck.documents.maths.notation import RELATIONS, SIGNS
+from symcheck.documents.maths.notation import PRODUCTS, RELATIONS, SIGNS
 from symcheck.documents.maths.tokens import GROUP, Token
 
 if TYPE_CHECKING:
@@ -249,7 +249,10 @@ def _body(
 ) -> tuple[Node, tuple[Node, ...]]:
     """The operand, and any factors after it that do not belong to it."""
     is_closed = stream.next.text in BRACKETS
-    position, terms = stream.position, [parser.term(stream)]
+    is_factor = word == "lim" and stream.next.text not in SIGNS
+    is_factor = is_factor and any(word_of(later) == word for later in stream.rest)
+    position = stream.position
+    terms = [parser.product(stream, _is_at_limit) if is_factor else parser.term(stream)]
     is_closed &= stream.position == position + 1
     kept, position = 1, stream.position
     while stream.next.text in SIGNS and not _has_big_operator(stream):
@@ -272,6 +275,10 @@ def _body(
         if 0 < count < len(factors) and not parser.choices.is_unusual("factors", token.start):
             return combined("mul", factors[:count]), factors[count:]
     return combined("add", terms[:kept]), ()
+
+
+def _is_at_limit(stream: Stream) -> bool:
+    return word_of(stream.ahead(int(stream.next.text in PRODUCTS))) == "lim"
 
 
 def _has_big_operator(stream: Stream) -> bool:
@@ -317,9 +324,10 @@ def _ranges(parser: Parser, below: list[Token], high: Node, word: str) -> list[_
     ranges: dict[Node, tuple[str, tuple[Node, ...]]] = {}
     waiting: list[Node] = []
     conditions: list[Node] = []
-    marks = ["", *whole.text.split()] if whole.op == "list" else [""]
-    for mark, item in zip(marks, items, strict=False):
-        is_condition = (bool(conditions) and not _new_variables(item, ranges)) or mark in (":", "|")
+    marks = whole.text.split() if whole.op == "list" else []
+    for place, item in enumerate(items):
+        is_condition = bool(conditions) and not _new_variables(item, ranges)
+        is_condition |= not {":", "|"}.isdisjoint(marks[:place])
         if item.op != "relation" and not is_condition:
             waiting += _variables(item)
             ranges |= dict.fromkeys(waiting, ("all", ()))

@@ -290,6 +290,8 @@ class Parser:
         if token.inner is not None or token.text in vocabulary.SYMBOLS - SIGNS - PRODUCTS:
             return self.unread([token])
         if token.text == PHRASE and re.search("const|independent of|not depend", word_of(token)):
+            while word_of(token).endswith((" of", " on")) and stream.accept(LETTER):
+                stream.scripts()  # As in "terms independent of θ".
             return stream.node("constant", "const", (), token.start)
         if token.text == PHRASE:
             self.choices.caveat = "there are words in the formula"
