@@ -52,7 +52,7 @@ def with_indices(term: Term, indices: Sequence[Sym], taken: frozenset[str]) -> T
             stems = (old.name.partition("\0")[0] or "t", *_SPARE_VARIABLES)
             own = indices if old.domain == "integer" else [*map(Sym, stems)]
             new = next(s for s in (*own, *spare) if plain_name(s.name) not in used)
-            new = Sym(new.name, old.domain, old.shape)
+            new = Sym(new.name, old.domain, old.shape, old.lengths)
         body = visit(substitute(part.body, {old: new}), outer | {new})
         return bind(part.op, (new, *others), body, *(visit(arg, outer) for arg in part.args))
 

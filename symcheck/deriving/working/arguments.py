@@ -13,21 +13,23 @@ from symcheck.deriving.working.optima import slope_in
 from symcheck.deriving.working.passages import (
     Cited,
     Passage,
+    Sentence,
     listed,
     renumbered,
     say,
+    words_of,
 )
 from symcheck.deriving.working.polishing import polished
 from symcheck.deriving.working.relations import is_plain, relation, says_something, stated
-from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
+from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, Setting
 from symcheck.deriving.working.subjects import by_subject
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import Effort
 from symcheck.terms import laws
-from symcheck.terms.build import apply, between, unfolded
+from symcheck.terms.build import ZERO, apply, between, negation, unfolded
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Term
-from symcheck.terms.traverse import substitute
+from symcheck.terms.traverse import children, substitute
 
 _MAX_CITED, _MAX_NESTING = 8, 8
 _METHODS = ("combination", "same_law", "class_by_derivatives", "class_by_definition")
@@ -47,7 +49,7 @@ class Writer:
         """Nothing, if no proof is found that says more than the claim does."""
         before, self._facts.last_lemma = self._facts.last_number, None
         node = inference(here.known, claim, hints) if hints else None
-        passages = citations.in_margins(self.argument(here, claim, node))
+        passages = citations.in_margins(citations.without_repeats(self.argument(here, claim, node)))
         passages, self._facts.last_number = renumbered(passages * says_something(passages), before)
         return passages
 
@@ -116,6 +118,12 @@ class Writer:
                 parts = [*laws.conjuncts(condition)]
                 rest = self._part(here.knowing(*parts), body, inner(body))
                 return rest and [say("Suppose that ", *listed(parts), "."), *rest]
+            case App("or", (first, second)) if not first.is_random:
+                rest = self._part(here.knowing(opposite := negation(first)), second, None)
+                return rest and [
+                    say("If ", first, " we are done, so suppose that ", opposite, "."),
+                    *rest,
+                ]
             case App("and", args):
                 each = [self._part(here, part, inner(part, k)) for k, part in enumerate(args)]
                 return [passage for part in each for passage in part] if all(each) else []
@@ -128,7 +136,7 @@ class Writer:
             part = citations.is_readable(case) and self._part(here.knowing(case), claim, node)
             if not part:
                 return []
-            passages += [say("Case ", case, "."), *part]
+            passages += [say("Case ", case, "."), *map(_nested, part)]
         return passages
 
     def _induction(self, here: Setting, node: Inference) -> list[Passage]:
@@ -155,6 +163,8 @@ class Writer:
     def _calculation(self, here: Setting, claim: Term, node: Inference) -> list[Passage]:
         """The claim follows from the facts at hand by algebra and signs."""
         facts = citations.needed(here, claim, node.premises)
+        if len(facts) == 1 and _is_restatement(here, claim, only := facts[0]):
+            facts = citations.needed(here, only.statement, only.premises) or facts
         facts = (facts and citations.by_jensen(here, claim)) or facts
         named = [each for each in facts if citations.rests_on_a_result(each)]
         helpful = [Inference(each) for each in here.deriver.commutations(claim) if each != claim]
@@ -176,6 +186,17 @@ class Writer:
         if not rest and facts and informed.proves(claim, KERNEL_ALONE):
             rest = stated(informed, claim)
         return rest and [*passages, *aside, *rest]
+
+
+def _is_restatement(here: Setting, claim: Term, node: Inference) -> bool:
+    """Whether a calculation gives the claim in other words, and so may as well give the claim."""
+    is_calculated = node.rule == "procedures" and ZERO not in children(node.statement)
+    return is_calculated and here.knowing(claim).proves(node.statement, AT_A_GLANCE)
+
+
+def _nested(passage: Passage) -> Passage:
+    is_case = isinstance(passage, Sentence) and passage.words[0] == "Case "
+    return say("Subcase ", *words_of(passage)[1:]) if is_case else passage
 
 
 def _is_only_a_citation(node: Inference) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from inspect import signature
-from itertools import permutations
+from itertools import combinations, permutations
 
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import swapped, visible
@@ -20,9 +20,10 @@ from symcheck.deriving.working.passages import (
     listed,
     references,
     relabelled,
+    say,
 )
 from symcheck.deriving.working.polishing import in_authors_words, neatened
-from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, Setting, bare
+from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, TURNED, Setting, bare
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import where_defined
 from symcheck.search.strategy import Search
@@ -50,14 +51,22 @@ _NAMES = {
     "bilinear_bound": "the definition of the operator norm",
     "quadratic_bound": "the definition of the operator norm",
     "stretch_at_most": "the definition of the operator norm",
+    "singular_of_sum": "Weyl's inequality for singular values",
+    "weaker_class": "rewriting",
+    "class_by_derivatives": "the second-derivative test",
+    "class_of_terms": "the rule for sums",
+    "class_of_sum": "the rule for sums",
+    "class_of_multiple": "the rule for multiples",
+    "class_of_maximum": "the rule for maxima",
+    "least_constant": "comparing the constants",
     "root_squared": "the definition of the root",
     "gaussian": "the formula for a Gaussian law",
     "same_law": "comparing parameters",
     "expectation": "the definition of the mean",
     "increasing": "the mean value theorem",
     "witness": "the range of the index",
-    "subgaussian_sum": "the rule for sums of independent sub-Gaussian values",
-    "subgaussian_affine": "the rule for affine maps of sub-Gaussian values",
+    "subgaussian_sum": "the rule for independent sums",
+    "subgaussian_affine": "the rule for affine maps",
 }
 """Where a lemma's title, which says what it is trusted on, is not what a lecturer would say."""
 _JOINING = ("combination", "same_law", "weaker_class", "least_constant")
@@ -88,6 +97,8 @@ def tidy_argument(here: Setting, value: Term) -> Term:
 
 def at_arguments(here: Setting, node: Inference) -> Words:
     """The points at which a lemma about a function is taken, or else what it is applied to."""
+    if not is_op(node.statement, *TURNED, "and", "implies", "psd"):
+        return ()  # the conclusion names its subject
     names = [*signature(LEMMAS[node.lemma].state).parameters]
     named = [(names[min(k, len(names) - 1)], arg) for k, arg in enumerate(node.args)]
     values = [(name, a) for name, a in named if isinstance(a, Term) and not is_statement(a)]
@@ -99,14 +110,14 @@ def at_arguments(here: Setting, node: Inference) -> Words:
     ]
     args = [*dict.fromkeys(tidy_argument(here, each) for each in points or subjects)]
     if args and sum(map(length, args)) <= _LONGEST_ARGUMENTS and all(map(is_readable, args)):
-        return (" at " if points else " for ", *listed(args))
+        return (" at " if points else ", applied to ", *listed(args))
     return ()
 
 
-def invoking(lemma: Words, labels: Sequence[str], quoted: Sequence[Term]) -> Words:
+def invoking(grounds: Sequence[str | Words], quoted: Sequence[Term]) -> Words:
     """As in "Since X ≥ 0, by (1) and Markov's inequality,"."""
     since: Words = ("Since ", *listed(quoted), ", by ") if quoted else ("By ",)
-    return (*since, *listed([*labels, lemma] if lemma else labels), ",")
+    return (*since, *listed(grounds), ",")
 
 
 def invoking_reason(reason: Words) -> Words:
@@ -225,10 +236,24 @@ def by_jensen(here: Setting, claim: Term) -> list[Inference]:
     return []
 
 
+def without_repeats(passages: Sequence[Passage]) -> list[Passage]:
+    """With a fact that is established twice, in two branches of the proof, given only once."""
+    numbered = [(k, p) for k, p in enumerate(passages) if isinstance(p, Cited) and p.number]
+    for (start, later), (_, earlier) in ((b, a) for a, b in combinations(numbered, 2)):
+        if later.statement == earlier.statement and earlier.supposing <= later.supposing:
+            closing = say(f"This proves ({later.number}).")
+            end = passages.index(closing) if closing in passages else start
+            rest = [*passages[:start], *passages[end + 1 :]]
+            return without_repeats(
+                [relabelled(p, {later.number: f"({earlier.number})"}) for p in rest]
+            )
+    return [*passages]
+
+
 def in_margins(passages: Sequence[Passage]) -> list[Passage]:
     """Without the display of a fact that is itself one line of a chain, and used only there."""
     links = [
-        {shape_of(before), shape_of(line.term)}
+        (line.relation == "eq", {shape_of(before), shape_of(line.term)})
         for chain in passages
         if isinstance(chain, Chain)
         for before, line in zip(
@@ -242,7 +267,7 @@ def in_margins(passages: Sequence[Passage]) -> list[Passage]:
         if isinstance(each, Cited)
         and each.source
         and uses.count(each.number) == 1
-        and {*map(shape_of, children(each.statement))} in links
+        and (is_op(each.statement, "eq"), {*map(shape_of, children(each.statement))}) in links
         and each is not passages[-1]
     }
     kept = (p for p in passages if not (isinstance(p, Cited) and p.number in moved))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import visible
-from symcheck.deriving.working import citations, combinations, schemes
+from symcheck.deriving.working import citations, combinations, curvature, schemes
 from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.inferences import Inference
 from symcheck.deriving.working.passages import (
@@ -17,17 +17,18 @@ from symcheck.deriving.working.passages import (
     Words,
     listed,
     say,
+    terms_in,
+    words_of,
 )
 from symcheck.deriving.working.polishing import polished
 from symcheck.deriving.working.relations import is_plain, relation, says_something
 from symcheck.deriving.working.setting import TURNED, Setting, bare
 from symcheck.terms.build import ZERO, apply, unfolded
-from symcheck.terms.nodes import App, Bind, Term
-from symcheck.terms.traverse import children
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import children, substitute
 
 Argue = Callable[[Setting, Term, Inference | None], list[Passage]]
 _LONGEST_QUOTED = 88
-_BY_OUTCOME: Words = ("In each outcome, as the cases of the indicators show,",)
 _OVER_ALL = {"E": "in the mean", "sum": "term by term", "integral": "under the integral"}
 
 
@@ -63,15 +64,19 @@ class Facts:
         if fact in self._pending or is_op(fact, "or") or not citations.is_readable(fact):
             return [], here.knowing(fact, label=citations.sources(node) or "cases")
         node = essence(here, fact, node)
-        is_direct = node.rule in ("lemma", "instance")
+        is_direct = node.rule in ("lemma", "instance") and not curvature.applies(node)
         before, lead = self.reasons(here, fact, node) if is_direct else ([], ())
         after: list[Passage] = []
-        if not lead:
+        if not lead and any(is_op(part, "indicator") for part in visible(fact)) and fact.is_random:
+            before, informed = self.cite(here, citations.needed(here, fact, node.premises))
+            labels = [label for new, label in informed.labels.items() if new not in here.labels]
+            lead = ("In each outcome, by ", *listed([*labels, "the cases of the indicators"]), ",")
+        elif not lead:
             before, lead, after = _told(here, fact, node, before or self._argue(here, fact, node))
         self.last_number = number = self.last_number + 1
         source = citations.sources(node) if is_direct and not (before or after) else ""
         after += [say(f"This proves ({number}).")] * bool(after)
-        cited = Cited(lead, fact, number, source)
+        cited = Cited(lead, fact, number, source, here.suppositions)
         return [*before, cited, *after], here.knowing(fact, label=f"({number})")
 
     def reasons(self, here: Setting, fact: Term, node: Inference) -> tuple[list[Passage], Words]:
@@ -88,18 +93,21 @@ class Facts:
         if chosen := schemes.chosen(here, fact, node):
             words, inside, child = chosen
             rest = self._argue_or_state(inside, fact, child)
-            return rest and [say(*words), *rest], ()
+            is_used = any(words[1] in term.free for term in terms_in(rest))
+            return [say(*words), *rest] if is_used else rest, ()
         source = citations.restated(node)
         if source is not node and source.lemma == "gaussian" and not source.args[1:]:
             return self._gaussian(here, node), ("These moments determine a Gaussian law, so",)
-        passages, labels, quoted = self._premises(here, schemes.premises(node))
+        premises, lemmas = schemes.routine(node)
+        passages, labels, quoted = self._premises(here, premises)
         at, was_last = citations.at_arguments(here, node), self.last_lemma
         self.last_lemma = node.lemma, quoted, at
         if not passages and isinstance(was_last, tuple) and was_last[:2] == (node.lemma, quoted):
             return [], ("Likewise", *at * (at != was_last[2]), ",")
+        *earlier, last = dict.fromkeys(map(citations.title, lemmas))
         if node.lemma == "at_points" and quoted:
             return passages, ("Since ", *listed(quoted), ",")
-        return passages, citations.invoking((citations.title(node.lemma), *at), labels, quoted)
+        return passages, citations.invoking([*labels, *earlier, (last, *at)], quoted)
 
     def _gaussian(self, here: Setting, node: Inference) -> list[Passage]:
         """That a value is Gaussian, and its mean and variance."""
@@ -121,13 +129,18 @@ class Facts:
             if citations.is_empty(fact) or citations.is_obvious(here, fact):
                 continue
             given = citations.is_given(here, fact)
-            is_bare = node.rule == "procedures" and not citations.needed(here, fact, node.premises)
+            used = (
+                citations.needed(here, fact, node.premises) if node.rule == "procedures" else [node]
+            )
+            is_bare = not any(map(citations.rests_on_a_result, used))
             if given in here.labels:
                 labels.append(here.labels[given])
             elif not given and is_bare and is_op(fact, "eq") and not _is_symmetry(fact):
                 if says_something(chain := relation(here, fact)):
                     is_first = not passages or isinstance(passages[-1], Cited)
                     passages += [say("Here" if is_first else "Also,"), *chain]
+            elif node.lemma == "some_member" and any(is_op(p, "abs") for p in visible(fact)):
+                continue  # |x| > t means that x > t or -x > t
             elif given or (is_bare and _is_quotable(here, fact)):
                 quoted += [fact] * citations.is_readable(fact)
             else:
@@ -178,11 +191,21 @@ def _sides(statement: Term) -> object:
 def _member_bound(node: Inference) -> tuple[Inference, str] | None:
     """If a mean or a sum is nonnegative because what is inside is: that, and the step's name."""
     match node.statement:
-        case App("ge", (App("E" as op) | Bind("sum" | "integral" as op), zero)) if zero == ZERO:
-            inner = [each for each in node.premises if is_op(bare(each.statement), "ge", "le")]
+        case App("ge" | "eq", (App("E" as op) | Bind("sum" | "integral" as op), zero)) if (
+            zero == ZERO
+        ):
+            inner = [
+                each for each in node.premises if is_op(bare(each.statement), "ge", "le", "eq")
+            ]
             if node.rule == "procedures" and inner:
                 return inner[-1], _OVER_ALL[op]
     return None
+
+
+def _is_body(fixing: Passage, statement: Term, fact: Term) -> bool:
+    """Whether the statement is the fact at the one variable that was fixed."""
+    x = next(word for word in words_of(fixing) if isinstance(word, Sym))
+    return isinstance(fact, Bind) and substitute(fact.body, {fact.variables[0]: x}) == statement
 
 
 def _told(
@@ -196,17 +219,16 @@ def _told(
         ends_in_it = own == core and node.rule != "cases" and last.statement == fact
         if ends_in_it or len(core) == 1:
             return core[:-1], last.lead, []
+        if is_op(fact, "forall") and own[1:] == core and _is_body(own[0], last.statement, fact):
+            return [say("Take any ", *words_of(own[0])[1:]), *own[1:-1]], last.lead, []
     is_one_line = len(core) == 1 and isinstance(last, Chain) and len(last.lines) == 1
     if says_something(own) and not is_one_line:
         if node.rule == "induction":
             return own, ("So",), []
         proof: list[Passage] = [say("Indeed,"), *own] if isinstance(own[0], Chain) else own
         return [], ("We claim that",), proof
-    if any(is_op(part, "indicator") and part.is_random for part in visible(fact)):
-        return [], _BY_OUTCOME, []
-    source = citations.sources(node)
-    return (
-        [],
-        ("By ", source, ",") if source else citations.invoking_reason(here.reason(fact, "")),
-        [],
-    )
+    if source := citations.sources(node):
+        return [], ("By ", source, ","), []
+    if not is_plain(here, bare(fact)):  # and so no reason would be the whole of it
+        return [], ("It is verified by symcheck that",), []
+    return [], citations.invoking_reason(here.reason(fact, "")), []

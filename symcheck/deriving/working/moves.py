@@ -10,7 +10,7 @@ from symcheck.deriving.products import Layout, Product, is_op, length, read, sum
 from symcheck.deriving.rewriting import mapped, swapped, visible
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, apply, bind, mul, neg, sub
+from symcheck.terms.build import ONE, apply, bind, mul, neg, sub, transpose
 from symcheck.terms.events import probability
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
@@ -48,6 +48,7 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     yield spreads, ("taking out constants",)
     if is_op(term, "var") and is_basic(term) and any(is_op(f, "distributed") for f in here.facts):
         yield by_law(rules.variance_by_moments), ("by definition",)
+    yield by(_turned_number), ("transposing a number",)
     yield by(_inner_derivative), "working out the inside"
     yield by_law(rules.linearity_of_derivatives), ("term by term",)
     yield by(_known_moment), "evaluating the moments"
@@ -77,6 +78,7 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     yield by(_limit_inside), ("by continuity",)
     yield by(_evaluated), _work_on(term)
     yield by(_without_switch), "simplifying"
+    yield by(_mixed_product), ("by the mixed-product rule",)
     yield algebra.without_inverses(here.layout, term), ("cancelling the inverse",)
     yield algebra.cycled(term), ("cycling the trace",)
 
@@ -113,6 +115,11 @@ def _count(term: Term, *ops: str) -> int:
 
 
 def _work_on(term: Term) -> str:
+    bodies = (
+        part.body for part in visible(term) if isinstance(part, Bind) and part.op in DERIVATIVES
+    )
+    if any(is_op(body, "call") and body.depth > 2 for body in bodies):
+        return "by the chain rule"
     for ops, words in (
         (DERIVATIVES, "differentiating"),
         (MOMENTS, "taking the means"),
@@ -241,6 +248,23 @@ def _complement(term: Term, here: Setting) -> Term | None:
     match as_written(term):
         case App("P", (App("not", (a,)),)) if here.speaks_of(probability(a)):
             return sub(ONE, probability(a))
+    return None
+
+
+def _mixed_product(term: Term, here: Setting) -> Term | None:
+    match term:
+        case App("mul", (App("kron", (a, b)), App("kron", (c, d)))):
+            return apply("kron", mul(a, c), mul(b, d))
+    return None
+
+
+def _turned_number(term: Term, here: Setting) -> Term | None:
+    """E[xᵀa …] as E[aᵀx …], so that the fixed factor can be taken out."""
+    match term:
+        case App("E", (App("mul", (App("transpose", (x,)), a, *rest)),)) if (
+            x.is_random and not a.is_random and x.shape[1:] == a.shape[1:] == (ONE,) and rest
+        ):
+            return apply("E", mul(transpose(a), x, *rest))
     return None
 
 

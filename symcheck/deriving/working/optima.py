@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from symcheck.deriving import solving
 from symcheck.deriving.kinds import is_worked_out
-from symcheck.deriving.products import is_op, summands
+from symcheck.deriving.products import is_op, length, summands
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.passages import Chain, Passage, say
@@ -27,6 +27,8 @@ def argument(here: Setting, claim: Term, argue: Argue) -> list[Passage]:
             isinstance(least := unfolded(left), Bind) and least.op == "argmin"
         ):
             return _minimiser(here, least, point, argue)
+        case App("eq", (Bind("inf") as least, value)) if not least.variables[0].shape:
+            return _least_value(here, least, value, argue)
         case App("eq", (Sym() as unknown, _)):
             return _solved(here, claim, unknown)
         case Bind("order", (n,), App("asymp", (Bind("inf") as least, rate))):
@@ -45,7 +47,9 @@ def slope_in(here: Setting, fact: Term, claim: Term) -> list[Passage]:
 
 def _slope(here: Setting, objective: Term, x: Sym) -> Chain | None:
     slope = bind("grad" if x.shape else "diff", x, objective, x)
-    value = here.value(slope)
+    value, lines = here.value(slope), chains.worked(here, slope, ZERO)
+    if lines and is_worked_out(last := lines[-1].term) and length(last) <= length(value):
+        return chains.shortened(here, slope, lines)
     return chains.equation(here, slope, value) if value != slope else None
 
 
@@ -76,6 +80,16 @@ def _minimiser(here: Setting, least: Bind, point: Term, argue: Argue) -> list[Pa
             return [*found, say("The Hessian ", matrix, words)]
     rest = argue(here, apply("ge", f, solving.at_point(least, point)))
     return (rest and least.op != "argmin" and [*found, *rest]) or []
+
+
+def _least_value(here: Setting, least: Bind, value: Term, argue: Argue) -> list[Passage]:
+    point = here.deriver.minimiser(least)
+    found = [] if point.failure else _minimiser(here, least, point.term, argue)
+    attained = solving.at_point(least, point.term)
+    chain = (
+        found and here.proves(apply("defined", attained)) and chains.equation(here, attained, value)
+    )
+    return [*found, say("So the least value is"), chain] if chain else []
 
 
 def _solved(here: Setting, claim: Term, unknown: Sym) -> list[Passage]:

@@ -41,6 +41,8 @@ class Cited(NamedTuple):
     """By which later lines refer to it, if any do."""
     source: str = ""
     """What a margin may say in its place, if it needs no more explanation than that."""
+    supposing: frozenset[Term] = frozenset()
+    """It holds wherever these do."""
 
 
 Passage: TypeAlias = Chain | Sentence | Cited

@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import partial
 
 from symcheck.deriving import algebra
-from symcheck.deriving.products import is_op, length, negated, read, summands
+from symcheck.deriving.kinds import is_worked_out
+from symcheck.deriving.products import Product, is_op, length, negated, read, summands
 from symcheck.deriving.rewriting import mapped, visible
 from symcheck.deriving.working.setting import (
     AT_A_GLANCE,
@@ -38,16 +39,23 @@ from symcheck.terms.build import (
     number,
 )
 from symcheck.terms.events import probability
-from symcheck.terms.nodes import App, Bind, Num, Ref, Term
+from symcheck.terms.nodes import App, Bind, Ref, Term
 from symcheck.terms.shorthand import as_written, is_law_quantity, is_mirror_image, mirror_image
 from symcheck.terms.traverse import children, substitute, walk
 
+_WORTH_SHORTENING = 0.7
 _LONGER_BY = 4
 """How much longer the author's spelling of a part may be."""
 
 
 def polished(here: Setting, statement: Term) -> Term:
     """The neatest form of a statement that the kernel gets from it."""
+    if statement not in here.polished:
+        here.polished[statement] = _polished(here, statement)
+    return here.polished[statement]
+
+
+def _polished(here: Setting, statement: Term) -> Term:
     named = here.deriver.renamed(statement, here.goal)
     if isinstance(named, Bind) and named.op == "forall" and not here.is_free(named.variables[0]):
         (old,), bounds = named.variables, named.args
@@ -57,8 +65,8 @@ def polished(here: Setting, statement: Term) -> Term:
         inside = here.ranging(*between(x, bounds[0], bounds[1], "le")) if bounds else here
         return bind("forall", x, polished(inside, named.body), *bounds)
     for new in _forms(here, named):
-        effort = QUICK if is_op(new, "distributed") else KERNEL_ALONE
-        if new == named or here.knowing(named).proves(where_defined(new), effort):
+        effort = KERNEL_ALONE if is_op(new, *TURNED) else QUICK
+        if new == named or here.unnumbered.knowing(named).proves(where_defined(new), effort):
             return new
     return named
 
@@ -66,8 +74,25 @@ def polished(here: Setting, statement: Term) -> Term:
 def _forms(here: Setting, statement: Term) -> Iterator[Term]:
     with suppress(ShapeError):
         neat = _unmirrored(neatened(here, statement))
-        yield _balanced(in_authors_words(here, neat))
+        shorter = here.without_equations.everywhere(partial(_shortened, here), neat)
+        for each in dict.fromkeys((neatened(here, shorter), neat)):
+            yield _balanced(in_authors_words(here, each))
         yield neat
+
+
+def _shortened(here: Setting, part: Term, at: Setting) -> Term | None:
+    """A formula in plain scalars, if it comes to something much shorter."""
+    if part in here.own or not _is_value(part):
+        return None
+    if (
+        part.shape
+        or part.is_random
+        or not is_worked_out(part)
+        or any(s.shape or s.arity for s in part.free)
+    ):
+        return None
+    value = at.value(part)
+    return value if length(value) <= _WORTH_SHORTENING * length(part) else None
 
 
 def neatened(here: Setting, term: Term) -> Term:
@@ -95,21 +120,27 @@ def _simpler(here: Setting, term: Term) -> Term:
             return ONE
         case App("sqrt" | "abs" | "norm2", (base,)) if algebra.is_zero(base):
             return ZERO
+        case App("abs", (inner,)) if not inner.is_random and here.unnumbered.proves(
+            apply("ge", inner, ZERO), AT_A_GLANCE
+        ):
+            return inner
+        case App("norm2", (App("neg", (inner,)),)):
+            return apply("norm2", inner)
         case App("piecewise", (condition, value, other)):
-            is_met = here.proves(condition, AT_A_GLANCE)
-            is_settled = is_met or here.proves(negation(condition), AT_A_GLANCE)
+            is_met = here.unnumbered.proves(condition, AT_A_GLANCE)
+            is_settled = is_met or here.unnumbered.proves(negation(condition), AT_A_GLANCE)
             return (value if is_met else other) if is_settled else term
         case App("pow", (base, exponent)) if exponent == ZERO and not base.shape:
             return ONE
         case App("exp" | "log" as op, (at,)) if at == (ZERO if op == "exp" else ONE):
             return ONE if op == "exp" else ZERO
-        case App("div", (Num(), Num())) if read(term).number.denominator == 1:
+        case App("div" | "pow" | "mul") if read(term) == Product(read(term).number):
             return number(read(term).number)
         case App("cov", (x, y)) if x == y:
             return apply("cov" if x.shape else "var", x)
         case App("where_defined", (statement,)):
             return statement
-        case App("implies", (condition, conclusion)) if condition == TRUE or here.proves(
+        case App("implies", (condition, conclusion)) if condition == TRUE or here.unnumbered.proves(
             condition, AT_A_GLANCE
         ):
             return conclusion

@@ -11,7 +11,7 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.bounds import WEAK, bounded
 from symcheck.deriving.working.chains import end_of, line
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, Words, say
+from symcheck.deriving.working.passages import Chain, Line, Passage, Words, say, words_of
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting, bare
 from symcheck.deriving.working.signs import plainly_nonnegative
 from symcheck.terms.build import (
@@ -27,10 +27,18 @@ from symcheck.terms.build import (
     unfolded,
 )
 from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.traverse import children
 
 _PLAIN = 40
 _SUMS = ("sum", "product")
-_VAGUE = (("simplifying",), ("collecting terms",), ("bounding",), ("summing",), ("",))
+_VAGUE = (
+    ("by ", "the hypotheses"),
+    ("simplifying",),
+    ("collecting terms",),
+    ("bounding",),
+    ("summing",),
+    ("",),
+)
 
 
 def relation(here: Setting, claim: Term) -> list[Passage]:
@@ -142,6 +150,8 @@ def _sign(here: Setting, small: Term, large: Term, op: str) -> list[Passage]:
             continue
         chain = chains.equation(here, gap, plain) if plain != gap else Chain(gap, ())
         words = "as no term is negative" if summands(plain)[1:] else "as no factor is negative"
+        if is_op(plain, "norm2") or (is_op(plain, "pow") and children(plain)[1] == TWO):
+            words = "being a square"
         if chain and (last := line(here, plain, op, (ZERO, words))):
             return [*lead, Chain(gap, (*chain.lines, last))]
     return []
@@ -190,7 +200,8 @@ def stated(here: Setting, claim: Term, *, is_evaluated: bool = False) -> list[Pa
 
 def says_something(passages: list[Passage]) -> bool:
     lines = [each for chain in passages if isinstance(chain, Chain) for each in chain.lines]
-    if len(lines) == 1 and not any(isinstance(each, Cited) for each in passages):
+    others = (p for p in passages if not isinstance(p, Chain) and words_of(p)[0] != "Fix any ")
+    if len(lines) == 1 and not any(others):
         return lines[0].reason not in _VAGUE
     return bool(passages)
 

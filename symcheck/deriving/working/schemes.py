@@ -22,6 +22,10 @@ from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import children, substitute
 
 HYPOTHESIS = "the induction hypothesis"
+_CLOSURE_RULES = (
+    "subgaussian_affine", "subgaussian_sum", "subgaussian_pair",
+    "class_of_sum", "class_of_terms", "class_of_multiple", "weaker_class",
+)  # fmt: skip
 
 
 def unused(here: Setting, variable: Sym) -> Sym:
@@ -166,3 +170,16 @@ def premises(node: Inference) -> Sequence[Inference]:
     pairs = zip((ours.subject, *ours.law.args), (theirs.subject, *theirs.law.args), strict=True)
     facts = tuple(fact for each in node.premises[1:] for fact in each.premises)
     return [source, *(Inference(apply("eq", a, b), premises=facts) for a, b in pairs if a != b)]
+
+
+def routine(node: Inference) -> tuple[list[Inference], list[str]]:
+    """The premises and the lemmas of a run of closure rules, which is told as one step."""
+    found: list[Inference] = []
+    lemmas: list[str] = []
+    for premise in premises(node):
+        if node.lemma in _CLOSURE_RULES and premise.lemma in _CLOSURE_RULES:
+            inner, used = routine(premise)
+            found, lemmas = found + inner, lemmas + used
+        else:
+            found.append(premise)
+    return found, lemmas if lemmas and node.lemma == "weaker_class" else [*lemmas, node.lemma]

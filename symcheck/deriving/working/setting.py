@@ -11,19 +11,22 @@ from symcheck.deriving.closed_forms import Deriver
 from symcheck.deriving.products import Layout, is_op, length
 from symcheck.deriving.rewriting import in_order, mapped
 from symcheck.deriving.working.passages import Words, listed
+from symcheck.kernel.context import Stuck
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import Effort, Prover, where_defined
-from symcheck.terms.build import OO, ShapeError, between, bind
+from symcheck.terms.build import OO, TRUE, ShapeError, between, bind
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.operators import FUNCTION_CLASSES
 from symcheck.terms.shorthand import is_mirror_image
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import children, walk
 
 LINE, KERNEL_ALONE = Effort(12_000, 2), Effort(12_000, 0)
 AT_A_GLANCE = Effort(700, -1)
-QUICK = Effort(5_000, 1)
+QUICK, _WITH_INSTANCES = Effort(5_000, 1), Effort(1_500, 0)
 TURNED = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
 _MAX_FACTS, _LONGEST_QUOTED, _LONGEST_SOLVED = 12, 44, 36
+_MAX_TITLES = 2
 _TITLES = frozenset(lemma.title for lemma in LEMMAS.values())
 _LAWS = ("distributed", "iid", "independent", "minimiser")
 _OVER_INDICES = ("sum", "product", "diag", "column", "maximum")
@@ -46,6 +49,7 @@ class Setting:
         self.layout = Layout(in_order(goal, *facts))
         self._inner: dict[tuple[Term, ...], Setting] = {}
         self._values: dict[Term, Term] = {}
+        self.polished: dict[Term, Term] = {}
         self._proved: dict[tuple[Term, Effort], bool] = {}
 
     @cached_property
@@ -59,6 +63,18 @@ class Setting:
         mirrored = {p for part in walk(self.goal) if is_mirror_image(part) for p in children(part)}
         return frozenset(walk(self.goal)).difference(mirrored, *map(children, mirrored))
 
+    @cached_property
+    def _prover(self) -> Prover:
+        return _ready(self.deriver.prover)
+
+    @cached_property
+    def unnumbered(self) -> Setting:
+        """Without the facts that the proof has displayed, which makes each question cheaper."""
+        kept = [fact for fact in self.facts if fact in self.suppositions]
+        if len(kept) == len(self.facts):
+            return self
+        return Setting(self.goal, kept, self.names, self.labels, self.ranges)
+
     def tidied(self, term: Term) -> Term:
         return algebra.cleared_up(self.layout, term, self.own)
 
@@ -67,9 +83,16 @@ class Setting:
         return *self.ranges, *self.facts
 
     @cached_property
+    def suppositions(self) -> frozenset[Term]:
+        """What holds only at this place, or is a hypothesis: all but the numbered facts."""
+        return frozenset(f for f in self.known if not self.labels.get(f, "").startswith("("))
+
+    @cached_property
     def without_equations(self) -> Setting:
         """Where normal forms are equal only by algebra, and not by a hypothesis."""
-        kept = [f for f in self.facts if not any(is_op(p, "eq", *_LAWS) for p in walk(f))]
+        kept = [
+            f for f in self.unnumbered.facts if not any(is_op(p, "eq", *_LAWS) for p in walk(f))
+        ]
         return Setting(self.goal, kept, self.names, ranges=self.ranges)
 
     def knowing(self, *facts: Term, label: str = "") -> Setting:
@@ -84,7 +107,7 @@ class Setting:
 
     def proves(self, statement: Term, effort: Effort = LINE) -> bool:
         if (key := (statement, effort)) not in self._proved:
-            self._proved[key] = self.deriver.prover.prove(statement, effort) is not None
+            self._proved[key] = self._prover.prove(statement, effort) is not None
         return self._proved[key]
 
     def value(self, term: Term) -> Term:
@@ -104,7 +127,8 @@ class Setting:
         """A symbol whose name is not in use."""
         parts = walk(self.goal, *self.facts, *self.ranges, *self.names)
         taken = {plain_name(part.name) for part in parts if isinstance(part, Sym | Ref)}
-        return next((Sym(c, like.domain, like.shape) for c in choices if c not in taken), None)
+        free = (c for c in choices if c not in taken)
+        return next((Sym(c, like.domain, like.shape, like.lengths) for c in free), None)
 
     def everywhere(self, rule: Rule, term: Term) -> Term:
         """With a rule applied at each outermost place where it changes something."""
@@ -116,6 +140,11 @@ class Setting:
             if self.is_free(term.variables[0]):
                 return term
             inner = self.ranging(*between(term.variables[0], term.args[0], term.args[1], "le"))
+        elif is_op(term, *FUNCTION_CLASSES):
+            assert isinstance(term, Bind)
+            return bind(
+                term.op, term.variables, term.body, *(self.everywhere(rule, a) for a in term.args)
+            )
         elif isinstance(term, Bind):
             return term
         return mapped(term, lambda part: inner.everywhere(rule, part))
@@ -124,19 +153,21 @@ class Setting:
         """The facts and lemmas that a proved statement needs, or `otherwise` if it needs none."""
         needed = self.needed(statement)
         lemmas = sorted((self._trusts(statement, needed, QUICK) or frozenset()) & _TITLES)
-        return self.citing(needed, lemmas) or (otherwise,)
+        return self.citing(needed, lemmas[:_MAX_TITLES]) or (otherwise,)
 
     def _trusts(
         self, statement: Term, facts: Sequence[Term], effort: Effort
     ) -> frozenset[str] | None:
         """What a proof from these facts alone rests on; None if there is no proof."""
-        proof = Prover((*facts, *self.ranges)).prove(where_defined(statement), effort)
+        proof = _ready(Prover((*self.ranges, *facts))).prove(where_defined(statement), effort)
         return proof.trusts if proof else None
 
     def is_evident(self, statement: Term) -> bool:
         """Whether a reader may be left to see it: the quick procedures do, and if it takes the
         solver, it is short."""
         trusts = self._trusts(statement, self.facts, AT_A_GLANCE)
+        if trusts is None and any(variables for _, variables, _ in self.relations()):
+            trusts = self._trusts(statement, self.facts, _WITH_INSTANCES)
         return (
             trusts is not None
             and (not trusts or (length(statement) <= _LONGEST_SOLVED and len(statement.free) < 3))
@@ -147,6 +178,7 @@ class Setting:
         labels = [*dict.fromkeys(self.labels[fact] for fact in needed if fact in self.labels)]
         labels += lemmas
         quoted = [bare(fact) for fact in needed if fact not in self.labels]
+        quoted = [] if lemmas[1:] else quoted  # the margin has no room for both
         if sum(map(length, quoted)) > _LONGEST_QUOTED or any(
             is_op(q, "forall", "implies") for q in quoted
         ):
@@ -180,6 +212,13 @@ class Setting:
                 inner = inner.body
             if isinstance(inner, App) and inner.op in TURNED:
                 yield fact, tuple(variables), inner
+
+
+def _ready(prover: Prover) -> Prover:
+    """With its hypotheses read, so that a small effort is all spent on the question."""
+    with suppress(Stuck):
+        prover.scope.ask(lambda view: None, TRUE)
+    return prover
 
 
 def bare(fact: Term) -> Term:

@@ -21,8 +21,13 @@ from symcheck.terms.nodes import App, Term
 
 
 def _past_an_inverse(here: Setting, claim: Term) -> list[Passage]:
-    """M⁻¹V = VD⁻¹, from MV = VD."""
+    """M⁻¹ = N, from MN = I; and M⁻¹V = VD⁻¹, from MV = VD."""
     match claim:
+        case App("eq", (App("inv", (matrix,)), other)) if here.proves(claim):
+            chain = chains.equation(here, mul(matrix, other), apply("identity", matrix.shape[0]))
+            return (
+                [chain, say("A right inverse of a square matrix is its inverse.")] if chain else []
+            )
         case App("eq", (App("mul", (App("inv", (matrix,)), v)), App("mul", (same, undone)))) if (
             v == same
         ):
