@@ -132,7 +132,7 @@ class Writer:
     def _cases(self, here: Setting, claim: Term, nodes: Sequence[Inference]) -> list[Passage]:
         passages: list[Passage] = []
         for node in nodes:
-            case = polished(here, node.supposed[-1])
+            case, self._facts.last_lemma = polished(here, node.supposed[-1]), ()
             part = citations.is_readable(case) and self._part(here.knowing(case), claim, node)
             if not part:
                 return []

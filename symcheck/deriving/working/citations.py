@@ -21,6 +21,7 @@ from symcheck.deriving.working.passages import (
     references,
     relabelled,
     say,
+    words_of,
 )
 from symcheck.deriving.working.polishing import in_authors_words, neatened
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, TURNED, Setting, bare
@@ -243,6 +244,7 @@ def without_repeats(passages: Sequence[Passage]) -> list[Passage]:
         if later.statement == earlier.statement and earlier.supposing <= later.supposing:
             closing = say(f"This proves ({later.number}).")
             end = passages.index(closing) if closing in passages else start
+            start -= start > 0 and words_of(passages[start - 1])[:1] == ("Take any ",)
             rest = [*passages[:start], *passages[end + 1 :]]
             return without_repeats(
                 [relabelled(p, {later.number: f"({earlier.number})"}) for p in rest]

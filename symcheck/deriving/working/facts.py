@@ -38,6 +38,7 @@ class Facts:
         self._argue, self._argue_or_state, self._pending = argue, argue_or_state, pending
         self.last_number = 0
         self.last_lemma: object = None
+        """What the last citation said, so that the next may say "Likewise"; None before any."""
 
     def cite(self, here: Setting, nodes: Sequence[Inference]) -> tuple[list[Passage], Setting]:
         """The facts displayed and numbered, and the setting in which they go by those numbers."""
@@ -141,7 +142,7 @@ class Facts:
                     passages += [say("Here" if is_first else "Also,"), *chain]
             elif node.lemma == "some_member" and any(is_op(p, "abs") for p in visible(fact)):
                 continue  # |x| > t means that x > t or -x > t
-            elif given or (is_bare and _is_quotable(here, fact)):
+            elif given or (is_bare and (_is_quotable(here, fact) or _is_assumed(here, fact, used))):
                 quoted += [fact] * citations.is_readable(fact)
             else:
                 more, informed = self._cite_one(here, node)
@@ -156,6 +157,12 @@ def _label_gained(before: Setting, after: Setting) -> str | None:
 
 def _is_symmetry(fact: Term) -> bool:
     return any(is_op(side, "transpose") for side in children(fact))
+
+
+def _is_assumed(here: Setting, fact: Term, used: Sequence[Inference]) -> bool:
+    """Whether it is a hypothesis at some index."""
+    sources = (polished(here, each.statement) for each in used if each.rule == "instance")
+    return any(_sides(each) == _sides(fact) for each in sources)
 
 
 def _is_quotable(here: Setting, fact: Term) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symcheck.deriving import rules
 from symcheck.deriving.kinds import is_worked_out
-from symcheck.deriving.products import is_op, read
+from symcheck.deriving.products import is_op, length, read
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import SHORT, inference
 from symcheck.deriving.working.integrals import evaluation
@@ -40,7 +40,7 @@ def of_entropy(here: Setting, claim: Term) -> list[Passage]:
     (law,), x = children(as_written(left)), here.letter("xyuz", Sym("x"))
     if x is None or laws.row(law).is_discrete or laws.row(law).is_column:
         return []
-    weight = neatened(here, laws.formula(laws.row(law).density, law, x=x))
+    weight = _density(here, law, x)
     whole = neg(laws.over_support(law, x, mul(weight, apply("log", weight))))
     assert isinstance(claim, App)
     value = claim.args[1] if claim.op == "eq" else here.value(left)
@@ -48,6 +48,13 @@ def of_entropy(here: Setting, claim: Term) -> list[Passage]:
     last = chains.line(here, value, claim.op, (claim.args[1], "")) if claim.op != "eq" else None
     opening = Line("eq", whole, ("by the definition of entropy",))
     return [Chain(left, (opening, *lines, *filter(None, [last])))] if lines else []
+
+
+def _density(here: Setting, law: Term, x: Sym) -> Term:
+    """On the support."""
+    formula = neatened(here, laws.formula(laws.row(law).density, law, x=x))
+    inside = Setting(formula, (), ranges=laws.support(law, x, surely=True))
+    return min(formula, inside.value(formula), key=length)
 
 
 def _law_of(here: Setting, x: Sym, claim: Term) -> Term | None:
@@ -89,7 +96,7 @@ def _mean(here: Setting, law: Term, mean: App, value: Term) -> list[Passage]:
     if x is None or not isinstance(stated.subject, Sym):
         return []
     f = Lambda((x,), substitute(mean.args[0], {stated.subject: x}))
-    weight = neatened(here, laws.formula(kind.density, stated.law, x=x))
+    weight = _density(here, stated.law, x)
     low, high = laws.ends(stated.law)
     whole: Term = laws.over_support(stated.law, x, mul(f.body, weight))
     if kind.is_discrete and not (low.free or high.free or infinite_side(high)):

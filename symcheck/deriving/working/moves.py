@@ -239,7 +239,9 @@ def _backwards_by_facts(here: Setting, term: Term, kept: set[Term]) -> Iterator[
 def _limit_inside(term: Term, here: Setting) -> Term | None:
     """The limit of a sum or of a function's value, from those of its parts."""
     match term:
-        case Bind("limit", (x,), App(op, args), point) if op == "add" or op in FUNCTIONS:
+        case Bind("limit", (x,), App(op, args), point) if op in FUNCTIONS or (
+            op == "add" and any(is_op(each, *FUNCTIONS) for each in args)
+        ):
             return apply(op, *(bind("limit", x, a, *point) if x in a.free else a for a in args))
     return None
 

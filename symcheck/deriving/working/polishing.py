@@ -183,7 +183,14 @@ def in_authors_words(here: Setting, term: Term, *, solves: bool = False) -> Term
     """With each part that is equal to one of the theorem's own spelt alike: equal by algebra
     alone, or with `solves` by the known equations too."""
     plain = here if solves else here.without_equations
-    own = [*dict.fromkeys(filter(_is_value, visible(here.goal))), *here.names]
+    events = (as_written(p) for p in visible(here.goal) if is_op(as_written(p), "P"))
+    own = [
+        p
+        for each in (here.goal, *events)
+        for p in visible(each)
+        if _is_value(p) and not is_op(p, "P")
+    ]
+    own = [*dict.fromkeys(own), *here.names]
     own += [p for fact in here.facts for p in visible(fact) if _is_value(p) and p not in own]
 
     def visit(view: View, part: Term) -> Term:
@@ -195,6 +202,8 @@ def in_authors_words(here: Setting, term: Term, *, solves: bool = False) -> Term
                 is_fit = is_fit and _binders(part) <= _binders(each)
                 if is_fit and len(each.shape) == len(part.shape) and _form(view, each) == form:
                     return each
+        if isinstance(written := as_written(part), App) and written.op == "P":
+            return probability(visit(view, written.args[0]))
         if isinstance(part, Bind) and not is_op(part, "forall"):
             return part
         return mapped(part, partial(visit, view))

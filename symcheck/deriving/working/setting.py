@@ -25,7 +25,7 @@ LINE, KERNEL_ALONE = Effort(12_000, 2), Effort(12_000, 0)
 AT_A_GLANCE = Effort(700, -1)
 QUICK, _WITH_INSTANCES = Effort(5_000, 1), Effort(1_500, 0)
 TURNED = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq"}
-_MAX_FACTS, _LONGEST_QUOTED, _LONGEST_SOLVED = 12, 44, 36
+_MAX_FACTS, _LONGEST_QUOTED, _LONGEST_SOLVED = 12, 44, 40
 _MAX_TITLES = 2
 _TITLES = frozenset(lemma.title for lemma in LEMMAS.values())
 _LAWS = ("distributed", "iid", "independent", "minimiser")
@@ -164,13 +164,13 @@ class Setting:
 
     def is_evident(self, statement: Term) -> bool:
         """Whether a reader may be left to see it: the quick procedures do, and if it takes the
-        solver, it is short."""
+        solver, it is short and has few symbols."""
         trusts = self._trusts(statement, self.facts, AT_A_GLANCE)
         if trusts is None and any(variables for _, variables, _ in self.relations()):
             trusts = self._trusts(statement, self.facts, _WITH_INSTANCES)
         return (
             trusts is not None
-            and (not trusts or (length(statement) <= _LONGEST_SOLVED and len(statement.free) < 3))
+            and (not trusts or (length(statement) * len(statement.free) <= _LONGEST_SOLVED))
             and self.proves(statement)
         )
 

@@ -13,7 +13,8 @@ from symcheck.terms.traverse import substitute
 
 
 def tangents(sampler: Sampler, xs: Sequence[Sym], term: Term) -> Iterator[Term]:
-    """Homogeneous ones if the term is; then those that are affine in x or in x² at the centre."""
+    """Homogeneous ones if the term is; then at the centre those that are affine in every x, in
+    every x², or in one x."""
     here, n = Setting(term, ()), len(xs)
 
     def at(part: Term, point: Term) -> Term:
@@ -36,3 +37,6 @@ def tangents(sampler: Sampler, xs: Sequence[Sym], term: Term) -> Iterator[Term]:
             steps = (sub(power(x, number(p)), number(centre**p)) for x in xs)
             rates = (div(slope(x, point), number(p * centre ** (p - 1))) for x in xs)
             yield here.value(add(at(term, point), *map(mul, rates, steps)))
+        for x in (x for x in xs if {x} < term.free):
+            rate = here.value(bind("diff", x, term, point))
+            yield here.value(add(substitute(term, {x: point}), mul(rate, sub(x, point))))
