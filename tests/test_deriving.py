@@ -301,3 +301,12 @@ def test_textbook_formulas_are_tried_and_proved():
     assert answers == ["1/3", "P(A) + P(B) - P(A and B)", "1 - Phi(2)", "t**2/2"]
     assert regression.report.steps[0].derived == "U*Cov(V, U)"
     assert not_gaussian.verdict == "open"
+
+
+def test_a_mean_given_a_sequence_is_derived():
+    @theorem
+    def known_factor():
+        U, history = random(real("U")), random(real("H", size("n")))
+        show(E(history[1] * U, given=history) == ...)
+
+    assert known_factor.verdict == "proved"

@@ -8,6 +8,7 @@ from itertools import combinations
 from symcheck.deriving import algebra
 from symcheck.deriving.products import Layout, is_op
 from symcheck.deriving.rewriting import in_order, mapped, swapped
+from symcheck.search.attempt import leniently
 from symcheck.terms.build import (
     ONE,
     add,
@@ -29,7 +30,7 @@ _MAX_EVENTS = 4
 
 def guesses(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
     """With the values that the facts give put in."""
-    for guess in _formulas(term, facts):
+    for guess in leniently(_formulas(term, facts)):
         for fact in facts:
             is_value = is_op(fact, "eq") and not children(fact)[1].free
             guess = swapped(guess, *children(fact)) if is_value else guess

@@ -14,6 +14,7 @@ from symcheck import (
     Var,
     assume,
     convex,
+    diag,
     differentiable,
     distributed,
     dot,
@@ -21,6 +22,7 @@ from symcheck import (
     forall,
     function,
     grad,
+    independent,
     index,
     inv,
     invertible,
@@ -37,6 +39,7 @@ from symcheck import (
     show,
     size,
     smooth,
+    subgaussian,
     supremum,
     theorem,
     tr,
@@ -337,3 +340,30 @@ def test_wrong_weights_write_no_line(monkeypatch):
     right = squares._weights
     monkeypatch.setattr(squares, "_weights", lambda *a: {k: 2 * c for k, c in right(*a).items()})
     assert "regrouping" not in words(cubes)
+
+
+def test_ridge_moments_pass_the_inverse_through_the_singular_vectors():
+    @theorem
+    def ridge():
+        r = size("r")
+        U, V, s, i = matrix("U", n, r), matrix("V", p, r), positive("s", r), index("i", r)
+        assume(E(eps) == zeros(n, 1), U.T @ U == I(r), V.T @ V == I(r))
+        assume(X == U @ diag(s[i], i) @ V.T)
+        estimate = let("b", inv(X.T @ X + sigma * I(p)) @ X.T @ (X @ w + eps))
+        show(E((V.T @ estimate)[i]) == ...)
+
+    assert [p.number for p in passages(ridge) if isinstance(p, Cited)] == [1]
+    assert "multiply by the inverses" in words(ridge)
+
+
+def test_a_sum_of_bounded_values_is_sub_gaussian_in_two_steps():
+    @theorem
+    def average():
+        Y = random(real("Y", n))
+        assume(independent(Y), forall(j, (1, n), 0 <= Y[j] and Y[j] <= 1))
+        show(subgaussian(Sum(Y[j], (j, 1, n)) / n, var=1 / (4 * n)))
+
+    first, last = (p.statement for p in passages(average) if isinstance(p, Cited))
+    assert "var=1/4" in str(first)
+    assert "Hoeffding's lemma" in words(average)
+    assert last == average.step(None).links[0].statement

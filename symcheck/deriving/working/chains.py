@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
-
 from symcheck.deriving import algebra
 from symcheck.deriving.products import is_op, length, summands
 from symcheck.deriving.rewriting import visible
@@ -12,7 +9,8 @@ from symcheck.deriving.working import words
 from symcheck.deriving.working.moves import Proposal, proposals
 from symcheck.deriving.working.passages import Chain, Line, Words
 from symcheck.deriving.working.setting import AT_A_GLANCE, TURNED, Setting
-from symcheck.terms.build import ShapeError, apply
+from symcheck.search.attempt import leniently
+from symcheck.terms.build import apply
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.shorthand import as_written
@@ -89,7 +87,7 @@ def worked(here: Setting, start: Term, target: Term) -> list[Line]:
     while len(lines) < MAX_MOVES and not _is_alike(here, term, target):
         fresh = (
             line(here, term, "eq", each)
-            for each in _leniently(proposals(here, term, target))
+            for each in leniently(proposals(here, term, target))
             if each[0] not in seen and not any(_is_alike(here, each[0], old) for old in seen)
         )
         if (found := next(filter(None, fresh), None)) is None:
@@ -97,11 +95,6 @@ def worked(here: Setting, start: Term, target: Term) -> list[Line]:
         lines.append(found)
         seen.append(term := found.term)
     return lines[:_OPENING] if len(lines) == MAX_MOVES else lines  # it went round in circles
-
-
-def _leniently(items: Iterator[Proposal]) -> Iterator[Proposal]:
-    with suppress(ShapeError):
-        yield from items
 
 
 def _opened_up(here: Setting, term: Term) -> list[Line]:

@@ -199,7 +199,7 @@ def in_authors_words(here: Setting, term: Term, *, solves: bool = False) -> Term
         if _is_value(part) and (form := _form(view, part)) is not None:
             for each in own:
                 is_fit = each.free and length(each) <= length(part) + _LONGER_BY
-                is_fit = is_fit and _binders(part) <= _binders(each)
+                is_fit = is_fit and (solves or _binders(part) <= _binders(each))
                 if is_fit and len(each.shape) == len(part.shape) and _form(view, each) == form:
                     return each
         if isinstance(written := as_written(part), App) and written.op == "P":
