@@ -67,6 +67,9 @@ U ~ Uniform(-pi, pi) |- E(U**2) == pi**2/{3 | 2}
 U ~ Gamma_rate(s, t); V ~ Poisson(2*U) @ U |- E(U, V) == (s + V)/(t + {2 | 1})
 iid(Us); Pr(Us[1] == 1) == a; Pr(Us[1] == 3) == 2*a; Pr(Us[1] == 0) == 1 - 3*a |- E(Sum(Us[j], (j, 1, n))) == {7 | 3}*n*a
 U ~ Binomial(n, a) |- Pr(U {>= | >} m) == Sum(binomial(n, j)*a**j*(1 - a)**(n - j), (j, m, n))
+U ~ Binomial(200, 12/25) |- Pr(U {> | >=} 100) < 0.27
+U ~ Poisson(625) |- Pr(U {< | <=} 600) < 0.16
+U ~ Geometric_start(1/2, 1); V ~ Geometric_start(1/2, 1); independent(U, V) |- Pr(U < V) == 1/{3 | 2}
 Pr(U <= c) == {1/2 | 1/4} |- E(Abs(U - c)) <= E(Abs(U - a))
 True |- KL(Uniform(0, s), Uniform(0, {s + t | t})) >= 0
 True |- entropy(Bernoulli(1/(1 + {s | q}))) == log(1 + {s | q}) - {s | q}*log({s | q})/(1 + {s | q})

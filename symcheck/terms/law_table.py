@@ -46,6 +46,8 @@ class Law(Spelling):
     is_column: bool = False
     cdf: str = ""
     """From the lower end of the support to the upper."""
+    long_cdf: str = ""
+    """The same without a sum, for numbers at which that would have many terms."""
     entropy: str = ""
     """By default, the sum or integral that defines it."""
     divergence: str = ""
@@ -183,6 +185,7 @@ LAWS: dict[str, Law] = {
         latex=r"\operatorname{Binomial}", tails="light", ends=("0", "n"), is_discrete=True,
         density="gamma(n + 1)/(gamma(x + 1)*gamma(n - x + 1))*p**x*(1 - p)**(n - x)",
         cdf="sum(binomial(n, j)*p**j*(1 - p)**(n - j), j, 0, floor(x))",
+        long_cdf="betainc(1 - p, n - floor(x), floor(x) + 1)",
         mean="n*p", variance="n*p*(1 - p)", sizes=("n",),
         entropy=f"n*({_COIN})"
         " - sum(binomial(n, j)*p**j*(1 - p)**(n - j)*log(binomial(n, j)), j, 0, floor(n))",
@@ -193,6 +196,7 @@ LAWS: dict[str, Law] = {
         parameters="m", range="m > 0", latex=r"\operatorname{Poisson}", tails="light",
         ends=("0", "oo()"), is_discrete=True, density="m**x*exp(-m)/gamma(x + 1)",
         cdf="exp(-m)*sum(m**j/factorial(j), j, 0, floor(x))",
+        long_cdf="1 - gammainc(m, floor(x) + 1)",
         mean="m", variance="m", sizes=("m", "1"),
         entropy="m*(1 - log(m)) + exp(-m)*sum(m**j*log(factorial(j))/factorial(j), j, 0, oo())",
         divergence="m*log(m/m2) + m2 - m", statistics=("x",), generating="exp(m*(exp(t) - 1))",

@@ -29,10 +29,12 @@ from symcheck.terms.build import (
 from symcheck.terms.definedness import same_sizes
 from symcheck.terms.derivative import derivative
 from symcheck.terms.law_table import ALIASES, LAWS, SPELLINGS, Law
-from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.shorthand import law_quantity
 from symcheck.terms.templates import filled, law_formula
-from symcheck.terms.traverse import children, renamed
+from symcheck.terms.traverse import children, renamed, walk
+
+_MAX_TERMS = 30
 
 
 def standard(law: Term) -> App:
@@ -123,7 +125,9 @@ def cdf(law: Term, x: Term, inside: str = "", beyond: tuple[Term, Term] = (ZERO,
     kind, x, (low, high) = row(law), scalar(x), ends(law)
     if kind.is_column:
         raise ShapeError(f"cdf is for the law of a scalar, and {law} is that of a column")
-    value = formula(inside or kind.cdf, law, x=x)
+    sizes = (part.value for part in walk(x, *standard(law).args[:1]) if isinstance(part, Num))
+    is_long = kind.long_cdf and not (x.free or law.free) and max(sizes, default=0) > _MAX_TERMS
+    value = formula(inside or (kind.long_cdf if is_long else kind.cdf), law, x=x)
     if not infinite_side(high):
         value = apply("piecewise", apply("lt", x, high), value, beyond[1])
     if not infinite_side(low):

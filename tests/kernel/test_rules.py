@@ -182,7 +182,7 @@ def test_a_condition_does_not_outlive_its_scope():
         ("s**(-10**6) > 0", 6000),
         ("(10**400)**(20001/2) > 0", 6000),
         ("(A**100)**2 == A**100*A**100", 6000),
-        ("independent(Us), n > 7 |- E(Us[1]*Us[2]*Us[3]*Us[4]*Us[5]*Us[6]*Us[7]) == 0", 6000),
+        ("independent(Us), n > 7 |- E(Us[1]*Us[2]*Us[3]*Us[4]*Us[5]*Us[6]*Us[n]) == 0", 6000),
     ],
 )
 def test_work_that_is_too_large_is_stuck_and_says_so(text, steps):

@@ -27,7 +27,7 @@ MAX_SOURCES = 3
 _BOXES = (160, 240, 160)
 """For one source, two and three."""
 _BOX_COST = 6
-_TAIL = 1e-9
+_TAIL = fmpq(1, 10**9)
 
 Side: TypeAlias = tuple[fmpq, fmpq]
 """A part of (0, 1), which an `_Axis` stretches over a support."""
@@ -99,7 +99,7 @@ def enclosure(
 
     add(tuple(axis.core() for axis in axes))
     for _ in range(_BOXES[len(sources) - 1] // 2):
-        if not boxes or -boxes[0].certainty < _TAIL:
+        if not boxes or -boxes[0].certainty < float(_TAIL):
             break
         sides = heapq.heappop(boxes).sides
         widths = [

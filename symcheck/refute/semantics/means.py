@@ -186,6 +186,10 @@ def without_constant_factors(at: Interpreter, slope: Bind) -> Term:
     """A derivative of log density(law, X), less the factors that the variable is not in."""
     (x,) = slope.variables
     match unfolded(slope.body):
+        case Bind("sum", (j,), body, ends) if x not in add(j, *ends).free and not any(
+            j in arg.free for arg in slope.args
+        ):
+            return bind("sum", j, bind(slope.op, x, body, *slope.args), *ends)
         case App("log", (Ref() as quantity,)) if is_law_quantity(quantity):
             written = as_written(quantity)
             if isinstance(written, App) and written.op == "density":
