@@ -158,11 +158,12 @@ def test_a_long_check_blocks_nothing_and_is_killed_by_the_next_change(editor):
     assert not any(map(is_running, workers))
 
 
-def test_a_slip_in_a_number_is_found_before_the_text_above_it_is_checked(editor):
+@pytest.mark.parametrize("slip", ["$2 + 2 = 5$", "$g = (x + 1)^2 = x^2 - 2x + 1$"])
+def test_a_slip_is_found_before_the_text_above_it_is_checked(editor, slip):
     text = "".join(f"\\[ f = (x + {n})^2 = x^2 + {2 * n} x + {n * n} \\]\n\n" for n in range(5000))
     editor.write("untitled:far", "$1 + 1 = 3$\n\n" + text)
     editor.diagnostics("untitled:far", until=bool)
-    editor.write("untitled:far", "$1 + 1 = 3$\n\n" + text + "$2 + 2 = 5$")
+    editor.write("untitled:far", "$1 + 1 = 3$\n\n" + text + slip)
     assert [each["range"]["start"]["line"] for each in editor.diagnostics("untitled:far")] == [
         0,
         10002,

@@ -22,7 +22,8 @@ from symcheck.documents.files.source import Syntax
 from symcheck.settings import project_root
 
 _SECONDS_PER_UPDATE = 0.1
-_NEAR = 500
+_NEAR, _BACKGROUND = 500, 1_500
+"""In characters: what is judged first, and how much text above that gives it facts."""
 
 
 class Job(NamedTuple):
@@ -44,7 +45,7 @@ class Update(NamedTuple):
 
 
 def updates(job: Job) -> Iterator[Update]:
-    """First the numbers near the last edit, with the macros of the last check; then the whole."""
+    """First what is near the last edit, with the macros of the last check; then the whole."""
     os.chdir(job.workspace)
     root = project_root(job.path)
     settings = load_settings(root)
@@ -55,10 +56,7 @@ def updates(job: Job) -> Iterator[Update]:
     library = Library(project, [job.path], job.syntax)
     library.piped.update({path: text.encode(errors="replace") for path, text in job.texts.items()})
     if job.visit:
-        focus = Span(job.last_edit.start - _NEAR, job.last_edit.end + _NEAR)
-        parts = [part._replace(focus=focus, on_names=[]) for part in library.open(job.visit)]
-        numbers = _marks(library, parts, job.visit, settings._replace(algebra=False))
-        yield Update([m for m in numbers if m.verdict != "skipped" or m.code == "ignored"])
+        yield from _near_the_edit(library, job.visit, job.last_edit, settings)
     visit = next(visit for visit in plan(library) if visit.path == job.path)
     yield Update([], visit=visit)
     marks, sent, due = list[Mark](), 0, time.monotonic() + _SECONDS_PER_UPDATE
@@ -70,6 +68,22 @@ def updates(job: Job) -> Iterator[Update]:
     if fault := library.faults.get(job.path):
         marks.append(_problem(job.texts[job.path], fault))
     yield Update(marks, is_last=True)
+
+
+def _near_the_edit(
+    library: Library, visit: Visit, edit: Span, settings: Settings
+) -> Iterator[Update]:
+    """The numbers, and then the algebra. The check of the whole may overrule the latter."""
+    parts, start = library.open(visit), edit.start - _NEAR
+    for has_algebra in dict.fromkeys((False, settings.algebra)):
+        focus = Span(start - _BACKGROUND * has_algebra, edit.end + _NEAR)
+        near = [
+            part._replace(focus=focus, on_names=[c for c in part.on_names if c.verb != "prove"])
+            for part in parts
+        ]
+        marks = _marks(library, near, visit, settings._replace(algebra=has_algebra))
+        judged = (m for m in marks if m.verdict != "skipped" or m.code == "ignored")
+        yield Update([mark for mark in judged if mark.span.end >= start])
 
 
 def _marks(library: Library, parts: list[Part], visit: Visit, settings: Settings) -> Iterator[Mark]:
