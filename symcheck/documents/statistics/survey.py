@@ -71,7 +71,7 @@ def with_statistics(
 ) -> Iterator[Judged]:
     """The claims of a part's formulas, then its own. `macros` are those at the part's start.
 
-    A skipped relation is left out where a statistical claim covers it.
+    A skipped relation is left out where a statistical claim covers it, unless it is a step.
     """
     with ctx.workprec(_PRECISION):
         own = sorted(_surveyed(part, macros), key=lambda judged: judged[0].span)
@@ -81,9 +81,10 @@ def with_statistics(
     for claim, formula in formulas:
         index = bisect_right(starts, claim.sign) - 1
         if index >= 0 and claim.sign < ends[index]:
-            if claim.ruling.verdict == "skipped":
+            if claim.ruling.verdict != "skipped":
+                settled[claim.span.end] = claim.ruling.verdict
+            elif not claim.is_step:
                 continue
-            settled[claim.span.end] = claim.ruling.verdict
         yield claim, formula
     for claim, formula in own:
         verdict = settled.get(claim.span.end)

@@ -11,10 +11,11 @@ from itertools import zip_longest
 
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.judging.comparison import Comparison
-from symcheck.documents.algebra.judging.edits import Edit
+from symcheck.documents.algebra.judging.edits import Edit, Place
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
+from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, walk
 from symcheck.documents.words import wording
 
@@ -92,12 +93,21 @@ def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> boo
         return False
     if edit.kind in _LOST_NAMES:
         return True  # The letter may be 1.
+    if edit.kind == "square" and not is_evident and _may_be_idempotent(edit.place):
+        return True
     origins = (rule.line for rule in way.used if rule.line and not rule.line.is_stated)
     if all(each.formula == link.line.formula for each in origins):
         return False
     # A fact from another formula may be about another case, or fit by chance after a bold edit.
     is_safe = is_evident or (link.role == "step" and edit.kind != "factor")
     return edit.kind == "letter" or not is_safe
+
+
+def _may_be_idempotent(place: Place) -> bool:
+    """Whether it is a projection or an indicator, for all that the form shows."""
+    base = place.node.args[0] if place.node.op == "pow" else place.node
+    is_random = place.parent is not None and place.parent.op in MEANS
+    return base.op == "name" and (is_random or (is_capital(base) and not base.args))
 
 
 def _may_be_misread(link: Link) -> bool:

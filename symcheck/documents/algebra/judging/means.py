@@ -90,6 +90,8 @@ class Means:
         symbols = self._ordered([s for s in body.free if s.is_random], given)
         held = (v for s, v in bound.items() if s in term.free and s not in symbols)
         key = (term, *(v if isinstance(v, float) else v.tobytes() for v in held))
+        if self._known.get(key, 0) is None:
+            raise ArithmeticError  # A law's parameter is given through this very mean.
         if key not in self._known:
             drawn = [s for s in symbols if "distributed" in self._said.get(s, ())]
             members = {part for part in walk(body) if getattr(part, "op", "") == "item"}
@@ -98,7 +100,12 @@ class Means:
             is_exact = is_single and _degree(body, drawn[0]) > 2
             sequences: dict[Sym, Value] = {s: _Members() for s in symbols if s.lengths}
             singles = [symbol for symbol in symbols if not symbol.lengths]
-            self._known[key] = self._average(body, singles, sequences, is_exact)
+            self._known[key] = None
+            try:
+                value = self._average(body, singles, sequences, is_exact)
+            finally:
+                del self._known[key]
+            self._known[key] = value
         return self._known[key]
 
     def _ordered(self, symbols: Sequence[Sym], given: Sequence[Term]) -> list[Sym]:

@@ -185,10 +185,9 @@ def _outermost_names(node: Node) -> list[Node]:
 
 def _reached(variable: Node, dependence: dict[Node, list[Node]]) -> set[Node]:
     """The names in a variable, and all that these vary with."""
-    return set(variable.free).union(
-        *(
-            _reached(other, dependence)
-            for name in variable.free
-            for other in dependence.get(name, ())
-        )
-    )
+    found, waiting = set[Node](), [variable]
+    while waiting:
+        new = waiting.pop().free - found
+        found |= new
+        waiting += (other for name in new for other in dependence.get(name, ()))
+    return found
