@@ -24,6 +24,9 @@ DOTS = [
     r"(a + b)^2 \\ &= \cdots \\ &= a^2 <+|-> 2ab + b^2",
     r"\sum_{i \in \{1, <2|3>, \dots, n\}} 2 x_i &= 2 \sum_{i=1}^n x_i",
     r"\sum_{i=1,\dots,n} 2 x_i &= 2 \sum_{i=<1|0>}^n x_i",
+    r"c (a + b^2 + \sin a + \cdots) &= c a <+|-> c b^2 + c \sin a + \cdots",
+    r"f(x + h) &= f(x) + h f'(x) + \frac{h^2}{<2|3>} f''(x) + \dots",
+    r"\sqrt{1 + t} &= 1 + \frac{t}{2} <-|+> \frac{t^2}{8} + \dots",
 ]
 SUMS_AND_INTEGRALS = [
     r"\sum_{k=2}^\infty k a_k x^{k-2} &= \sum_{k=<0|1>}^\infty (k + 2) a_{k+2} x^k",
@@ -43,6 +46,7 @@ SUMS_AND_INTEGRALS = [
     r"\int_0^a 2 x f(x^2) dx &= \int_0^{<a^2|a>} f(u) du",
     r"\int_P^\infty f(t) dt &= \int_<0|P>^\infty f(t + P) dt",
     r"\int_0^\infty f(-x) dx &= \int_<{-\infty}^0|0^\infty> f(u) du",
+    r"\int_0^a f(y) (c \, dy) &= <c|a> \int_0^a f(y) dy",
 ]
 CALCULUS = [
     r"\frac{d}{dx} \int_0^{x^2} f(t) dt &= <2x|> f(x^2)",
@@ -100,6 +104,7 @@ LAYOUT = [
     r"u.left.size + u.left.size &= 2 u.<left|right>.size",
     r"h[k] + h[k + 1] + h[k] &= <2 h[k] + h[k + 1]|h[3k + 1]>",
     r"\parbox{60pt}{$a(b + c)$} &= ab <+|-> ac",
+    r"1,500 a + a &= 1,<501|500> a",
 ]
 GUESSES = [
     r"k C_n^k &= \frac{n!}{(k <-|+> 1)! (n - k)!}",

@@ -11,13 +11,11 @@ import re
 import unicodedata
 
 from symcheck.documents.claims import Skip
-from symcheck.documents.maths import notation
+from symcheck.documents.maths import lookahead, notation
 from symcheck.documents.maths.notation import BRACKETS, OPERATORS, RELATIONS, SYNONYMS
 from symcheck.documents.maths.tokens import (
     GROUP,
     MAX_NESTING,
-    THIN_SPACE,
-    WIDE_SPACE,
     Token,
     descend,
     spelling,
@@ -33,9 +31,7 @@ DOUBT = "?doubt"
 
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _CLOSERS = frozenset((")", "]", r"\}", r"\rfloor", r"\rceil", r"\rangle"))
-_POINTS = {"pt": 1, "mm": 2.85, "cm": 28.5, "em": 10, "ex": 4.3, "mu": 0.55, "in": 72.3}
 _SKIPS = frozenset((r"\hspace", r"\mspace", r"\hskip", r"\mskip", r"\kern", r"\mkern"))
-_LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+))(pt|mm|cm|em|ex|mu|in)")
 _NEGATED = {"=": "≠", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _SPECIAL = frozenset(
     (
@@ -139,7 +135,8 @@ class _Level:
                 self.pending[-1].text = r"\langle" if self._next_is("<") else r"\rangle"
             if self._next_is("."):
                 self.pending.pop()
-                self._evaluating_bracket(token)
+                if token.text == r"\left" and all(self.done[k].text != "[" for k in self.open):
+                    lookahead.mark_evaluation(self.pending)
             elif self.pending and not self.pending[-1].gap:
                 self.pending[-1].start = token.start
         elif text in notation.SPACES:
@@ -157,18 +154,6 @@ class _Level:
         else:
             self._other(token)
 
-    def _evaluating_bracket(self, size: Token) -> None:
-        r"""Make a bar of the bracket that closes `\left. F \right]_a^b`."""
-        depth = 1 if size.text == r"\left" else 0
-        for index in range(len(self.pending) - 1, 1, -1):
-            depth += {r"\left": 1, r"\right": -1}.get(self.pending[index].text, 0)
-            if not depth:
-                script, closer, right = self.pending[index - 2 : index + 1]
-                if (right.text, closer.text) == (r"\right", "]") and script.text in "_^":
-                    is_split = any(self.done[k].text == "[" for k in self.open)
-                    closer.text = "]" if is_split else "|"
-                return
-
     def _skip_overlay(self, command: Token) -> None:
         """Drop beamer's `<2->`. What `\\only` shows may stand in for its neighbour."""
         while self.pending and not self.pending.pop().text.endswith(">"):
@@ -178,7 +163,7 @@ class _Level:
 
     def _other(self, token: Token) -> None:
         if token.text in _SKIPS:
-            self.gap += _width(self._length(token))
+            self.gap += lookahead.take_space(self.pending, token)
             return
         if token.text in notation.ABBREVIATIONS:
             self._put_back(notation.ABBREVIATIONS[token.text], token)
@@ -187,7 +172,7 @@ class _Level:
             take_option(self.pending)
             note = self._inside(take_argument(self.pending, token).contents)
             _annotate(token, notation.LABELLED_SIGNS[token.text], _group(note, token))
-        elif token.text == r"\\" and self._has_escaped_braces():
+        elif token.text == r"\\" and lookahead.has_escaped_braces(self.pending):
             group = self.pending.pop()
             closer = Token(r"\}", group.contents[-1].start, group.end)
             self.pending += (closer, *group.contents[-2::-1])
@@ -204,24 +189,6 @@ class _Level:
             elif following in RELATIONS:
                 token.text, token.end = _NEGATED.get(following, "≉"), self.pending.pop().end
         self._emit(token)
-
-    def _length(self, command: Token) -> str:
-        """The argument of `\\hspace`, or the number and unit after `\\hskip`."""
-        if self._next_is("*"):
-            self.pending.pop()
-        for count in range(3, 8) if not self._next_is(GROUP) else ():
-            length = "".join(token.text for token in self.pending[: -count - 1 : -1])
-            if _LENGTH.fullmatch(length):
-                del self.pending[-count:]
-                return length
-        return spelling(take_argument(self.pending, command).contents)
-
-    def _has_escaped_braces(self) -> bool:
-        r"""Whether the `\\` just taken begins `\\{ … \\}`, as Markdown wants `\{ … \}` typed."""
-        if not self._next_is(GROUP) or self.pending[-1].gap:
-            return False
-        group = self.pending[-1]
-        return any(last.text == r"\\" and last.end + 1 == group.end for last in group.contents[-1:])
 
     def _put_back(self, latex: str, place: Token) -> None:
         tokens = tokenize(latex)
@@ -411,13 +378,6 @@ def _annotate(token: Token, sign: str, note: Token) -> None:
     if sign in RELATIONS:
         sign = "≟" if re.search(r"[?!]|mod", words) else ":=" if is_naming else sign
     token.text, token.note, token.inner = sign, note, None
-
-
-def _width(length: str) -> int:
-    """A space of an em or more is wide, and so is one whose length is not plain."""
-    match = _LENGTH.fullmatch(length.replace(" ", ""))
-    is_thin = match is not None and float(match[1]) * _POINTS[match[2]] < _POINTS["em"] * 0.8
-    return THIN_SPACE if is_thin else WIDE_SPACE
 
 
 def doubt(place: Token) -> Token:

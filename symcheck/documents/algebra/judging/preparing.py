@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from symcheck.documents.algebra.facts.calculus_rules import one_limit
 from symcheck.documents.algebra.facts.changes_of_variable import reindexed
+from symcheck.documents.algebra.facts.conventions import Convention
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
-from symcheck.documents.algebra.judging.comparison import Comparison
+from symcheck.documents.algebra.judging.comparison import Application, Comparison
 from symcheck.documents.algebra.meaning.laws import is_probability
+from symcheck.documents.algebra.parsing.dots import TAIL
 from symcheck.documents.algebra.syntax import (
     INFINITY,
     ONE,
@@ -26,6 +29,7 @@ from symcheck.documents.algebra.syntax import (
 from symcheck.documents.claims import Skip
 
 _ORDER_SYMBOLS = ("O", "o", r"\mathcal O")
+_ROUGH = ("abs", "max", "min", "floor", "ceil")
 _SMALL = ("h", "x", "t", "z", "u", r"\epsilon", r"\delta", r"\eta")
 
 
@@ -202,7 +206,7 @@ def expanded(scope: Scope, left: Node, right: Node) -> Iterator[Comparison]:
     if variable is None or any(other != variable or k < order for other, k in orders):
         return
     for node in walk(left, right):
-        is_rough = node.text in ("abs", "max", "min", "floor", "ceil") or node.op == "norm"
+        is_rough = node.text in _ROUGH or node.op == "norm"
         if (
             is_rough
             and variable in node.free
@@ -249,12 +253,28 @@ def claims(scope: Scope, link: int, left: Node, right: Node) -> list[Comparison]
     if INFINITY in walk(left, right) and not (written.general and written.general.holds):
         shifted = (Comparison(scope, "eq", *sides) for sides in reindexed(left, right))
         written = next((each for each in shifted if each.general and each.general.holds), written)
-    return [*expanded(scope, left, right)] or [written, *_sufficient(scope, left, right)]
+    sufficient = (each for each in _sufficient(scope, left, right) if each.holds)
+    return [*expanded(scope, left, right)] or [written, *sufficient]
 
 
 def _sufficient(scope: Scope, left: Node, right: Node) -> Iterator[Comparison]:
-    """That the bodies of two like limits are equal, unless they are not, which shows nothing."""
+    """What would carry an equation, though its failure shows nothing: that the bodies of two like
+    limits are equal, or that the terms before closing dots are a Taylor polynomial."""
     ours, theirs = one_limit(left), one_limit(right)
     if ours and theirs and (ours.text, ours.args[1:]) == (theirs.text, theirs.args[1:]):
-        bodies = Comparison(scope, "eq", ours.args[0], theirs.args[0])
-        yield from [bodies] * bool(bodies.holds)
+        yield Comparison(scope, "eq", ours.args[0], theirs.args[0])
+    tail = terms_of(right)[-1]
+    if TAIL not in tail.args or _is_rough(left, right) or TAIL in walk(left):
+        return
+    shown = combined("add", terms_of(right)[:-1])
+    for power in walk(tail):
+        if power.op == "pow" and is_plain(power.args[0]) and power.args[1].text in ("2", "3"):
+            variable, degree = power.args[0], int(power.args[1].text)
+            taylor = partial(_taylor, variable=variable, order=degree + 1)
+            wording = f"the terms shown as an expansion in {variable}"
+            stated = Application(Convention(wording, lambda _: None, is_guess=True))
+            yield Comparison(scope, "eq", left, shown, taylor).with_sides(left, shown, stated)
+
+
+def _is_rough(*sides: Node) -> bool:
+    return any(node.text in _ROUGH or node.op == "norm" for node in walk(*sides))

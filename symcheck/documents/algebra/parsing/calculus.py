@@ -29,6 +29,7 @@ from symcheck.documents.algebra.syntax import (
     walk,
 )
 from symcheck.documents.maths.notation import RELATIONS, SIGNS
+from symcheck.documents.maths.structure import TEXT
 from symcheck.documents.maths.tokens import Token
 
 if TYPE_CHECKING:
@@ -206,9 +207,19 @@ def _differential(tokens: list[Token], index: int) -> int:
     return end - index + (is_measure and end < len(tokens) and tokens[end].text == "()")
 
 
+def _opened(token: Token) -> list[Token]:
+    """The factors in a bracket such as `(2 dy)`, which ends in a differential, or the token."""
+    if token.text != "()" or not any(part.text in ("d", TEXT) for part in token.inner or ()):
+        return [token]
+    inner = lexed(token.inner or [])
+    is_product = all(part.text not in SIGNS and word_of(part) != "int" for part in inner)
+    is_closing = len(inner) > 2 and _differential(inner, len(inner) - 2) == 2
+    return inner if is_product and is_closing and inner[-1].text == LETTER else [token]
+
+
 def integral(parser: Parser, stream: Stream) -> Node:
     token, (below, above) = stream.take(), stream.scripts()
-    rest = _with_split_differentials(stream.rest)
+    rest = _with_split_differentials([part for each in stream.rest for part in _opened(each)])
     stream.tokens[stream.position : -3] = rest
     stream.seek(stream.position)
     inner, places, index = 0, [], 0

@@ -27,8 +27,9 @@ from symcheck.documents.algebra.syntax import (
 )
 
 DOTS = Node("opaque", "…")
-LEFT_OUT = "terms are left out"
+TAIL = Node("opaque", "… tail")
 
+_LEFT_OUT = "terms are left out"
 _MAX_SHOWN, _MAX_FACTORS = 6, 6
 _MINUS_ONE = negated(ONE)
 _LENGTHS = frozenset("nNTmMKdp")
@@ -47,7 +48,8 @@ class _Counter(NamedTuple):
 def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
     """The parts of an `add` or a `mul`, with each run around dots as one big operator.
 
-    Where no pattern shows, the dots are an unknown function of all the parts.
+    Where no pattern shows, the dots are an unknown function of all the parts, or at the end of a
+    sum an unknown multiple of the last term.
     """
     while places := [k for k, part in enumerate(parts) if _unsigned(part) == DOTS]:
         place = places[0]
@@ -59,9 +61,11 @@ def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
                 parts[place - shown : place + ending + 1] = [Node(*run, start, end)]
                 break
         else:
-            choices.caveat = LEFT_OUT
+            choices.caveat = _LEFT_OUT
             others = tuple(part for part in parts if _unsigned(part) != DOTS)
-            parts[place] = Node("opaque", f"… {op}", others, parts[place].start, parts[place].end)
+            is_tail = op == "add" and 1 < place == len(parts) - 1
+            kind = ("mul", "…", (TAIL, before[-1])) if is_tail else ("opaque", f"… {op}", others)
+            parts[place] = Node(*kind, parts[place].start, parts[place].end)
     return parts
 
 
@@ -119,7 +123,7 @@ def _run(
     else:
         return None
     if not (counters and after and (are_subscripts or len(before) > 1)):
-        choices.caveat = LEFT_OUT
+        choices.caveat = _LEFT_OUT
     body = negated(template) if signs[0] else template
     return "sum" if op == "add" else "prod", "bounds", (body, index, *ends)
 

@@ -28,6 +28,7 @@ from symcheck.documents.algebra.parsing.lexing import (
     word_of,
 )
 from symcheck.documents.algebra.parsing.stream import Choices, Stream, Unreadable
+from symcheck.documents.algebra.parsing.tidying import BRACKET_HALVES, balanced, trimmed
 from symcheck.documents.algebra.parsing.vocabulary import COMPARISONS, MARKS, SET_OPERATORS
 from symcheck.documents.algebra.syntax import (
     BOLD,
@@ -45,13 +46,10 @@ from symcheck.documents.maths.macros import UNKNOWN_VALUE
 from symcheck.documents.maths.notation import DECORATIONS, PRODUCTS, SIGNS
 from symcheck.documents.maths.numerals import MAX_DIGITS
 from symcheck.documents.maths.structure import DOUBT, environment_name
-from symcheck.documents.maths.tokens import GROUP, TYPED_SPACE, Token, spelling
+from symcheck.documents.maths.tokens import GROUP, Token, spelling
 
 _ENDS_PRODUCT = frozenset((END.text, *SIGNS, *MARKS, *COMPARISONS, *SET_OPERATORS))
 _JOINS_FACTORS = PRODUCTS | vocabulary.OTHER_PRODUCTS
-_OPENERS = {"(": "()", "[": "[]", r"\{": r"\{\}"}
-_BRACKET_HALVES = frozenset((*_OPENERS, ")", "]", r"\}"))
-_REMARKS = ("(", "by ", "since ", "using ", "because ", "from ")
 _ENCLOSURES = {"||": "abs", r"\lfloor\rfloor": "floor", r"\lceil\rceil": "ceil"}
 
 
@@ -65,9 +63,7 @@ class Parser:
     def member(self, tokens: list[Token]) -> Node:
         if any(token.text == DOUBT for token in tokens):
             self.choices.caveat = "the layout leaves open what belongs to this formula"
-        found = lexed(tokens)
-        while found and (found[-1].text in (".", ",", ";") or _is_remark(found)):
-            found.pop()
+        found = trimmed(tokens)
         node = self.level(found, is_lexed=True)
         if node.op in ("list", "relation") and len(found) > 1:
             self.choices.caveat = "this side is a list"
@@ -81,9 +77,9 @@ class Parser:
 
     def _level(self, tokens: list[Token], is_lexed: bool) -> Node:
         stream = Stream(tokens, is_lexed)
-        if any(token.text in _BRACKET_HALVES for token in stream.tokens):
+        if any(token.text in BRACKET_HALVES for token in stream.tokens):
             self.choices.caveat = "the brackets do not match"
-            stream = Stream(_balanced(stream.rest), is_lexed=True)
+            stream = Stream(balanced(stream.rest), is_lexed=True)
         if stream.next is END:
             return NOTHING
         if stream.ahead(1) is END and stream.next.text in vocabulary.SYMBOLS:
@@ -410,26 +406,3 @@ def _is_unknown_command(node: Node) -> bool:
 
 def _is_numeric(fraction: Token) -> bool:
     return all(spelling(part.contents).isdigit() for part in fraction.inner or ())
-
-
-def _is_remark(tokens: list[Token]) -> bool:
-    """Whether the last token is a reason in words, such as "(by linearity)"."""
-    last = tokens[-1]
-    inner = lexed(last.inner or []) if last.text in ("()", "[]") else []
-    is_words = any(t.text == PHRASE and word_of(t).startswith(_REMARKS) for t in (last, *inner[:1]))
-    is_apart = last.gap > TYPED_SPACE and last.text == "()"
-    is_proviso = is_apart and any(t.text in COMPARISONS or t.text == PHRASE for t in inner)
-    is_proviso &= len(tokens) > 1 and (tokens[-2].text not in (LETTER, WORD, "_") or last.gap > 3)
-    return (is_words or is_proviso) and len(tokens) > 1 and tokens[-2].text not in SIGNS | PRODUCTS
-
-
-def _balanced(tokens: list[Token]) -> list[Token]:
-    """With each bracket that is left open closed at the end, and each stray closer dropped."""
-    found: list[Token] = []
-    for token in reversed(tokens):
-        if token.text in _OPENERS:
-            end = found[0].end if found else token.end
-            found = [Token(_OPENERS[token.text], token.start, end, token.gap, found[::-1])]
-        elif token.text not in _BRACKET_HALVES:
-            found.append(token)
-    return found[::-1]
