@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from symcheck.kernel import assume, congruence, decide, instances
 from symcheck.kernel.context import Context, Mode, Stuck
@@ -74,16 +74,39 @@ class Proof:
         object.__setattr__(self, "_key", None)
 
 
+Rule: TypeAlias = Literal[
+    "procedures", "congruence", "parts", "lemma", "instance", "cases", "induction"
+]
+
+
+class Applied(NamedTuple):
+    """One use of a rule, as an observer is told of it."""
+
+    rule: Rule
+    proof: Proof
+    premises: tuple[Proof, ...]
+    hypotheses: tuple[Term, ...]
+    facts: tuple[Proof, ...]
+    lemma: str
+    args: tuple[Term | Lambda, ...]
+    """Of the lemma; or the value at which a general statement is taken."""
+
+
 Tactic: TypeAlias = Callable[["Scope", Term], Proof]
+Observer: TypeAlias = Callable[[Applied], None]
+"""It sees only finished, immutable values and returns nothing, so it can add to no proof."""
 
 
 class Scope:
-    def __init__(self, hypotheses: Sequence[Term], advise: Advise) -> None:
+    def __init__(
+        self, hypotheses: Sequence[Term], advise: Advise, observer: Observer | None = None
+    ) -> None:
         self._hypotheses, self._facts = tuple(hypotheses), tuple[Proof, ...]()
         self._table, self._advise = AtomTable(), advise
         self._table.avoid(self._hypotheses)
         self._mode: Mode = "usual"
         self._parent: Scope | None = None
+        self._observer = observer
 
     @property
     def hypotheses(self) -> tuple[Term, ...]:
@@ -125,7 +148,7 @@ class Scope:
         child = object.__new__(Scope)
         child._hypotheses, child._facts = (*self._hypotheses, *hypotheses), (*self._facts, *facts)
         child._table, child._advise, child._mode = self._table, self._advise, self._mode
-        child._parent = None if afresh else self
+        child._parent, child._observer = None if afresh else self, self._observer
         return child
 
     def supposing(self, condition: Term) -> Scope:
@@ -172,6 +195,9 @@ class Scope:
         trust: str = "",
         cite: str = "",
         gave: Term | None = None,
+        rule: Rule = "parts",
+        lemma: str = "",
+        args: Sequence[Term | Lambda] = (),
     ) -> Proof:
         used, here = (*self._facts, *premises), frozenset(self._hypotheses)
         trusts = frozenset(self._table.trusts).union(
@@ -182,7 +208,12 @@ class Scope:
         derived = own.union(*(p.derived for p in used))
         finite = (Derived(self._hypotheses, each) for each in instances.finiteness(statement))
         moments = frozenset(finite).union(*(p.moments for p in used))
-        return Proof(here, statement, trusts, admitted, derived, moments, _KEY)
+        proof = Proof(here, statement, trusts, admitted, derived, moments, _KEY)
+        if self._observer:
+            self._observer(
+                Applied(rule, proof, premises, self._hypotheses, self._facts, lemma, (*args,))
+            )
+        return proof
 
     def _accepted(self, proof: Proof, statement: Term) -> Proof:
         if _checked(proof).statement != statement or not proof.hypotheses <= set(self.hypotheses):
@@ -224,7 +255,10 @@ class Scope:
         instance = substitute(statement, mapping)
         inherited = (substitute(condition, mapping) for condition in conditions(statement))
         defined = self._defined(instance, inherited, tactic, *premises)
-        return self._made(instance, *premises, *defined, gave=instance)
+        values = [*mapping.values()]
+        return self._made(
+            instance, *premises, *defined, gave=instance, rule="instance", args=values
+        )
 
     def prove(self, statement: Term, steps: int = STEPS, *, is_hasty: bool = False) -> Proof:
         """By the decision procedures alone."""
@@ -242,7 +276,8 @@ class Scope:
                     raise
             finally:
                 self._table.is_hasty = False
-        return self._made(statement, gave=build.FALSE if cx.is_contradictory else None)
+        gave = build.FALSE if cx.is_contradictory else None
+        return self._made(statement, gave=gave, rule="procedures")
 
     def _is_given(self, statement: Term) -> bool:
         return statement in self.hypotheses or any(
@@ -275,7 +310,8 @@ class Scope:
         self._table.avoid([statement])
         if (parts := congruence.premises(unfolded(left), unfolded(right), self.fresh)) is None:
             raise Stuck(statement, reason="the two sides are not built alike")
-        return self._made(statement, *self._in_turn(tactic, [apply("defined", statement), *parts]))
+        premises = self._in_turn(tactic, [apply("defined", statement), *parts])
+        return self._made(statement, *premises, rule="congruence")
 
     def generalise(self, statement: Term, tactic: Tactic) -> Proof:
         """A `forall`, from its body at a fresh symbol."""
@@ -326,7 +362,7 @@ class Scope:
         # `or` is defined only if each case is, wherever those before it fail.
         covered = self._ask(tactic, cover := apply("or", *cases))
         each = [self.supposing(case)._ask(tactic, statement) for case in cases]
-        return self._made(statement, covered, *each, gave=cover)
+        return self._made(statement, covered, *each, gave=cover, rule="cases")
 
     def by_induction(self, statement: Term, tactic: Tactic) -> Proof:
         """A `forall` over a range of integers, from its first case and the step to the next."""
@@ -343,7 +379,7 @@ class Scope:
         base = self._ask(tactic, first)
         inside = [apply("ge", t, low), *[apply("lt", t, high)] * (unfolded(high) != build.OO)]
         step = self.supposing(build.conjunction(inside)).supposing(here)._ask(tactic, after)
-        return self._made(statement, *bounds, base, step, gave=statement)
+        return self._made(statement, *bounds, base, step, gave=statement, rule="induction")
 
     def by_lemma(self, name: str, args: Sequence[Term | Lambda], tactic: Tactic) -> Proof:
         """The conclusion of a named lemma. Arguments that do not fit it raise `ShapeError`."""
@@ -354,7 +390,9 @@ class Scope:
         shown = [arg for arg in args if isinstance(arg, Term) and shows_existence]
         granted = [App(op, (unmirrored(arg),)) for arg in shown for op in ("has_value", "finite")]
         proofs += self._defined(conclusion, granted, tactic, *proofs)
-        return self._made(conclusion, *proofs, trust=title, gave=conclusion)
+        return self._made(
+            conclusion, *proofs, trust=title, gave=conclusion, rule="lemma", lemma=name, args=args
+        )
 
     def by_certificate(
         self, statement: Term, facts: Sequence[Term], certificate: Certificate, tactic: Tactic
@@ -363,7 +401,7 @@ class Scope:
         with self._working(statement):
             check(Translation([*facts, build.negation(statement)]).system, certificate)
         premises = self._in_turn(tactic, [*facts, apply("defined", statement)])
-        return self._made(statement, *premises, trust="a polynomial certificate")
+        return self._made(statement, *premises, trust="a polynomial certificate", rule="procedures")
 
     def by_theorem(
         self, proofs: Sequence[Proof], mapping: Substitution, tactic: Tactic

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from symcheck.kernel.arithmetic.smt import TRUST as SOLVER
 from symcheck.kernel.context import Stuck
-from symcheck.kernel.proof import Derived, Proof, Scope
+from symcheck.kernel.proof import Derived, Observer, Proof, Scope
 from symcheck.prover.explain import explain
 from symcheck.prover.hypotheses import likely_hypotheses
 from symcheck.prover.samples import Sample, draw, varied
@@ -64,9 +64,14 @@ class Decision(Outcome):
 class Prover:
     """Decides statements under one set of hypotheses. Nothing passes from one prover to another."""
 
-    def __init__(self, hypotheses: Sequence[Term] = (), examples: Sequence[Example] = ()) -> None:
+    def __init__(
+        self,
+        hypotheses: Sequence[Term] = (),
+        examples: Sequence[Example] = (),
+        observer: Observer | None = None,
+    ) -> None:
         self.hypotheses, self._examples = tuple(hypotheses), examples
-        self.scope = self._informed = Scope(self.hypotheses, advise)
+        self.scope = self._informed = Scope(self.hypotheses, advise, observer)
         self._admitted_model = next((e.admitted for e in examples if e.admitted is not None), None)
         self._proofs: list[Proof] = []
         self._refuters: dict[tuple[Term, ...], Refuter] = {}

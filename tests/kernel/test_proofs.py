@@ -8,6 +8,7 @@ from symcheck.kernel.arithmetic.smt import TRUST
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.lemmas.schema import LEMMAS, Lemma, add_lemma
 from symcheck.kernel.proof import Proof, Scope
+from symcheck.search.advisors import advise
 from symcheck.terms.build import ShapeError, apply, bind
 from symcheck.terms.nodes import Sym
 from symcheck.terms.traverse import Lambda
@@ -170,3 +171,14 @@ def test_a_random_value_cannot_enter_a_statement_about_a_law():
     general = "forall(x, indicator(normal(x)) >= 1)"
     with pytest.raises(ShapeError, match="holds x fixed"):
         scope_of(general).by_lemma("at_points", terms(f"{general}, V"), search)
+
+
+def test_an_observer_is_told_of_each_rule_and_changes_nothing():
+    seen, goal = [], term("implies(x > 1, x > 0)")
+    watched = Scope([], advise, lambda step: seen.append(step) or "a proof")
+    proof = watched.suppose(goal, search)
+    assert proof == Scope([], advise).suppose(goal, search)
+    assert (seen[-1].rule, seen[-1].proof) == ("parts", proof)
+    assert (term("x > 1"),) in [step.hypotheses for step in seen if step.rule == "procedures"]
+    with pytest.raises(Stuck):
+        watched.prove(FALSE)

@@ -1,7 +1,7 @@
 """The kernel's proof of a statement as a tree: which rule gave each statement, and from what.
 
 A `Proof` keeps no such record, so that proving costs nothing extra. The statement is proved again
-in a scope that takes notes.
+with an observer that takes notes.
 """
 
 from __future__ import annotations
@@ -10,21 +10,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any, Literal
 
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.lemmas import LEMMAS
-from symcheck.kernel.proof import Proof, Scope, Tactic
+from symcheck.kernel.proof import Applied, Proof, Rule
 from symcheck.prover import THOROUGH, Effort, Prover
-from symcheck.search.advisors import advise
 from symcheck.search.strategy import HintError
 from symcheck.terms.build import FALSE
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.traverse import Lambda, substitute
 
-Rule = Literal["procedures", "parts", "lemma", "instance", "cases", "induction"]
 SHORT = Effort(40_000)
+_WORKING = {
+    "parts": slice(None),
+    "congruence": slice(1, None),
+    "instance": slice(1),
+    "cases": slice(1, None),
+    "induction": slice(-2, None),
+}
+"""The premises of a rule that do more than say that terms have values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,75 +74,45 @@ class Inference:
         return visit(self)
 
 
-class _NotingScope(Scope):
-    notes: dict[int, tuple[Proof, Inference]]
-    """By a proof's identity. The proof is kept, so that its identity is not used again."""
-    barred: str
+class _Notes:
+    """An observer of the kernel. It stops any proof that uses a lemma whose title is `barred`."""
 
-    def noted(self, proof: Proof) -> Inference:
-        return self.notes[id(proof)][1] if id(proof) in self.notes else Inference(proof.statement)
+    def __init__(self, barred: str) -> None:
+        self._barred = barred
+        self._notes: dict[int, tuple[Proof, Inference]] = {}
+        """By a proof's identity. The proof is kept, so that its identity is not used again."""
 
-    def _child(self, *args: Any, **options: Any) -> Scope:
-        child = super()._child(*args, **options)
-        child.__class__ = _NotingScope
-        vars(child).update(notes=self.notes, barred=self.barred)
-        return child
+    def of(self, proof: Proof) -> Inference:
+        noted = self._notes.get(id(proof))
+        return noted[1] if noted else Inference(proof.statement)
 
-    def _made(self, statement: Term, *premises: Proof, **options: Any) -> Proof:
-        proof = super()._made(statement, *premises, **options)
-        used = tuple(map(self.noted, premises))
-        self.notes[id(proof)] = proof, Inference(statement, "parts", used, self.hypotheses)
-        return proof
-
-    def _as(self, proof: Proof, rule: Rule, kept: slice, **fields: Any) -> Proof:
-        """Names the rule, and drops the premises that only say that terms have values."""
-        node = self.noted(proof)
-        fields.setdefault("premises", node.premises[kept])
-        self.notes[id(proof)] = proof, replace(node, rule=rule, **fields)
-        return proof
-
-    def _calculated(self, proof: Proof) -> Proof:
-        facts = tuple(map(self.noted, self.facts))
-        if given := [each for each in facts if each.statement == proof.statement]:
-            self.notes[id(proof)] = proof, given[0]
-            return proof
-        return self._as(proof, "procedures", slice(0), premises=facts)
-
-    def prove(self, *args: Any, **options: Any) -> Proof:
-        return self._calculated(super().prove(*args, **options))
-
-    def by_certificate(self, *args: Any) -> Proof:
-        return self._calculated(super().by_certificate(*args))
-
-    def by_congruence(self, statement: Term, tactic: Tactic) -> Proof:
-        return self._as(super().by_congruence(statement, tactic), "procedures", slice(1, None))
-
-    def specialise(self, proof: Proof, value: Term, tactic: Tactic) -> Proof:
-        made = super().specialise(proof, value, tactic)
-        return self._as(made, "instance", slice(1), args=(value,))
-
-    def by_cases(self, statement: Term, cases: Sequence[Term], tactic: Tactic) -> Proof:
-        return self._as(super().by_cases(statement, cases, tactic), "cases", slice(1, None))
-
-    def by_induction(self, statement: Term, tactic: Tactic) -> Proof:
-        return self._as(super().by_induction(statement, tactic), "induction", slice(-2, None))
-
-    def by_lemma(self, name: str, args: Sequence[Term | Lambda], tactic: Tactic) -> Proof:
-        if LEMMAS[name].title == self.barred:
+    def __call__(self, step: Applied) -> None:
+        if step.lemma and LEMMAS[step.lemma].title == self._barred:
             raise Stuck(FALSE, reason="the lemma may not be used")
-        proof, count = super().by_lemma(name, args, tactic), len(LEMMAS[name].state(*args).premises)
-        return self._as(proof, "lemma", slice(count), lemma=name, args=tuple(args))
+        self._notes[id(step.proof)] = step.proof, self._inference(step)
+
+    def _inference(self, step: Applied) -> Inference:
+        statement = step.proof.statement
+        if step.rule == "procedures":
+            premises = tuple(map(self.of, step.facts))
+            if given := [each for each in premises if each.statement == statement]:
+                return given[0]
+        elif step.lemma:
+            count = len(LEMMAS[step.lemma].state(*step.args).premises)
+            premises = tuple(map(self.of, step.premises[:count]))
+        else:
+            premises = tuple(map(self.of, step.premises[_WORKING[step.rule]]))
+        rule = "procedures" if step.rule == "congruence" else step.rule
+        return Inference(statement, rule, premises, step.hypotheses, step.lemma, step.args)
 
 
 def recorded(
     facts: Sequence[Term], prove: Callable[[Prover], Proof], barred: str = ""
 ) -> Inference | None:
     """The tree of the proof that `prove` finds with a prover for these facts, if it finds one."""
-    scope, prover = _NotingScope(facts, advise), Prover(facts)
-    scope.notes, scope.barred = {}, barred
-    prover.scope = prover._informed = scope
+    notes = _Notes(barred)
     with suppress(Stuck, HintError):
-        return scope.noted(prove(prover))
+        return notes.of(prove(Prover(facts, observer=notes)))
     return None
 
 
