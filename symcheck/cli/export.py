@@ -81,8 +81,9 @@ def export(
     try:
         root = project_root(Path.cwd())
         settings = load_settings(root)
-        proved = _prove(paths, Folder(output), root, jobs, options.store(no_cache))
-        book, status = _book(proved, settings, draft, strict)
+        store = options.store(no_cache)
+        proved = _prove(paths, Folder(output), root, jobs, store)
+        book, status = _book(proved, settings, draft, strict, store)
         if book is None:
             report.write("Nothing was written.")
             sys.exit(status)
@@ -131,19 +132,27 @@ def _from_root(output: Path, root: Path) -> str:
 
 
 def _book(
-    proved: Sequence[ProvedChapter], settings: Settings, draft: bool, strict: bool
+    proved: Sequence[ProvedChapter],
+    settings: Settings,
+    draft: bool,
+    strict: bool,
+    store: Store | None,
 ) -> tuple[Book | None, int]:
     """Report on the proofs, and give the book if it may be written, with the exit status."""
     from dataclasses import replace
+    from functools import partial
 
+    from symcheck.cache.written_proofs import cached_proofs
     from symcheck.cli import trial_report, verdict_report
     from symcheck.cli.theorem_runner import trials_of
+    from symcheck.deriving.working.theorems import written_proofs
     from symcheck.export.book import Chapter, book
     from symcheck.terms.derivation import Fault
 
     chapters = [Chapter(c.path, c.title, c.prose, c.theorems) for c in proved if c.results]
     functions, trials = [pair for c in proved for pair in c.tested], trials_of(proved)
-    whole, errors = book(chapters, settings.notation, settings.title, functions)
+    write = partial(cached_proofs, store) if store else written_proofs
+    whole, errors = book(chapters, settings.notation, settings.title, functions, write)
     faults = tuple(Fault("error", error.message, error.place) for error in errors if error.place)
     reported = [*proved, replace(proved[0], results=(), faults=faults)]
     report.emit(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
+from symcheck.deriving.working.theorems import WriteProofs, written_proofs
 from symcheck.export.blocks import STANDING, Block, Book, Model, Outline, Paragraph, Section
 from symcheck.export.errors import ExportError, located
 from symcheck.export.labels import slug
@@ -53,12 +54,16 @@ class Chapter(NamedTuple):
 
 
 def book(
-    chapters: Sequence[Chapter], notation: Notation, title: str, functions: Sequence[Tested] = ()
+    chapters: Sequence[Chapter],
+    notation: Notation,
+    title: str,
+    functions: Sequence[Tested] = (),
+    write: WriteProofs = written_proofs,
 ) -> tuple[Book, list[ExportError]]:
     """The book, and every fault that was met. It is fit to export only if there are none."""
     chapters = _in_reading_order(chapters)
     theorems = [pair for chapter in chapters for pair in chapter.theorems]
-    outliner = Outliner(theorems, notation)
+    outliner = Outliner(theorems, notation, write)
     faults = list(_name_collisions(chapters))
     sections, set_out = [], set[Model]()
     for chapter in chapters:

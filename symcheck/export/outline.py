@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from symcheck.deriving.working.theorems import written_proofs
+from symcheck.deriving.working.theorems import WriteProofs, written_proofs
 from symcheck.export.blocks import (
     STANDING,
     Block,
@@ -58,8 +58,10 @@ def overall(theorem: Derivation, result: TheoremResult) -> Outcome:
 class Outliner:
     """Outlines the theorems of one document, which share models and refer to each other."""
 
-    def __init__(self, theorems: Sequence[Checked], notation: Notation) -> None:
-        self._notation = notation
+    def __init__(
+        self, theorems: Sequence[Checked], notation: Notation, write: WriteProofs = written_proofs
+    ) -> None:
+        self._notation, self._write = notation, write
         self._models = Models((theorem for theorem, _ in theorems), notation)
         self._verdicts = {theorem: overall(theorem, result).verdict for theorem, result in theorems}
 
@@ -87,7 +89,7 @@ class Outliner:
             ]
             is_bare_claim = partial(_is_only_claimed, premises)
             writes = stands and self._notation.writes_proofs
-            supplied = written_proofs(theorem, is_bare_claim) if writes else {}
+            supplied = self._write(theorem, is_bare_claim) if writes else {}
             supplied = {
                 k: each for k, each in supplied.items() if fits(premises.printer, each, outcome)
             }

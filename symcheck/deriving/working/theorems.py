@@ -13,6 +13,9 @@ from symcheck.deriving.working.setting import Setting, separated
 from symcheck.terms.derivation import Derivation, Let, Show, Use
 from symcheck.terms.nodes import Term
 
+WriteProofs = Callable[[Derivation, Callable[[Show], bool]], dict[int, list[Passage]]]
+"""`written_proofs`, or a cache in front of it."""
+
 
 class ProofNotWritten(RuntimeWarning):
     """Writing a proof ended in an internal error. The theorem stands without it."""
