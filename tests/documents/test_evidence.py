@@ -56,6 +56,7 @@ def test_a_slip_in_the_range_of_a_sum_is_found():
     [
         chain(r"y^2 - 2 y t + t^2", r"1 - 2 y t + (y t)^2", before="Since $y^2 = 1$,"),
         r"For one $n$, $1 > |x_n - x| = |1 - x|$ and $1 > |x_{n+1} - x| = |-1 - x|$.",
+        r"\begin{align} u &> t^2 + 1 \quad \text{whenever } |v| \\ &> t^2 + 2 \end{align}",
         r"Let $L = -\log \sigma(z)$. So $\partial L / \partial z = \sigma(z) - 1$.",
     ],
 )

@@ -160,16 +160,15 @@ def test_a_long_check_blocks_nothing_and_is_killed_by_the_next_change(editor):
 
 @pytest.mark.parametrize("slip", ["$2 + 2 = 5$", "$g = (x + 1)^2 = x^2 - 2x + 1$"])
 def test_a_slip_is_found_before_the_text_above_it_is_checked(editor, slip):
+    uri = f"untitled:far{len(slip)}"
     text = "".join(f"\\[ f = (x + {n})^2 = x^2 + {2 * n} x + {n * n} \\]\n\n" for n in range(5000))
-    editor.write("untitled:far", "$1 + 1 = 3$\n\n" + text)
-    editor.diagnostics("untitled:far", until=bool)
-    editor.write("untitled:far", "$1 + 1 = 3$\n\n" + text + slip)
-    assert [each["range"]["start"]["line"] for each in editor.diagnostics("untitled:far")] == [
-        0,
-        10002,
-    ]
-    assert hover(editor, "untitled:far", 9000, 20) is None
-    editor.tell("textDocument/didClose", textDocument={"uri": "untitled:far"})
+    editor.write(uri, "$1 + 1 = 3$\n\n" + text)
+    editor.diagnostics(uri, until=bool)
+    editor.write(uri, "$1 + 1 = 3$\n\n" + text + slip)
+    found = editor.diagnostics(uri, until=lambda found: len(found) > 1)
+    assert [each["range"]["start"]["line"] for each in found] == [0, 10002]
+    assert hover(editor, uri, 9000, 20) is None
+    editor.tell("textDocument/didClose", textDocument={"uri": uri})
 
 
 def test_python_is_run_only_if_the_user_asks(editor, folder):

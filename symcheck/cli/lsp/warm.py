@@ -9,6 +9,7 @@ from symcheck.documents.files.document import parts_of
 from symcheck.documents.files.library import Library, Visit
 from symcheck.documents.files.project import Project
 from symcheck.documents.files.source import Source
+from symcheck.documents.words import cues, wording
 
 _SAMPLE = r"""
 Of 40, 10 (25%) agree, t(20) = 2.5, p = .021, $P(Z < 1.96) = 0.975$ and $z^* = 1.96$.
@@ -28,6 +29,13 @@ def _check_sample() -> None:
     list(checker.results_in(parts_of([Source("", _SAMPLE, "markdown")]), Visit(Path())))
 
 
+def _compile_cues() -> None:
+    for cue in (*vars(cues).values(), *vars(wording).values()):
+        if isinstance(cue, cues.Cue):
+            cue.occurs_in("")
+
+
 _check_sample()
+_compile_cues()
 gc.freeze()
 gc.set_threshold(5_000, 200, 10)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -16,6 +17,12 @@ from symcheck.documents.words import wording
 
 _WORK = {"step": 30_000, "calculation": 12_000, "lone": 4_000}
 """In steps of screening: once the ways tried have cost this much, no more facts are put in."""
+_SUBSCRIPT = re.compile(r"_\{[^{}]*\}")
+_OPEN_CLAUSE = re.compile(
+    r"\\text\{\s*(?:if|when|whenever|where|for|since|and|or)\s*\}(?!.*(?:[=<>]|\\(?:[lgn]eq?|in)\b))",
+    re.DOTALL,
+)
+"""Words after a member, with mathematics that still lacks its relation."""
 
 
 class Link:
@@ -35,6 +42,9 @@ class Link:
         choices = [side.choices for side in self.line.sides[self.index : self.index + 2]]
         if unknown := [command for each in choices for command in each.unknown_commands]:
             return Ruling("symbolic", f"{unknown[0]} is not defined")
+        between = self.line.source.text[self.left.end : self.line.chain.signs[self.index].start]
+        if self.left.end > 0 and _OPEN_CLAUSE.search(_SUBSCRIPT.sub("", between)):
+            return Ruling("unread", "the sign may belong to the clause before it")
         reason = next((each.caveat for each in choices if each.caveat), "")
         code = "symbolic" if "macro" in reason or "words" in reason else "unread"
         return Ruling(code, reason) if reason else None
