@@ -22,6 +22,11 @@ def spread(): show(Var(X) >= 0)
 @theorem
 def ranged(): show(forall(j, (1, floor(x)), defined(1 / (x**2 + 1))))
 @theorem
+def tail():
+    assume(X >= 0)
+    goal = lesssim(P(X >= a), 1 / a, a)
+    show(goal, by=lemma("bounded_by", goal, E(X) / a))
+@theorem
 def slope(): show(diff(E((x * X**2 + 1) ** 2), x, at=0) == 2 * E(X**2))
 @theorem
 def partial(): show(diff(c * u[1], u[1]) == c)
@@ -97,6 +102,14 @@ def test_what_has_two_readings_is_refused(body, message):
         ("show(infimum(x**2, x) + x == x)", r"(\inf_{x \in \mathbb{R}} x^{2}) + x"),
         ("show(infimum(x**2, x) + y == y)", r"\inf_{x \in \mathbb{R}} x^{2} + y"),
         ("show(y - limit(x, x, 0) - x == y - x)", r"y - (\lim_{x \to 0^{+}} x) - x"),
+        (
+            "assume(Y >= 0); use(tail, {X: Y}); show(lesssim(P(Y >= a), 1 / a, a))",
+            r"assumed finite, among them $\mathbb{E}[Y]$",
+        ),
+        (
+            "S = Sum(P(N > j), (j, 0, oo));show(converges(S), by=lemma('by_tails', E(N), S, E(N)))",
+            r"assumed finite, among them $\mathbb{E}[N]$",
+        ),
         ("show(F, when=F & G)", r"F \quad \text{whenever }F"),
     ],
 )

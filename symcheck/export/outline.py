@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from symcheck.deriving.working.theorems import WriteProofs, written_proofs
@@ -27,8 +27,11 @@ from symcheck.export.proof import Outcomes, compact, is_bare, proof, terms_of
 from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.values import grid, named_numbers, table
 from symcheck.export.working import fits
+from symcheck.terms.build import ShapeError
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
-from symcheck.terms.nodes import Term
+from symcheck.terms.nodes import App, Term
+from symcheck.terms.operators import MOMENTS
+from symcheck.terms.traverse import substitute, walk
 from symcheck.verdicts import Outcome, TheoremResult
 
 Checked = tuple[Derivation, TheoremResult]
@@ -129,7 +132,7 @@ def _statement(
         for step in (*tabled, *(step for step, _ in claimed))
         for statement in stated(premises.printer, step)
     ]
-    blocks = premises.introduce(given, ahead, _terms(theorem.items))
+    blocks = premises.introduce(given, ahead, [*_terms(theorem.items), *_borrowed_moments(theorem)])
     if claimed:
         rows = [chain for step, links in claimed for chain in claims(premises.printer, step, links)]
         blocks += [Paragraph(("Then" if blocks or shared else "We have",), True), display(rows)]
@@ -155,22 +158,37 @@ def _is_stated_whole(premises: Premises, step: Show) -> bool:
     return len(stated(premises.printer, step)) == len(step.links)
 
 
-def _terms(items: Sequence[Item]) -> Iterator[Term]:
+def _terms(items: Iterable[Item]) -> Iterator[Term]:
     for item in items:
         if isinstance(item, Assume | Let):
             yield term_of(item)
         yield from (term for term, _ in terms_of(item))
 
 
-def _citations(theorem: Derivation) -> Iterator[str]:
-    """The citations of admitted steps, here and in the theorems used, each visited once."""
+def _borrowed_moments(theorem: Derivation) -> Iterator[Term]:
+    """Those in the theorems that it rests on, at the values that it gives their symbols."""
+    for use in (item for item in theorem.items if isinstance(item, Use)):
+        for part in walk(*_terms(_all_items(use.theorem))):
+            if isinstance(part, App) and part.op in MOMENTS:
+                try:
+                    yield substitute(part, dict(use.mapping))
+                except ShapeError:
+                    yield part
+
+
+def _all_items(theorem: Derivation) -> Iterator[Item]:
+    """Its own, and those of the theorems used, each visited once."""
     seen, pending = {theorem}, list(reversed(theorem.items))
     while pending:
-        item = pending.pop()
+        yield (item := pending.pop())
         if isinstance(item, Use) and item.theorem not in seen:
             seen.add(item.theorem)
             pending += reversed(item.theorem.items)
-        elif isinstance(item, Show | Example) and item.admitted is not None:
+
+
+def _citations(theorem: Derivation) -> Iterator[str]:
+    for item in _all_items(theorem):
+        if isinstance(item, Show | Example) and item.admitted is not None:
             yield item.admitted
 
 

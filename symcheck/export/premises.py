@@ -59,24 +59,34 @@ class Premises:
             with located(place):
                 self._clashes.check_ranges(term)
         blocks = self._declarations([*map(_symbols_of, entries), *_free(ahead)])
-        blocks += self._standing([*map(term_of, entries), *later])
+        terms = [*map(term_of, entries), *later]
+        blocks += self._standing(terms, [*map(term_of, entries), *(term for term, _ in ahead)])
         for verb, group in groupby(entries, key=_verb):
             blocks += self._listing(verb, _with_ranges(group))
         return blocks
 
-    def _standing(self, terms: Iterable[Term]) -> list[Block]:
-        """Says, once for each theorem, that moments are finite and statements almost sure."""
+    def _standing(self, terms: Sequence[Term], stated: Sequence[Term]) -> list[Block]:
+        """Says, once for each theorem, that moments are finite and statements almost sure.
+
+        If only the proof has such moments, they are named, since the statement rests on them.
+        """
         parts = list(walk(*terms))
-        has_moments = any(map(self._finiteness.is_assumed, parts))
-        clauses = []
-        if has_moments and not self._said_finite:
+        assumed = list(filter(self._finiteness.is_assumed, parts))
+        clauses: list[list[Inline]] = []
+        if assumed and not self._said_finite:
             self._said_finite = True
-            clauses.append("all moments and expectations are assumed finite")
+            clauses.append(["all moments and expectations are assumed finite"])
+            named = [[self.printer.text(each)] for each in assumed if each.free <= self._declared]
+            if named and not any(map(self._finiteness.is_assumed, walk(*stated))):
+                clauses[0] += [", among them ", *series(named)]
         if any(part.is_random for part in parts) and not self._said_surely:
             self._said_surely = True
             in_turn = ", for each value of a real variable in turn" * any(map(_is_for_reals, parts))
-            clauses.append("statements about random values hold almost surely" + in_turn)
-        return [Paragraph((", and ".join(clauses).capitalize() + ".",), True)] if clauses else []
+            clauses.append(["statements about random values hold almost surely" + in_turn])
+        if not clauses:
+            return []
+        first, *rest = series(clauses, ", and ")
+        return [Paragraph((str(first).capitalize(), *rest, "."), True)]
 
     def _declarations(self, mentions: Iterable[tuple[list[Sym], Place]]) -> list[Block]:
         new = []
