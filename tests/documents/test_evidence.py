@@ -68,3 +68,14 @@ def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
     restyled = r"\ifodd\day \def\vec#1{\mathbf{#1}} \else \def\vec#1{\boldsymbol{#1}} \fi"
     text = chain(r"\vec{x}^T (\vec{u} + \vec{v})", r"\vec{x}^T \vec{u} - \vec{x}^T \vec{v}")
     assert [each.code for each in slips(restyled + text)] == ["wrong-step"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$Y = D Y(1) + (1 - D) Y(0) = D (Y(1) + Y(0)) + Y(0)$",
+        chain(r"u + k s", r"u - k s", before="Once $w = u$. Later $w = u + n k$. Then"),
+    ],
+)
+def test_a_step_does_not_pass_because_a_term_is_taken_to_vanish(text):
+    assert [claim.ruling.verdict for _, claim in check(text)][-1] != "ok"

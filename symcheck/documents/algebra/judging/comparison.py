@@ -13,6 +13,7 @@ from symcheck.documents.algebra.facts.scope import Bound, Scope
 from symcheck.documents.algebra.judging import customs, proofs
 from symcheck.documents.algebra.judging.screening import (
     EQUAL,
+    NEGLIGIBLE,
     SEEDS,
     SIGNED_SEEDS,
     UNEQUAL,
@@ -21,6 +22,7 @@ from symcheck.documents.algebra.judging.screening import (
     Unsettled,
     Value,
     difference,
+    size_of,
 )
 from symcheck.documents.algebra.meaning.binders import POINTS
 from symcheck.documents.algebra.meaning.encoder import Encoder
@@ -126,6 +128,13 @@ class Encoding:
             return all(point.value(self.statement) for point in self.points())
         gap = difference(*self.values)
         return True if gap < EQUAL else False if gap > UNEQUAL else None
+
+    def vanishes(self, formula: Node) -> bool:
+        """Whether it has names, and yet is 0 at the point."""
+        with suppress(NoValue, ShapeError):
+            if self.point and formula.free:
+                return size_of(self.point.value(self.encoder.term(formula))) < NEGLIGIBLE
+        return False
 
     def _possible(self, conditions: list[Term]) -> list[Term]:
         """As many of them as hold together at some point that meets the text's bounds.

@@ -104,10 +104,15 @@ def _miscopied(link: Link) -> Ruling | None:
 
 
 def _has_collapsed(link: Link, way: Comparison) -> bool:
-    """Whether both sides came to 0 in a chain that does not: then something was misread."""
+    """Whether a name came to 0 through several facts, which then belong to different cases; or
+    both sides did in a chain that does not, so that something was misread."""
+    encoding = next(each for each in way.encodings() if each.holds)
+    shared = way.written[0].free & way.written[1].free if len(way.used) > 1 else ()
+    values = (way.rewritten((name, name))[0] for name in shared)
+    if any(value.op in ("add", "mul", "div") and encoding.vanishes(value) for value in values):
+        return True
     if ZERO in (link.line.trees[-1], *way.sides) or way.left == way.right:
         return False
-    encoding = next(each for each in way.encodings() if each.holds)
     return max(map(size_of, encoding.values)) < NEGLIGIBLE
 
 

@@ -205,6 +205,8 @@ def _applied(
         return head
     elif inner.op == "name" and bracket.text in ("()", "[]") and stream.ahead(1).text != "^":
         choices.applied.add(head.text)
+    elif inner.text in ("0", "1") and bracket.text == "()" and stem(head).isupper():
+        choices.applied.add(head.text)  # As a product, Y(0) would make a whole term vanish.
     else:
         is_atom = inner.op in ("name", "call", "number") and bracket.text == "()"
         choices.undecided[head, is_atom] = choices.is_factor(head, is_atom)
