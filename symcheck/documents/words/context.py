@@ -22,9 +22,6 @@ _FORMULA = re.compile(
 _SIZE = re.compile(r"\W{1,2}\s*\(?\w+\s*(?:\\times|×)\s*\w+\)?\s*\W{1,2}")
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g.)(?<!i\.e.)[)\"'”*}]*\s|\n[ \t]*\n(?=\s*[^\sa-z\x04])")
 _FULL_STOP = re.compile(r"\.(?:\s|\\[,;]|\\end\{\w+\*?\})*(?:\$+|\\[\])])?$")
-_PASSAGE = re.compile(
-    r"\\(?:chapter|(?:sub)?section|begin\{(?:example|exercise|problem|question))|\n#{1,2} "
-)
 _REACH = 400
 
 
@@ -47,13 +44,6 @@ class Context:
     @cached_property
     def masked(self) -> str:
         return _FORMULA.sub(_masked, self.text)
-
-    @cached_property
-    def _passages(self) -> list[int]:
-        return [0, *(match.start() for match in _PASSAGE.finditer(self.text))]
-
-    def passage_start(self, offset: int) -> int:
-        return self._passages[bisect_right(self._passages, offset) - 1]
 
     def words(self, start: int, end: int) -> str:
         return self.masked[max(start, 0) : end].replace(REST, "")
