@@ -119,3 +119,13 @@ def test_many_numbers_with_a_given_sum_have_a_model():
     numbers = [Sym(f"a{k}", "positive") for k in range(25)]
     refuter = Refuter([apply("eq", add(*numbers), Num(25))])
     assert refuter.examine(GOAL, thorough=False).has_model
+
+
+def test_a_false_guess_is_given_up_early_and_a_true_one_is_proved():
+    claim = "Sum(abs(th[j] + x), (j, 1, n)) {<=|>=} Sum(abs(th[j]), (j, 1, n)) + n*abs(x)"
+    true, false = twins(claim)
+    assert Prover().try_guess(term(true), Effort(30_000))
+    plain, screened = Prover(), Prover()
+    assert not plain.prove(term(false), Effort(30_000))
+    assert not screened.try_guess(term(false), Effort(30_000))
+    assert 2 * screened.scope.steps_spent < plain.scope.steps_spent

@@ -43,6 +43,7 @@ _HEAD_START, _SHORT_STEPS = 6_000, 40_000
 """How long a search runs before the refuter joins in, and before the refuter does all it can."""
 _CHANCE_STEPS = 120_000
 """For a step about laws or events, whose proof is found soon or not at all."""
+_GUESS_STEPS = 500
 _SIDE_QUESTION = Effort(8_000, 1)
 _MAX_REFUTERS = 5
 """For the subgoals of one step. Each must first search for a model."""
@@ -122,6 +123,17 @@ class Prover:
         """Without the refuter, so the hypotheses may be such that nothing meets them."""
         with suppress(Stuck):
             return Search(self.scope, effort.steps).prove(self.informed(), statement, effort.depth)
+        return None
+
+    def try_guess(self, statement: Term, effort: Effort) -> Proof | None:
+        """As `prove`, for a guess: the search ends early if a model shows that it is false."""
+
+        def is_false(spent: int) -> bool:
+            return spent > _GUESS_STEPS and self._refuter.fails(statement, spent // 2)
+
+        with suppress(Stuck):
+            search = Search(self.scope, effort.steps, pause=is_false)
+            return search.prove(self.informed(), statement, effort.depth)
         return None
 
     def find(

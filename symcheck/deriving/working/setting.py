@@ -107,7 +107,7 @@ class Setting:
 
     def proves(self, statement: Term, effort: Effort = LINE) -> bool:
         if (key := (statement, effort)) not in self._proved:
-            self._proved[key] = self._prover.prove(statement, effort) is not None
+            self._proved[key] = self._prover.try_guess(statement, effort) is not None
         return self._proved[key]
 
     def value(self, term: Term) -> Term:

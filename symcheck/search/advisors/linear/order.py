@@ -105,6 +105,7 @@ class Order:
 
     def turn(self, word: Word) -> Word | None:
         """The turn whose heaviest word is the lightest after rewriting, if that is progress."""
+        self.view.spend(len(word) ** 2 // 16)  # each turn is scanned letter by letter
         own = self.weight(word)
         least, best = own, None
         for turn in list(turns(word))[1:]:
