@@ -115,6 +115,7 @@ class Search(Budget):
         """The terms whose values are being worked out."""
         # Later turns and deeper ones ask much the same again, so all answers are kept.
         self._scopes: dict[object, Scope] = {}
+        self._glanced: dict[tuple[tuple[Term, ...], Term], bool] = {}
         self._proved: dict[tuple[Scope, Term], Proof] = {}
         self._failed: dict[tuple[Scope, Term, bool], Stuck] = {}
 
@@ -180,8 +181,10 @@ class Search(Budget):
             return stuck
 
     def _is_false(self, scope: Scope, statement: Term) -> bool:
-        self.spend(_GLANCE_STEPS)
-        return self.glance is not None and self.glance(scope.hypotheses, statement)
+        if (key := (scope.hypotheses, statement)) not in self._glanced:
+            self.spend(_GLANCE_STEPS)
+            self._glanced[key] = self.glance is not None and self.glance(*key)
+        return self._glanced[key]
 
     def follow(self, scope: Scope, statement: Term, hints: Sequence[Hint]) -> Proof:
         """A proof that takes the author's hints in order, inside the statement's quantifiers."""
