@@ -34,7 +34,7 @@ os.environ["SYMCHECK_NO_CACHE"] = "1"
 
 
 class Case(NamedTuple):
-    """In each text, [+ a#] stands for a1 + a2 + ..., and so with *, @, `and` and commas."""
+    """In each text, [+ a#] stands for a1 + a2 + ..., and so with *, @, `and`, `or` and commas."""
 
     declared: str
     """Lines, of which those with # are repeated. In them #- is the number before."""
@@ -95,8 +95,8 @@ CASES = {
         'a0 = positive("a_0")\n' + NUMBERS + "assume(a#- < a#)", "log(a0)", "< log(a$)", True
     ),
 }  # fmt: skip
-MANY = "theorems"
-"""Ten times the size in copies of the first case."""
+MANY, COPIED = "theorems", CASES["a variance by laws"]
+"""The last row grows in the number of theorems, each a copy of this case at its usual size."""
 
 
 def written_out(text: str, size: int) -> str:
@@ -121,7 +121,7 @@ def _is_closed(text: str) -> bool:
 
 def source(name: str, size: int, last: str) -> str:
     """A file whose theorems end in `last`, in which LEFT and REST stand for the case's parts."""
-    case, count = CASES.get(name, CASES["a variance by laws"]), size if name == MANY else 1
+    case, count = CASES.get(name, COPIED), size if name == MANY else 1
     last = last.replace("LEFT", case.left).replace("REST", case.rest)
     body = written_out(f"{case.declared}\n{last}", USUAL if name == MANY else size)
     indented = "".join(f"    {line}\n" for line in body.splitlines())
@@ -133,7 +133,7 @@ def theorems(path: Path) -> list[Any]:
 
 
 def prove(path: Path) -> bool:
-    return all([theorem.verdict == "proved" for theorem in theorems(path)])  # noqa: C419
+    return {theorem.verdict for theorem in theorems(path)} == {"proved"}
 
 
 def export(path: Path) -> bool:
@@ -171,20 +171,23 @@ def timed(name: str, interface: str, size: int) -> str:
         return f"{sum(os.times()[:4]) - began:.2f}{' ' if is_done else '!'}"
 
 
+def in_a_new_process(name: str, interface: str, size: int) -> str:
+    ((_, cell),) = run_all(lambda _: timed(name, interface, size), 1, 1, TIME_LIMIT)
+    return cell if not isinstance(cell, Crash) else "late" if cell.is_late else "error"
+
+
 def main() -> None:
     for module in pkgutil.walk_packages(symcheck.__path__, "symcheck."):
         if not any(part in module.name for part in ("documents", "lsp", "templates", "pytest")):
             import_module(module.name)
     print(f"{'':<24}", *(f"{name:>15}" for name in INTERFACES))
     for name in sys.argv[1:] or (*CASES, MANY):
-        cells = []
+        case, cells = CASES.get(name, COPIED), dict[tuple[str, int], str]()
         for interface, size in product(INTERFACES, (USUAL, 10 * USUAL)):
-            cell: str | Crash = ""
-            if INTERFACES[interface][2](CASES.get(name, CASES["a variance by laws"])):
-                job = lambda _: timed(name, interface, size)  # noqa: B023, E731
-                ((_, cell),) = run_all(job, 1, 1, TIME_LIMIT)
-            cells.append(("late" if cell.is_late else "error") if isinstance(cell, Crash) else cell)
-        print(f"{name:<24}", *(f"{cell:>7}" for cell in cells), flush=True)
+            is_futile = interface == "export" and not cells["prove", size].endswith(" ")
+            is_wanted = INTERFACES[interface][2](case) and not is_futile
+            cells[interface, size] = in_a_new_process(name, interface, size) if is_wanted else ""
+        print(f"{name:<24}", *(f"{cell:>7}" for cell in cells.values()), flush=True)
 
 
 if __name__ == "__main__":
