@@ -1,9 +1,11 @@
 """How the search shares out its budget, and how it sees early that a question must fail."""
 
+from fractions import Fraction
 from functools import reduce
 
 import pytest
 
+from symcheck.cache.keys import Digester
 from symcheck.kernel.arithmetic import smt
 from symcheck.kernel.context import Stuck
 from symcheck.prover import Effort, Prover
@@ -129,3 +131,12 @@ def test_a_false_guess_is_given_up_early_and_a_true_one_is_proved():
     assert not plain.prove(term(false), Effort(30_000))
     assert not screened.try_guess(term(false), Effort(30_000))
     assert 2 * screened.scope.steps_spent < plain.scope.steps_spent
+
+
+def test_equal_terms_that_share_their_parts_are_compared_at_once():
+    def doubled(start):
+        return reduce(lambda part, _: add(part, div(part, Num(3))), range(60), start)
+
+    assert doubled(Num(2)) == doubled(Num(Fraction(2)))
+    assert doubled(Num(2)) != doubled(Num(3))
+    assert Digester().key(Num(2)) == Digester().key(Num(Fraction(2)))

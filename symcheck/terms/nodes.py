@@ -91,7 +91,8 @@ class Num(Term):
 
     def __init__(self, value: Fraction | int, digits: str | None = None) -> None:
         self.value, self.digits = Fraction(value), digits
-        self._seal((value, digits), (), ())
+        # Equal terms have the very same fields, since a comparison may swap them.
+        self._seal((value.numerator if value.denominator == 1 else value, digits), (), ())
 
 
 class Sym(Term):
