@@ -47,6 +47,8 @@ SUMS_AND_INTEGRALS = [
     r"\int_P^\infty f(t) dt &= \int_<0|P>^\infty f(t + P) dt",
     r"\int_0^\infty f(-x) dx &= \int_<{-\infty}^0|0^\infty> f(u) du",
     r"\int_0^a f(y) (c \, dy) &= <c|a> \int_0^a f(y) dy",
+    r"\int_{<1/2|-1>}^1 f(x) dx &= -\int_{<2|-1>}^1 \frac{f(1/u)}{u^2} du",
+    r"\int_0^{<\pi/4|\pi>} f(\tan t) \sec^2 t \, dt &= \int_0^<1|0> f(u) du",
 ]
 CALCULUS = [
     r"\frac{d}{dx} \int_0^{x^2} f(t) dt &= <2x|> f(x^2)",
@@ -156,3 +158,10 @@ def test_a_formula_is_named_in_the_words_of_a_display_unless_that_is_a_case(word
 def test_tildes_that_indent_a_row_open_no_fence():
     text = "$$\n\\begin{aligned}\n~~~x &= 1\n\\end{aligned}\n$$\n\nSo $2 + 2 = 5$.\n"
     assert check(text, "markdown")[-1][1].ruling.verdict == "wrong"
+
+
+def test_a_row_goes_on_from_a_clause_that_the_row_above_began():
+    rows = r"a &> \sqrt{t} \quad \text{or} \quad -a \\ &> \sqrt{t} \text{ whenever } |a| \\ &> t"
+    text = rf"\begin{{align}} {rows} \end{{align}}"
+    sides = [text[slice(*claim.span)].split("&")[0].strip("\\ ") for _, claim in check(text)]
+    assert sides == ["a", "-a", "|a|"]

@@ -24,6 +24,8 @@ _CONNECTIVE = re.compile(
     r"|while|with|when|which|giving|gives|as|using|from|i\.e|e\.g|by \w+)\b",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"and|or|so|then|hence|thus|therefore|whenever|iff|if and only if|implies")
+"""What follows one of these is a statement in its own right, and no remark."""
 _REASON = re.compile(
     r"\b(?:by|since|because|definition|theorem|lemma|rule|law|inequality|independen\w+|linearity"
     r"|substitut\w+|algebra|assumption|property|formula|eq)\b",
@@ -36,8 +38,8 @@ _ROW_BEARING = notation.DISPLAYS | {"array", "matrix"}
 
 class _Piece(NamedTuple):
     tokens: list[Token]
-    after: Literal["space", "list", "break", "inference"]
-    """What parts it from the piece before: room alone, a comma or a word, another mark, or ⇒."""
+    after: Literal["space", "list", "break", "clause"]
+    """What parts it from the piece before: room, a comma or a word, another mark, or ⇒ or "so"."""
 
 
 def statements(tokens: list[Token], environment: str = "") -> Iterator[Statement]:
@@ -128,7 +130,7 @@ def _pieces(cell: list[Token], in_statement: bool) -> Iterator[_Piece]:
 
 def _cut_at(
     cell: list[Token], index: int, before: list[Token], in_statement: bool
-) -> Literal["list", "break", "inference"] | None:
+) -> Literal["list", "break", "clause"] | None:
     token = cell[index]
     following = cell[index + 1] if index + 1 < len(cell) else None
     is_last = following is None or following.gap >= WIDE_SPACE
@@ -151,8 +153,10 @@ def _cut_at(
             words = spelling(token.inner or ())
             is_reason = token.gap and before and not _dangles(before) and _REASON.search(words)
             is_aside = is_reason or _CONNECTIVE.match(words)
+            if is_free and _CLAUSE.fullmatch(words) and not (following and following.is_digits):
+                return "clause"
             return "list" if is_free and is_aside and "mod" not in words else None
-    return "inference" if token.text in notation.INFERENCES else "break"
+    return "clause" if token.text in notation.INFERENCES else "break"
 
 
 class _Page:
@@ -177,7 +181,7 @@ class _Page:
             following = cells[index + 1] if index + 1 < len(cells) else []
             is_left_side = bool(following) and following[0].text in RELATIONS
             for tokens, after in _pieces(cell, id(current) in self.related):
-                if after == "inference":
+                if after == "clause":
                     self.aligned.pop(column, None)
                 if after != "space":
                     if after == "list" and current and not is_left_side:

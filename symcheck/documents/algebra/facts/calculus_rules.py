@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from symcheck.documents.algebra.facts.changes_of_variable import may_have_pole
 from symcheck.documents.algebra.parsing.affine import Affine
 from symcheck.documents.algebra.syntax import (
     INFINITY,
@@ -37,7 +38,11 @@ def _integrated(node: Node) -> Node | None:
     if node.op != "int" or node.text != "bounds":
         return None
     body, variable, low, high = node.args
-    if body.op == "diff" and body.args[1] == variable:
+    if (
+        body.op == "diff"
+        and body.args[1] == variable
+        and not may_have_pole(body.args[0], variable, (low, high))
+    ):
         primitive = body.args[0]
     elif body.op == "call" and body.args[1:] == (variable,) and body.args[0].text[-1] == "'":
         head = body.args[0]

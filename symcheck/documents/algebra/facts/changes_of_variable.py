@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from symcheck.documents.algebra.parsing.affine import Affine
@@ -21,6 +21,7 @@ from symcheck.documents.algebra.syntax import (
 
 _MAX_SUBSTITUTIONS = 2
 _OPERATIONS = ("add", "neg", "mul", "div", "pow", "function", "call")
+_CONTINUOUS = ("exp", "log", "sqrt", "sin", "cos", "sinh", "cosh", "tanh", "asin", "acos", "atan")
 _WHOLE_LINE = (negated(INFINITY), INFINITY)
 
 
@@ -110,6 +111,8 @@ def _substituted(integral: Node, model: Node, value: Node) -> Node | None:
     (body, old, *ends), (_, new, *limits) = integral.args, model.args
     inner = Node("mul", "", (substituted(body, {old: value}), Node("diff", "∂", (value, new))))
     ends, limits = ends or [*_WHOLE_LINE], limits or [*_WHOLE_LINE]
+    if may_have_pole(value, new, limits):
+        return None
     if not (way := _trend(value, new, limits[0] == ZERO) or {*_WHOLE_LINE}.isdisjoint(limits)):
         return None
     whole = model.with_args((inner, *model.args[1:]))
@@ -122,6 +125,29 @@ def _substituted(integral: Node, model: Node, value: Node) -> Node | None:
             gap = (reached, end) if place else (end, reached)
             parts.append(integral.with_args((body, old, *gap)))
     return combined("add", parts)
+
+
+def may_have_pole(value: Node, variable: Node, ends: Sequence[Node]) -> bool:
+    """Or a jump, strictly between the ends. A substitution across one is a classic error."""
+    is_positive = all(end.op == "number" or end == INFINITY for end in ends)
+    for part in (part for part in walk(value) if variable in part.free):
+        is_power = part.op == "pow" and (Affine.of(part.args[1]).whole or 0) < 1
+        if part.op == "div" or is_power:
+            divisor = part.args[part.op == "div"]
+            is_safe = variable not in divisor.free or (divisor == variable and is_positive)
+        elif part.text in ("tan", "sec", "cot", "csc"):
+            is_safe = part.args == (variable,) and all(map(_is_acute, ends))
+        else:
+            is_safe = part.op != "function" or part.text in _CONTINUOUS
+            is_safe &= part.op != "opaque"
+        if not is_safe:
+            return True
+    return False
+
+
+def _is_acute(angle: Node) -> bool:
+    is_share = angle.op == "div" and angle.args[0].text == "pi"
+    return angle == ZERO or (is_share and (Affine.of(angle.args[1]).whole or 0) > 1)
 
 
 def _trend(value: Node, variable: Node, is_positive: bool) -> int:

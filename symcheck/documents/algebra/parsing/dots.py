@@ -7,6 +7,7 @@ count in equal steps, and all these counters must agree on the number of terms.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -30,7 +31,7 @@ DOTS = Node("opaque", "…")
 TAIL = Node("opaque", "… tail")
 
 _LEFT_OUT = "terms are left out"
-_MAX_SHOWN, _MAX_FACTORS = 6, 6
+_MAX_RUNS, _MAX_SHOWN, _MAX_FACTORS = 12, 6, 6
 _MINUS_ONE = negated(ONE)
 _LENGTHS = frozenset("nNTmMKdp")
 
@@ -51,11 +52,16 @@ def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
     Where no pattern shows, the dots are an unknown function of all the parts, or at the end of a
     sum an unknown multiple of the last term.
     """
+    if sum(_unsigned(part) == DOTS for part in parts) > _MAX_RUNS:
+        choices.caveat = _LEFT_OUT
+        return [Node("opaque", f"… {op}", tuple(parts), parts[0].start, parts[-1].end)]
     while places := [k for k, part in enumerate(parts) if _unsigned(part) == DOTS]:
         place = places[0]
         before = parts[max(place - _MAX_SHOWN, 0) : place]
         after = parts[place + 1 : places[1] if places[1:] else None][:_MAX_SHOWN]
-        for shown, ending in _extents(len(before), len(after)):
+        is_tail = op == "add" and 1 < place == len(parts) - 1
+        is_left_unknown = is_tail and choices.is_unusual("tail")
+        for shown, ending in () if is_left_unknown else _extents(len(before), len(after)):
             if run := _run(op, before[-shown:], after[:ending], choices):
                 start, end = before[-shown].start, parts[place + ending].end
                 parts[place - shown : place + ending + 1] = [Node(*run, start, end)]
@@ -63,7 +69,6 @@ def without_dots(op: str, parts: list[Node], choices: Choices) -> list[Node]:
         else:
             choices.caveat = _LEFT_OUT
             others = tuple(part for part in parts if _unsigned(part) != DOTS)
-            is_tail = op == "add" and 1 < place == len(parts) - 1
             kind = ("mul", "…", (TAIL, before[-1])) if is_tail else ("opaque", f"… {op}", others)
             parts[place] = Node(*kind, parts[place].start, parts[place].end)
     return parts
@@ -232,6 +237,7 @@ def _filled(node: Node, values: dict[_Path, Node], path: _Path = ()) -> Node:
     return node.with_args(_filled(arg, values, (*path, k)) for k, arg in enumerate(node.args))
 
 
+@lru_cache(maxsize=4096)
 def _differences(template: Node, term: Node, path: _Path) -> _Differences | None:
     """None if the term has another form. It may leave out what is trivial: x is 1 x^1 / 1!."""
     if template == term:

@@ -187,7 +187,7 @@ def _with_dotted_names(tokens: list[Token]) -> list[Token]:
         for token in tokens
     )
     places = [k for k, token in enumerate(tokens) for _ in range(1 + bool(token.gap))]
-    for match in reversed([*re.finditer(r"[A-Za-z]+(?:\.[a-z]{2,})+", typed)]):
+    for match in reversed([*re.finditer(r"(?<![A-Za-z])[A-Za-z]+(?:\.[a-z]{2,})+", typed)]):
         first, last = places[match.start()], places[match.end() - 1]
         tokens[first : last + 1] = [Lexeme(LETTER, match[0], tokens[first], tokens[last].end)]
     return tokens
