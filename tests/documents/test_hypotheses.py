@@ -326,3 +326,9 @@ def test_a_claim_is_a_premise_only_where_it_is_cited():
     assert (
         last(theorem(r"Let $a^2 \le 1$. Then it holds.", f"{claim} By (7), {SUM}")).code == "proved"
     )
+
+
+def test_the_case_of_equality_is_no_premise():
+    bound = step(r"\|x - z\|_1", r"\le", r"\|x - y\|_1")
+    text = bound + " with equality if and only if $y = z$."
+    assert "proved" not in [claim.ruling.code for _, claim in check(text)]

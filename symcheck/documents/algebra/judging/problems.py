@@ -15,7 +15,6 @@ from symcheck.documents.algebra.facts.scope import ORDERS
 from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.meaning.derivatives import differentiated
 from symcheck.documents.algebra.meaning.differentials import STEP, with_differentials
-from symcheck.documents.algebra.meaning.kinds import MATRIX
 from symcheck.documents.algebra.meaning.literal import LiteralEncoder, has_literal_meaning
 from symcheck.documents.algebra.meaning.random_symbols import NoLiteralMeaning
 from symcheck.documents.algebra.meaning.survey import Survey
@@ -106,16 +105,15 @@ class _Claim:
         )
 
     def is_within_theories(self) -> bool:
-        """Whether it is about arrays or functions in a class, and about nothing else unknown."""
-        survey = self._reading.survey
+        """Whether it is about functions in a class, or starts a chain about arrays, and has nothing
+        else that is unknown."""
+        survey, starts_chain = self._reading.survey, len(self._reading.scope.line.trees) > 2
         calls = (call for call in survey.by_op["call"] if not has_literal_meaning(call))
         functions = {differentiated(call.args[0])[0] for call in calls}
         if any(survey.by_op[op] for op in ("sum", "int", *MEANS)):
             return False
         is_known = functions <= {each.function for each in self._memberships}
-        has_matrix = MATRIX in survey.kinds.values()
-        is_plausible = survey.kinds and (has_matrix or self._reading.holds is not False)
-        return is_known and bool(functions or self.has_words or is_plausible)
+        return is_known and bool(functions or (starts_chain and (self.has_words or survey.kinds)))
 
     @cached_property
     def _memberships(self) -> list[Membership]:
