@@ -119,6 +119,10 @@ class Prover:
         """At one of a few cheap instances that are less tame than a `sample`."""
         return any(each.truth(statement) is False for each in varied(self.hypotheses, statement))
 
+    def may_hold_somewhere(self, statement: Term) -> bool:
+        """At one of the same instances, so that the hypotheses can be met and it has a value."""
+        return any(each.may_hold(statement) for each in varied(self.hypotheses, statement))
+
     def prove(self, statement: Term, effort: Effort = THOROUGH) -> Proof | None:
         """Without the refuter, so the hypotheses may be such that nothing meets them."""
         with suppress(Stuck):

@@ -20,8 +20,10 @@ from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import walk
 
 MAX_READINGS, MAX_SHORT = 2, 14
-STEPS, SHORT_STEPS, OTHER_STEPS, BLIND_STEPS = 9_000, 80_000, 4_000, 1_500
-"""For a step; a short one; any other relation; and a step of which no instance is known."""
+STEPS, SHORT_STEPS, EXTREMUM_STEPS = 9_000, 25_000, 80_000
+"""For a step; for a short one; and for a short one with an extremum under a constraint."""
+OTHER_STEPS, BLIND_STEPS = 4_000, 1_500
+"""For any other relation, and for a step of which no instance is known."""
 
 _BY_CASES = ("abs", "max", "min", "piecewise")
 _INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
@@ -61,7 +63,7 @@ def deduced(link: Link) -> Grounds | None:
     # The refuter seldom works out an extremum under a constraint.
     has_extremum = any(isinstance(p, Bind) and p.op in INFIMA for p in walk(blind.statement))
     if has_extremum and _is_short(blind):
-        return _proof(blind, SHORT_STEPS, 1, is_strict=True)
+        return _proof(blind, EXTREMUM_STEPS, 1, is_strict=True)
     return _proof(blind, BLIND_STEPS, 0)
 
 
@@ -69,7 +71,7 @@ def _searched(problem: Problem, fullest: Problem, is_step: bool) -> Grounds | No
     """An equation that holds without some premises may need them to be proved."""
     steps = OTHER_STEPS if not is_step else SHORT_STEPS if _is_short(problem) else STEPS
     if not _is_equation(problem.statement):
-        return _proof(_with_implied_results(problem), steps, 1 + (steps == SHORT_STEPS))
+        return _proof(_with_implied_results(problem), steps, 1)
     found = _proof(problem, steps, 1)
     if not found and problem != fullest and _holds(fullest, fullest.hypotheses):
         return _proof(fullest, steps, 1)
@@ -77,9 +79,9 @@ def _searched(problem: Problem, fullest: Problem, is_step: bool) -> Grounds | No
 
 
 def _is_short(problem: Problem) -> bool:
-    """A short statement with no unknown function is likely to be a known one."""
+    """A short statement with no unknown function or sequence is likely to be a known one."""
     parts = [part for part in walk(problem.statement) if isinstance(part, App | Bind)]
-    return len(parts) <= MAX_SHORT and not any(symbol.arity for symbol in problem.statement.free)
+    return len(parts) <= MAX_SHORT and not any(s.arity or s.lengths for s in problem.statement.free)
 
 
 def _is_equation(statement: Term) -> bool:
@@ -144,6 +146,20 @@ def _steps(claim: Term, premises: Cited, budget: int, depth: int) -> int | None:
     return prover.scope.steps_spent if prover.prove(claim, Effort(budget, depth)) else None
 
 
+def _is_met(problem: Problem, premises: Cited, is_defined: bool) -> bool:
+    """A proof may be of nothing, unless the premises can be met where the terms have values."""
+    from symcheck.prover import Prover
+
+    if (holds := _holds(problem, premises)) is not None:
+        return holds
+    prover = Prover([*map(_easier_to_meet, premises)])
+    if prover.may_hold_somewhere(problem.statement):
+        return True
+    return prover.may_hold_somewhere(TRUE) and (
+        is_defined or _steps(problem.statement, premises, BLIND_STEPS, 0) is not None
+    )
+
+
 def _proof(problem: Problem, budget: int, depth: int, is_strict: bool = False) -> Grounds | None:
     """From only the premises that it needs. If it `is_strict`, that its terms have values too."""
     statement, used = problem.statement, problem.hypotheses
@@ -156,10 +172,7 @@ def _proof(problem: Problem, budget: int, depth: int, is_strict: bool = False) -
         is_hopeful = _holds(problem, fewer) is not False
         if is_hopeful and _steps(claim, fewer, steps + steps // 2 + 200, depth) is not None:
             used = fewer
-    # The proof may be of nothing, unless the premises can be met and the terms have values.
-    if (holds := _holds(problem, used)) is None and _holds(Problem(TRUE, {}, {}), used):
-        holds = is_strict or _steps(statement, used, budget, depth) is not None
-    if not (holds or (depth and _holds(problem, problem.hypotheses))):
+    if not (_is_met(problem, used, is_strict) or _holds(problem, problem.hypotheses)):
         return None
     conditions = proofs.conditions(statement, [*used], ())
     if any(map(_INNER_NAME.search, conditions)):
