@@ -20,7 +20,7 @@ from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import walk
 
 MAX_READINGS, MAX_SHORT = 2, 14
-STEPS, SHORT_STEPS, EXTREMUM_STEPS = 9_000, 25_000, 80_000
+STEPS, SHORT_STEPS, EXTREMUM_STEPS = 9_000, 40_000, 80_000
 """For a step; for a short one; and for a short one with an extremum under a constraint."""
 OTHER_STEPS, BLIND_STEPS = 4_000, 1_500
 """For any other relation, and for a step of which no instance is known."""
