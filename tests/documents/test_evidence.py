@@ -79,3 +79,23 @@ def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
 )
 def test_a_step_does_not_pass_because_a_term_is_taken_to_vanish(text):
     assert [claim.ruling.verdict for _, claim in check(text)][-1] != "ok"
+
+
+@pytest.mark.parametrize("extreme", [r"\arg\min_{g}", r"\min_{g}", r"\sum_{g}", r"\max_{g \in G}"])
+def test_a_function_varies_with_the_operator_that_binds_it(extreme):
+    text = chain(rf"{extreme} g(a)", rf"{extreme} (-g(a))")
+    assert [claim.ruling.verdict for _, claim in check(text)][-1] != "ok"
+
+
+def test_round_brackets_may_evaluate_an_antiderivative():
+    text = chain(r"\int_1^b 2 x \, dx", r"(x^2)_1^b", "b^2 - 1")
+    assert [claim.ruling.verdict for _, claim in check(text)][1:] == ["ok", "ok"]
+
+
+def test_an_environment_that_only_an_option_may_hide_is_checked():
+    text = r"\opt{short}{\excludecomment{answer}} \begin{answer} $2 + 2 = 5$ \end{answer}"
+    assert [each.code for each in slips(text)] == ["wrong-number"]
+
+
+def test_a_time_of_day_is_no_wrong_sum():
+    assert not slips("A shift of six hours from nine ends at $9 + 6 = 3$ pm.")

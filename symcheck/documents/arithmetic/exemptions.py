@@ -189,6 +189,8 @@ def _other_arithmetic(failure: Failure, prose: Prose) -> str:
     is_whole = not any(printed.number.digits for printed in literals)
     if is_whole and "floor" not in operators and prose.has_mentioned(cues.OTHER_OPERATIONS):
         return "arithmetic with other rules"
+    if cues.TIME_OF_DAY.starts(prose.next_words):
+        return "times of day"
     longer = [printed.mantissa for printed in literals if len(printed.mantissa) > 1]
     if operators <= _ARITHMETIC | {"pow"} and (
         (any(not digits.strip("01.") for digits in longer) and prose.has_mentioned(cues.BINARY))

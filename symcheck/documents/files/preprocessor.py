@@ -126,9 +126,9 @@ class Preprocessor:
         earlier = self.macros.get(name)
         if earlier == macro or name in _RESTYLED:
             return
-        if earlier:
+        if earlier or macro == UNTYPESET:  # Text is hidden only by what is surely run.
             for group in self._affected():
-                group.remember(name, UNKNOWN if is_global else earlier)
+                group.remember(name, earlier if earlier and not is_global else UNKNOWN)
         self.assign(name, macro)
         if macro.has_effects:
             self._pass_on_effects(name)

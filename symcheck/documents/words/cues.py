@@ -105,6 +105,8 @@ ROUNDING_ERROR = Cue(
     r"(?:up to|due to|because of|after|owing to|apart from|except for|within) rounding",
     r"rounding (?:error|differ|discrep)|unrounded|not rounded|more (?:digits|decimal)",
 )
+TIME_OF_DAY = Cue(r"\W{0,4}(?:[ap]\.?m\b|o'clock)")
+"""Directly after a formula."""
 OTHER_OPERATIONS = Cue(
     r"\bmod(?:ulo|ular)?\b|\bmodulus \W?\d|\\[pb]mod|congruen(?:ce|t mod)|residue class|galois",
     r"finite field|\bGF\b|clock arithmetic|(?:on an?|hour) clock|wraps? around",

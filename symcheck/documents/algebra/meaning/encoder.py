@@ -192,6 +192,8 @@ class Encoder:
                 label += "#" + piece
                 arguments.append(self.term(index))
         arguments += self.terms(self.survey.dependence.get(name, ()))
+        if name in self.bound:  # A function over which an extreme or a sum runs.
+            arguments.append(self.bound[name])
         return label, arguments if is_fixed else arguments + self.chance.outcomes(name)
 
     def _is_index(self, index: Node, name: Node) -> bool:

@@ -345,7 +345,11 @@ class Parser:
     def _bracketed(self, stream: Stream, token: Token) -> Node:
         node = self.level(token.inner or [])
         is_evaluated = {stream.next.text, stream.ahead(1).text} == {"_", "^"}
-        if is_evaluated and token.text == "[]" and node.op not in ("list", "matrix"):
+        # (u)_i^2 is an entry's square, and (x)_+^3 a positive part's cube.
+        ends = (argument(s) for s in (stream.next, stream.ahead(1)) if s.text == "_")
+        is_from_number = is_evaluated and all(end and end[-1].is_digits for end in ends)
+        has_ends = token.text == "[]" or (is_from_number and self.choices.shared.integrated)
+        if is_evaluated and has_ends and node.op not in ("list", "matrix"):
             return calculus.evaluated(self, stream, node, token.start)
         if node.op == "relation" and token.text == "[]":
             return stream.node("function", "indicator", (node,), token.start)

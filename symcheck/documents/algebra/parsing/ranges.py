@@ -98,7 +98,8 @@ def ranges_of(parser: Parser, below: list[Token], high: Node, word: str) -> list
 def _variables(item: Node) -> list[Node]:
     if item.op == "matrix" or (item.op == "mul" and all(map(is_plain, item.args))):
         return list(item.args)
-    return [Node("name", "e")] if item == Node("constant", "e") else [item]
+    letters = {Node("constant", "e"): "e", Node("constant", "pi"): r"\pi"}
+    return [Node("name", letters[item])] if item in letters else [item]
 
 
 def _new_variables(item: Node, known: dict[Node, tuple[str, tuple[Node, ...]]]) -> list[Node]:
