@@ -85,6 +85,7 @@ ORDERS = [
     r"c n^2 + 3n &= \Theta(n^<2|3>)",
     r"c n^2 + 3n &= O(n<^2|>)",
     r"n^2 - n &= \Omega(n^<2|3>)",
+    r"n^2 <+|-> \Omega(n) &= \Omega(n^2)",
     r"O(2 N \log N + 1) &= O(N <\log N|>)",
     r"\frac1h (a h^2 + O(h^3)) &= a h + O(h^<2|3>)",
     r"n^2 + <\Theta|O>(n^3) &= \Theta(n^3)",
@@ -107,6 +108,7 @@ LAYOUT = [
     r"h[k] + h[k + 1] + h[k] &= <2 h[k] + h[k + 1]|h[3k + 1]>",
     r"\parbox{60pt}{$a(b + c)$} &= ab <+|-> ac",
     r"1,500 a + a &= 1,<501|500> a",
+    r"P(\cup_i A_i) (a + b) &= a P(\bigcup_i A_i) <+|-> b P(\cup_i A_i)",
 ]
 GUESSES = [
     r"k C_n^k &= \frac{n!}{(k <-|+> 1)! (n - k)!}",
@@ -121,6 +123,7 @@ GUESSES = [
     r"(x + y) \bullet z &= x \bullet z <+|-> y \bullet z",
     r"\langle a + \log \tau \rangle &= a <+|-> \langle \log \tau \rangle",
     r"\mathrm{corr}(X, Y) &= <|->\frac{Cov(X, Y)}{\sqrt{Var(X)} \sqrt{Var(Y)}}",
+    r"E[(\hat\mu_n - \mu)^2] &= Var(\hat\mu_n) <+|-> \text{Bias}(\hat\mu_n)^2",
 ]
 WORDS = "The sigmoid and the harmonic numbers occur here. "
 

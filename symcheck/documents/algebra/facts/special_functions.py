@@ -13,6 +13,7 @@ from symcheck.documents.algebra.parsing.parser import Parser
 from symcheck.documents.algebra.parsing.stream import Choices
 from symcheck.documents.algebra.syntax import (
     NOTHING,
+    TWO,
     ZERO,
     Change,
     Node,
@@ -79,6 +80,7 @@ def guesses(nodes: Sequence[Node], is_said: Callable[[Cue], bool]) -> Iterator[t
         ("• as the dot product", _dot_product),
         ("⟨·⟩ as a mean", _mean),
         ("the definition of a correlation", _correlation),
+        ("the definitions of bias and mean squared error", _estimation_error),
         ("a message's arrow as part of its name", _message),
     ]
     if all(node.op != "transpose" and (node.op != "matrix" or _is_pair(node)) for node in nodes):
@@ -187,6 +189,21 @@ def _correlation(node: Node) -> Node | None:
     roots = (Node("function", "sqrt", (spread,)) for spread in spreads)
     covariance = Node("cov", "", (NOTHING, NOTHING, *node.args[1:]))
     return Node("div", "", (covariance, combined("mul", roots)))
+
+
+def _estimation_error(node: Node) -> Node | None:
+    """Of an estimator with a hat, for the name without it."""
+    if node.op != "call" or node.args[0].text.lower() not in ("bias", "mse") or node.args[2:]:
+        return None
+    estimator = node.args[-1]
+    if estimator.op != "name" or not estimator.text.startswith(r"\hat "):
+        return None
+    is_size = estimator.args == (name("n"),)
+    text = estimator.text.removeprefix(r"\hat ")
+    target = name(text.replace("_#", "")) if is_size else Node("name", text, estimator.args)
+    error = Node("add", "", (estimator, negated(target)))
+    is_squared = node.args[0].text.lower() == "mse"
+    return Node("E", "", (NOTHING, NOTHING, Node("pow", "", (error, TWO)) if is_squared else error))
 
 
 def _message(node: Node) -> Node | None:

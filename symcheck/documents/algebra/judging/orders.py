@@ -26,6 +26,7 @@ from symcheck.documents.algebra.syntax import (
     negated,
     stem,
     substituted,
+    terms_of,
     transformed,
     walk,
 )
@@ -84,8 +85,9 @@ def by_growth(link: Link) -> Ruling | None:
     is_one_sided = kinds == {"O"} or len(theirs) == 1
     if len(variables) != 1 or not is_one_sided or link.sign not in _SIGNS.get(kinds.pop(), ()):
         return None
-    if "Ω" in map(_kind, ours) and _kind(theirs[0]) != "Ω":
-        return None
+    added = sum(_kind(term) == "Ω" for term in terms_of(left)) if _kind(theirs[0]) == "Ω" else 0
+    if sum(_kind(each) == "Ω" for each in ours) > added:
+        return None  # It has no upper bound, so it can only add to another Ω.
     for remainder in theirs:
         if grounds := _bounded(link, remainder, variables[0]):
             return Ruling("proved", f"proved{grounds}")

@@ -80,6 +80,8 @@ def _add(token: Token, found: list[Token]) -> None:
         parts = [*argument(found[-2]), Token(",", token.start, token.start), *argument(token)]
         group = Token(GROUP, parts[0].start, token.end, 0, parts)
         found[-2] = Token("_", found[-2].start, token.end, 0, [group])
+    elif text == "_" and found and found[-1].text in (r"\cup", r"\cap"):
+        found[-1:] = Lexeme(WORD, "big" + found[-1].text[1:], found[-1]), token
     elif text == r"\underset" and token.inner:
         for part in token.inner[1].contents:
             _add(part, found)
