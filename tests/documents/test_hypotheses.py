@@ -332,3 +332,9 @@ def test_the_case_of_equality_is_no_premise():
     bound = step(r"\|x - z\|_1", r"\le", r"\|x - y\|_1")
     text = bound + " with equality if and only if $y = z$."
     assert "proved" not in [claim.ruling.code for _, claim in check(text)]
+
+
+def test_a_size_inside_a_maximum_over_its_matrix():
+    total = r"\max_U \sum_{j=1}^m \|%s\|"
+    words = r"Let $U \in \mathbb{R}^{m \times d}$. "
+    assert last(words + step(total % "U x", "=", total % "u_j")).code == "unjustified"

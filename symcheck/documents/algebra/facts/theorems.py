@@ -11,6 +11,9 @@ from typing import NamedTuple
 from symcheck.documents.claims import Span
 from symcheck.documents.words.context import MATHS, Context
 
+REACH = 20_000
+"""In characters: how much of a proof before a step counts."""
+
 _RESULTS = "theorem|thm|lemma|lem|proposition|prop|corollary|cor|claim|example|exercise|problem"
 _SETTINGS = "assumptions?|hypothesis|model|setting|condition"
 _ENVIRONMENT = re.compile(rf"\\(begin|end)\{{\w*?({_RESULTS}|{_SETTINGS}|proof|solution)\*?\}}")
@@ -134,13 +137,9 @@ class Theorems:
         proof = self.passage_at(offset)
         if proof is None or proof.kind != "proof":
             return []
-        marks = list(_CASE.finditer(self._context.masked, proof.start, offset))
-        sentence_start = self._context.sentence_start
-        starts = [
-            proof.start,
-            *(max(sentence_start(m.start()), proof.start) for m in marks),
-            offset,
-        ]
+        first, sentence_start = max(proof.start, offset - REACH), self._context.sentence_start
+        marks = list(_CASE.finditer(self._context.masked, first, offset))
+        starts = [first, *(max(sentence_start(mark.start()), first) for mark in marks), offset]
         outer = max((k for k, mark in enumerate(marks, 1) if not mark["inner"]), default=0)
         return [Span(*starts[k : k + 2]) for k in sorted({0, outer, len(marks)})]
 

@@ -221,8 +221,10 @@ def _with_declared_size(encoder: Encoder, node: Node, term: Term) -> None:
     """Where the relation has the letter that the text gave as a size, the array has that size."""
     survey = encoder.survey
     for size, written in zip(term.shape, survey.knowledge.size(node), strict=False):
-        if size != ONE and survey.domains.get(written) == "size" and _depends_on_sizes(encoder):
-            encoder.dimensions.equate(size, encoder.term(Node("name", written)))
+        name = Node("name", written)
+        is_fixed = survey.domains.get(written) == "size" and name not in survey.dependence
+        if size != ONE and is_fixed and _depends_on_sizes(encoder):
+            encoder.dimensions.equate(size, encoder.term(name))
 
 
 def special(encoder: Encoder, node: Node) -> Term | None:

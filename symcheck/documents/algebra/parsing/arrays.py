@@ -44,7 +44,7 @@ def scripted(parser: Parser, stream: Stream, base: Node, below: Node, start: int
 def measured(side: Node) -> Node:
     """The w of `‖w‖`, which is the variable in a range such as `‖w‖ ≤ 1`. Any other node itself."""
     inner = side.args[0] if side.op == "pow" else side
-    return inner.args[0] if inner.op == "norm" and inner.args[0].op == "name" else side
+    return inner.args[0] if inner.op == "norm" and is_plain(inner.args[0]) else side
 
 
 def evident_variable(operand: Node) -> Node | None:
