@@ -70,6 +70,7 @@ U ~ Binomial(n, a) |- Pr(U {>= | >} m) == Sum(binomial(n, j)*a**j*(1 - a)**(n - 
 U ~ Binomial(200, 12/25) |- Pr(U {> | >=} 100) < 0.27
 U ~ Poisson(625) |- Pr(U {< | <=} 600) < 0.16
 U ~ Geometric_start(1/2, 1); V ~ Geometric_start(1/2, 1); independent(U, V) |- Pr(U < V) == 1/{3 | 2}
+iid(Vs, Normal_var(0, 1)); n >= 3; Us[1] == 0; forall(j, (1, n - 1), Us[j + 1] == a*Us[j] + Vs[j]) |- Us[2] ~ Normal_var(0, {1 | 2})
 Pr(U <= c) == {1/2 | 1/4} |- E(Abs(U - c)) <= E(Abs(U - a))
 True |- KL(Uniform(0, s), Uniform(0, {s + t | t})) >= 0
 True |- entropy(Bernoulli(1/(1 + {s | q}))) == log(1 + {s | q}) - {s | q}*log({s | q})/(1 + {s | q})

@@ -35,6 +35,7 @@ from symcheck.search.laws.parts import (
     random_parts,
     statements_in,
 )
+from symcheck.search.laws.recurrences import one_step_back
 from symcheck.terms.build import (
     ONE,
     TWO,
@@ -45,10 +46,8 @@ from symcheck.terms.build import (
     bind,
     div,
     mul,
-    sub,
     unfolded,
 )
-from symcheck.terms.events import in_place
 from symcheck.terms.laws import Statement, statement_of
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.templates import signatures
@@ -204,35 +203,10 @@ class Laws:
             root = unfolded(given)
             if isinstance(root, App) and root.op == "eq" and term in root.args:
                 yield from (side for side in root.args if side != term)
-        yield from self._next_states(term) if has_root(term, "item") else ()
-
-    def _next_states(self, term: Term) -> Iterator[Term]:
-        """What a recurrence makes of a member of a sequence, one step back, or its stated value."""
-        sequence, index, *others = children(term)
-        for root in map(unfolded, self.attempt.scope.hypotheses if not others else ()):
-            match root:
-                case Bind(
-                    "forall", (t,), App("eq", (App("item", (x, after)), formula)), (_, _)
-                ) if x == sequence:
-                    step = sub(index, sub(after, t))
-                    step = self.attempt.ask(partial(_plain, term=step)) or step
-                    value = substitute(formula, {t: step})
-                    is_new = not any(
-                        has_root(p, "item") and sequence in p.free for p in self._found if p != term
-                    )
-                    if t not in step.free and is_new and self.attempt.can(apply("eq", term, value)):
-                        yield self._with_start(value)
-
-    def _with_start(self, formula: Term) -> Term:
-        """With a fixed value for each member that a hypothesis gives one."""
-        for root in map(unfolded, self.attempt.scope.hypotheses):
-            if has_root(root, "eq") and not (sides := children(root))[1].is_random:
-                for read in (p for p in walk(formula) if has_root(p, "item") and p.is_random):
-                    if read.shape == sides[0].shape and self.attempt.can(
-                        apply("eq", read, sides[0])
-                    ):
-                        formula = in_place(formula, read, sides[1])
-        return formula
+        # A recurrence is followed one step back.
+        states = [each for each in self._found if has_root(each, "item")]
+        if term in states and sum(children(each)[0] == children(term)[0] for each in states) == 1:
+            yield from one_step_back(self.attempt, term)
 
     def _tidied(self, proof: Proof | None) -> Proof | None:
         """With its parameters worked out, so that they hold no moments."""
