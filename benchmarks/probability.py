@@ -1,6 +1,6 @@
 """Probability from books: symcheck beside `sympy.stats`, and the time of a step that stays open.
 
-Run `python benchmarks/probability.py [--twins] [--limit SECONDS] [FILE.py ...]`. Without files it
+Run `python benchmarks/probability.py [OPTIONS] [FILE.py ...]`. Without files it
 takes the statements of probability.txt. SymPy is given each that it can state: scalars with named
 laws, and nothing conditional on a value. It is given the benefit of every doubt: it need not show
 that terms are defined, and of a `Piecewise` answer the first case counts.
@@ -226,19 +226,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", help="derivation files; false_... names a false one")
     parser.add_argument("--twins", action="store_true", help="also decide the false twins")
+    parser.add_argument("--common", action="store_true", help="only what SymPy can state")
     parser.add_argument("--limit", type=float, default=10, help="SymPy's CPU seconds for each")
     options = parser.parse_args()
     gc.set_threshold(250_000)  # as the command does
     counts, seconds, opens = Counter[tuple[str, str]](), Counter[str](), list[float]()
     for name, theorem in theorems_in(options.files, with_twins=options.twins):
-        verdict, spent = timed(lambda each: each.verdict, theorem)
         is_false, derivation = name.startswith("false"), theorem.derivation
-        counts["false twins" if is_false else "true statements", verdict] += 1
-        opens += [spent] * (verdict == "open")
         hypotheses = [unfolded(part) for h in derivation.hypotheses for part in conjuncts(h)]
         links = (link for item in derivation.items if isinstance(item, Show) for link in item.links)
         claims = [unfolded(part) for link in links for part in conjuncts(link.statement)]
-        if not is_false and is_for_sympy(hypotheses, claims):
+        is_common = not is_false and is_for_sympy(hypotheses, claims)
+        if options.common and not is_common:
+            continue
+        verdict, spent = timed(lambda each: each.verdict, theorem)
+        counts["false twins" if is_false else "true statements", verdict] += 1
+        opens += [spent] * (verdict == "open")
+        if is_common:
             theirs, their_time = timed(by_sympy, hypotheses, claims, options.limit)
             print(f"{name}: {verdict} in {spent:.2f} s; SymPy: {theirs} in {their_time:.2f} s")
             counts.update([("symcheck, on those of SymPy", verdict), ("SymPy", theirs)])

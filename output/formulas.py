@@ -713,6 +713,8 @@ def numbers(name: str, given: ArrayLike, domain: str = "real", screen: bool = Tr
         broken = array[array != np.rint(array)]
         if broken.size:
             raise HypothesisError(f"{name} must be an integer, not {broken[0]}")
+    if domain == "event" and (broken := array[(array != 0) & (array != 1)]).size:
+        raise HypothesisError(f"{name} is an event, so it must be true or false, not {broken[0]}")
     if is_signed:
         least = array.min()
         if not (least >= 0 if domain == "nonnegative" else least > 0):
@@ -2617,4 +2619,4 @@ def exercise_equal_shares_2(lambda_: ArrayLike, s: ArrayLike, theta: ArrayLike) 
     t2 = at('s', s, 1.0)
     require(t2 > 0.0, 's[1] > 0')
     return result(t2 ** 2 / t1 ** 2 / at('lambda', lambda_, 1.0), ())
-# Written by symcheck export, which will not touch this file once it is edited. Seal a561e4d7e0fc8b94 of formulas.py
+# Written by symcheck export, which will not touch this file once it is edited. Seal c3bf72f5ce61d307 of formulas.py

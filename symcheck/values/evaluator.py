@@ -14,6 +14,7 @@ from symcheck.terms.extrema import unmirrored
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.shorthand import is_law_quantity, is_mirror_image
+from symcheck.terms.traverse import walk
 from symcheck.values import matrices, spectra
 from symcheck.values.digits import rational
 from symcheck.values.errors import Undecided, Undefined
@@ -242,7 +243,10 @@ class Evaluator:
 
     def area(self, term: Bind, low: Scalar, high: Scalar) -> Scalar:
         (variable,) = term.variables
-        return integrate(lambda x: self.given(variable, x).value(term.body), low, high)
+        has_jumps = any(isinstance(p, App) and p.op == "indicator" for p in walk(term.body))
+        return integrate(
+            lambda x: self.given(variable, x).value(term.body), low, high, has_jumps=has_jumps
+        )
 
 
 def _power(base: Value, exponent: Scalar) -> Value:

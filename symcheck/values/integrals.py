@@ -14,7 +14,7 @@ from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.scalars import Formal, Scalar, checked, leader
 
 MAX_EVALUATIONS = 3_000
-ACCURACY_BITS = 64
+ACCURACY_BITS, JUMP_BITS = 64, 16
 _MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "gamma")
 
 
@@ -78,7 +78,10 @@ def _ball(value: Scalar) -> acb:
     return acb(arb(value))
 
 
-def integrate(function: Callable[[Scalar], Scalar], low: Scalar, high: Scalar) -> Scalar:
+def integrate(
+    function: Callable[[Scalar], Scalar], low: Scalar, high: Scalar, *, has_jumps: bool = False
+) -> Scalar:
+    """At a jump each bit of accuracy costs more evaluations, so fewer bits are asked for."""
     if leader((low, high)) is not None:
         raise Undecided("a bound of an integral is no number")
     # An exception must not cross Arb's C frames, so it waits here.
@@ -94,7 +97,7 @@ def integrate(function: Callable[[Scalar], Scalar], low: Scalar, high: Scalar) -
             escaped.append(error)
         return acb(arb.nan(), arb.nan())
 
-    tolerance = arb(fmpq(1, 2 ** min(ACCURACY_BITS, ctx.prec)))
+    tolerance = arb(fmpq(1, 2 ** min(JUMP_BITS if has_jumps else ACCURACY_BITS, ctx.prec)))
     result = acb.integral(
         integrand,
         _ball(low),
