@@ -89,7 +89,7 @@ Gamma_rate(a, b), Gamma_rate(f, b)       | x/(x + y)           | Beta(a, f)
 Gamma_rate(a, b), Gamma_rate(f, g)       | (x*b/a)/(y*g/f)     | FisherF(2*a, 2*f)
 Normal_var(0, v), Gamma_rate(a, b)       | x/sqrt(v*y*b/a)     | StudentT(2*a)              | v > 0
 Normal_var(0, v), Normal_var(0, w)       | x/y                 | Cauchy_scale(0, sqrt(v/w)) | v > 0 and w > 0
-""")
+""")  # noqa: E501
 
 # The law of y, or of a function of it, from that of x and that of y given x.
 MIXTURES = _rules("""
