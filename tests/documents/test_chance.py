@@ -53,6 +53,10 @@ STEPS = [
     ("Let $X$ and $Y$ be independent.", "f_{X,Y}(x,y) = f_X(x) f_Y(y)", "f_X(x) f_X(y)"),
     ("", r"E_{\epsilon \sim N(0,1)}[(\mu + \sigma\epsilon)^2] = \mu^2 + \sigma^2", r"\mu^2"),
     ("", r"P(X \le x) = P(\frac{X-\mu}{\sigma} \le \frac{x-\mu}{\sigma})", r"P(c X \le c x)"),
+    (SAMPLE, r"P(\max(X_1, \dots, X_n) \le c) = P(X_1 \le c)^n", r"n P(X_1 \le c)"),
+    ("For $a < 0$,", r"P(a X \le y) = P(X \ge y/a)", r"P(X \le y/a)"),
+    ("", "E[XY | X = x] = x E[Y | X = x]", "x E[Y]"),
+    ("", r"E[(X - \mu_X)^2] = \sigma_X^2", r"\mu_X^2"),
     ("", r"P(-X \le x) = 1 - P(X < -x)", r"1 - P(X \le -x)"),
     ("", r"P(|X - \mu| \ge c) = P((X-\mu)^2 \ge c^2)", r"P(X - \mu \ge c)"),
     ("", r"P(a < X \le b) = F_X(b) - F_X(a)", "F_X(b - a)"),
@@ -141,3 +145,13 @@ def test_a_slip_in_a_moment_is_repaired():
 )
 def test_no_hypothesis_is_invented(words, step):
     assert ruling(words, step).verdict == "skipped"
+
+
+def test_an_observed_value_raises_no_alarm_about_a_moment():
+    words = r"Let $M \sim N(640, 80)$. If $R = 700$, it is high."
+    assert ruling(words, r"Var(M) + Var(R) = 80^2 + 70^2").verdict == "skipped"
+
+
+def test_a_conclusion_does_not_justify_the_step_before_it():
+    text = r"\[ w = p(a) p(c) = p(a) p(c | a) \Rightarrow c \perp a \]"
+    assert check(text)[-1][1].ruling.verdict == "skipped"

@@ -1,7 +1,6 @@
 """What the notation of probability means: F_X, a mean written out, KL and entropy.
 
-Each function takes the two sides of a step and gives the change to make in their parts, or None if
-the step has no use for it.
+Each function is a change to make in the parts of a step, or takes all those parts and gives one.
 """
 
 from __future__ import annotations
@@ -22,6 +21,7 @@ from symcheck.documents.algebra.meaning.laws import (
 )
 from symcheck.documents.algebra.syntax import (
     INFINITY,
+    MEANS,
     NOTHING,
     ONE,
     ZERO,
@@ -37,6 +37,8 @@ from symcheck.documents.algebra.syntax import (
 )
 
 _DIVERGENCE = re.compile(r"KL|D_#_#$")
+_MOMENT_NAMES = {r"\mu_#": "E", r"\sigma_#": "var"}
+_CORRELATIONS = ("Corr", "corr", "Cor", "cor", r"\rho")
 _OWN_LAWS = ("p", "f", "P")
 
 
@@ -59,12 +61,11 @@ def _is_comparison(event: Node) -> bool:
     return event.op == "relation" and set(event.text.split()) <= ORDERS
 
 
-def as_probabilities(left: Node, right: Node, has_plain_cdf: bool) -> Change | None:
+def as_probabilities(nodes: list[Node], has_plain_cdf: bool) -> Change | None:
     """F_X(x), the mean of an indicator and the integral of f_X, as probabilities of events.
 
     With `has_plain_cdf`, an F with no subscript is that of the one variable that is compared.
     """
-    nodes = list(walk(left, right))
     calls = [n for n in nodes if is_probability(n) and any(e.op != "name" for e in n.args[1:])]
     calls = calls or [n for n in nodes if is_probability(n) and n.args[0].text[-1] in "Pr"]
     if not calls and not any(variable_of(node, "F") for node in nodes):
@@ -109,6 +110,47 @@ def generating_functions(node: Node) -> Node | None:
     return Node("E", "", (NOTHING, NOTHING, power))
 
 
+def named_moments(nodes: list[Node]) -> Change | None:
+    """μ_X, σ_X and Corr(X, Y) by their moments, in a step that has means of X."""
+    means = [node for node in nodes if node.op in MEANS]
+    drawn = {name for mean in means for part in mean.args[2:] for name in part.free}
+
+    def moment(op: str, *operands: Node) -> Node:
+        found = Node(op, "", (NOTHING, NOTHING, *operands))
+        return Node("function", "sqrt", (found,)) if op == "var" else found
+
+    def change(node: Node) -> Node | None:
+        if node.op == "name" and node.text in _MOMENT_NAMES and node.args[0] in drawn:
+            is_variable = is_capital(node.args[0]) or node.args[0].text in "xyz"
+            return moment(_MOMENT_NAMES[node.text], *node.args) if is_variable else None
+        if node.op == "call" and node.text == "," and node.args[0].text in _CORRELATIONS:
+            scale = Node("mul", "", tuple(moment("var", each) for each in node.args[1:]))
+            return Node("div", "", (moment("cov", *node.args[1:]), scale))
+        return None
+
+    return change if means else None
+
+
+def given_values(node: Node) -> Node | None:
+    """A mean or probability given X = x, with x for X in what it is of."""
+    if node.op == "E":
+        parts, given = list(node.args[2:]), list(node.args[1].args)
+    elif is_probability(node):
+        parts, given = parts_of(node)
+    else:
+        return None
+    pairs = (each.args for each in given if each.op == "relation" and each.text == "=")
+    values = {variable: value for variable, value in pairs if variable.op == "name"}
+    changed = [_at_values(part, values) for part in parts]
+    if changed == parts or any(part.op == "name" for part in parts if node.op != "E"):
+        return None
+    return (
+        node.with_args((*node.args[:2], *changed))
+        if node.op == "E"
+        else call_of(node.args[0], changed, given)
+    )
+
+
 def _summed_densities(nodes: Sequence[Node]) -> Iterator[tuple[Node, Probability, list[Node]]]:
     """Each density that is summed over all values of its events, with those values."""
     whole = {n.args[1] for n in nodes if n.op in ("sum", "int") and is_everywhere(n)}
@@ -122,9 +164,8 @@ def _summed_densities(nodes: Sequence[Node]) -> Iterator[tuple[Node, Probability
                 yield node, found, values
 
 
-def means_written_out(left: Node, right: Node) -> Change | None:
+def means_written_out(nodes: list[Node]) -> Change | None:
     """E g(X) as the sum or integral of g(x) times a density that the step has."""
-    nodes = list(dict.fromkeys(walk(left, right)))
     if not any(node.op in ("E", "var", "cov") for node in nodes):
         return None
     densities = sorted(_summed_densities(nodes), key=lambda each: len(each[2]))
@@ -253,9 +294,8 @@ def is_divergence(call: Node) -> bool:
     return is_spelt or (head.text == "D" and call.text == "‖")
 
 
-def divergences(left: Node, right: Node) -> Change | None:
+def divergences(nodes: list[Node]) -> Change | None:
     """KL(p ‖ q), H(p) and the cross-entropy H(p, q), as sums."""
-    nodes = list(dict.fromkeys(walk(left, right)))
 
     def change(call: Node) -> Node | None:
         is_entropy = call.op == "call" and stem(call.args[0]) in (
@@ -284,9 +324,8 @@ def divergences(left: Node, right: Node) -> Change | None:
     return change
 
 
-def entropies(left: Node, right: Node) -> Change | None:
+def entropies(nodes: list[Node]) -> Change | None:
     """H(A | B) and I(A; B | C) in terms of joint entropies, and these as sums where p is in use."""
-    nodes = list(dict.fromkeys(walk(left, right)))
     calls = [
         node
         for node in nodes

@@ -11,11 +11,13 @@ from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Scope
 from symcheck.documents.algebra.facts.stated_laws import MAX_READINGS, StatedLaws
 from symcheck.documents.algebra.meaning.draws import DRAWS
-from symcheck.documents.algebra.syntax import MEANS, Change, Node, everywhere, name, walk
+from symcheck.documents.algebra.syntax import MEANS, Change, Node, everywhere, name
 from symcheck.documents.words.cues import Cue
 
 _CDF = Cue(r"distribution function|\bc\.?d\.?f\b")
 _CDF_REACH = 3_000
+_NOTATIONS = frozenset((*MEANS, "call", "int", "name"))
+_NAMED_MOMENTS = "μ, σ and ρ as moments"
 
 
 class Restatement(Rule):
@@ -24,6 +26,7 @@ class Restatement(Rule):
     def __init__(self, kind: str, wording: str, restate: Callable[[Node], Node]) -> None:
         super().__init__(Node("opaque", kind), name(kind), None, wording)
         self.is_definition, self._restate = True, restate
+        self.is_guess = kind == _NAMED_MOMENTS
 
     def applied(self, node: Node, fixed: frozenset[Node] = frozenset()) -> tuple[Node, int]:
         found = self._restate(node)
@@ -32,39 +35,43 @@ class Restatement(Rule):
 
 def chance_rules(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
     """Those that may bear on a step with these sides."""
-    nodes = list(dict.fromkeys(walk(left, right)))
-    ops = {node.op for node in nodes}
+    stated = StatedLaws(scope, left, right)
+    nodes, ops = stated.nodes, {node.op for node in stated.nodes}
     if ops.isdisjoint((*MEANS, "call")) or DRAWS in ops:
         return
 
+    # A part that both sides have needs no other form, unless another part is rewritten too.
+    parts = [node for node in nodes if node.op in _NOTATIONS and node not in stated.shared]
+    parts += (node for node in stated.shared if node.op == "name" and node.args)
+
     def changed(change: Change | None) -> Callable[[Node], Node] | None:
-        if change is None:
+        if change is None or all(change(part) in (None, part) for part in parts):
             return None
-        restate = cache(lambda side: everywhere(side, change))
-        return restate if any(restate(side) != side for side in (left, right)) else None
+        return cache(lambda side: everywhere(side, change))
 
     has_cdf = name("F") in nodes and scope.mentions(_CDF, _CDF_REACH)
     for wording, change in (
-        ("what distribution functions are", notation.as_probabilities(left, right, has_cdf)),
+        ("what distribution functions are", notation.as_probabilities(nodes, has_cdf)),
         ("the definition of a generating function", notation.generating_functions),
-        ("the definition of a mean", notation.means_written_out(left, right)),
-        ("the definitions of KL and entropy", notation.divergences(left, right)),
-        ("the definitions of entropy and information", notation.entropies(left, right)),
+        ("the values that are given", notation.given_values),
+        (_NAMED_MOMENTS, notation.named_moments(nodes)),
+        ("the definition of a mean", notation.means_written_out(nodes)),
+        ("the definitions of KL and entropy", notation.divergences(nodes)),
+        ("the definitions of entropy and information", notation.entropies(nodes)),
     ):
         if restate := changed(change):
             yield Restatement(wording, wording, restate)
-    stated = StatedLaws(scope, left, right)
     for reading in range(MAX_READINGS):
         formulas = Formulas(stated, reading)
-        put_into = cache(formulas.put_into)
-        put_into(left), put_into(right)
-        if formulas.replaced - (set() if "diff" in ops else stated.shared):
+        if any(map(formulas.has_formula, nodes if "diff" in ops else parts)):
+            put_into = cache(formulas.put_into)
+            put_into(left), put_into(right)
             yield Restatement("formulas", formulas.wording, put_into)
-        if found := stated.draws(reading):
+        if found := not ops.isdisjoint(MEANS) and stated.draws(reading):
             yield Restatement("draws", found[1], partial(_with_term, found[0]))
         if not stated.has_more_readings(reading):
             break
-    if restate := changed(stated.factorised):
+    if stated.has_statements and (restate := changed(stated.factorised)):
         yield Restatement("independence", stated.independence_wording, restate)
 
 

@@ -54,7 +54,6 @@ class Formulas:
         self._stated, self._scope, self._reading = stated, stated.scope, reading
         self.citations: list[str] = []
         self.provisos: list[str] = []
-        self.replaced: set[Node] = set()
         self._laws: dict[Node, Node] = {}
         """For each point at which a density was taken, its law."""
         self._columns: list[Node] = []
@@ -63,12 +62,15 @@ class Formulas:
     def wording(self) -> str:
         return joined(self.citations) + f" (where {joined(self.provisos)})" * bool(self.provisos)
 
+    def has_formula(self, node: Node) -> bool:
+        """Asked of another instance, so that this one cites only what it puts in."""
+        return node.op == "call" and bool(Formulas(self._stated, self._reading)._formula(node))
+
     def put_into(self, node: Node) -> Node:
         if node.op == "name":
             return node
         if found := self._formula(node):
             self.citations.append(found[1])
-            self.replaced.add(node)
             return Node(found[0].op, found[0].text, found[0].args)
         first = 2 if node.op in ("E", "var", "cov") else 0
         if node.op in ("sum", "int"):
@@ -260,7 +262,7 @@ class Formulas:
         ):
             return None
         ((variable, (law, citation)),) = laws.items()
-        algebra = Events(lambda n: "positive" in self._scope.properties(n), variable)
+        algebra = Events(self._scope.sign, variable)
         try:
             terms = [*self._terms(algebra.indicator(events, False).items(), variable, law)]
         except (TooManyCases, LookupError):

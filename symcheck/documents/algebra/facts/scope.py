@@ -23,7 +23,7 @@ from symcheck.documents.algebra.facts.theorems import Theorems
 from symcheck.documents.algebra.meaning.kinds import COLUMN, MATRIX, SCALAR
 from symcheck.documents.algebra.parsing.parser import Parser
 from symcheck.documents.algebra.parsing.stream import Choices
-from symcheck.documents.algebra.syntax import MEANS, NOTHING, Node, is_plain, stem, walk
+from symcheck.documents.algebra.syntax import MEANS, NOTHING, ZERO, Node, is_plain, stem, walk
 from symcheck.documents.claims import Skip
 from symcheck.documents.maths.cursor import Habits
 from symcheck.documents.maths.tokens import Token
@@ -211,6 +211,13 @@ class Scope:
 
     def _words_around(self, line: Line) -> str:
         return self.context.words(line.formula.start - 200, line.formula.end + 200)
+
+    def sign(self, name: Node) -> int:
+        signs = {1} if "positive" in self.properties(name) else set()
+        for bound in self.bounds((name,), is_simple=True):
+            if ZERO in bound[1:3] and bound.relation in ("gt", "lt"):
+                signs.add(1 if (bound.relation == "gt") == (bound.right == ZERO) else -1)
+        return signs.pop() if len(signs) == 1 else 0
 
     def peers(self, name: Node) -> tuple[str, ...]:
         traits = self.traits(name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -23,21 +24,27 @@ from symcheck.documents.algebra.meaning.laws import (
     probability_of,
     stretch_of,
 )
-from symcheck.documents.algebra.parsing.dots import DOTS
+from symcheck.documents.algebra.parsing.dots import DOTS, without_dots
+from symcheck.documents.algebra.parsing.stream import Choices
 from symcheck.documents.algebra.syntax import (
     MEANS,
     NOTHING,
+    ONE,
     Node,
     combined,
     letter,
     name,
     stem,
     substituted,
+    transformed,
     walk,
 )
+from symcheck.documents.words.cues import Cue
 
 MAX_READINGS, _CASES = 4, 2
 """Of the laws of a step together; and how many of a name's latest laws are tried."""
+_REASON = Cue(r"\b(?:where|with|since|because|as|for|if|us(?:e|ed|ing))\b")
+_ARROW = re.compile(r"\\(?:(?:Longr|R)ightarrow|implies|iff|therefore)")
 _MEMBER = name("k^°")
 
 
@@ -48,16 +55,29 @@ def joined(citations: Iterable[str]) -> str:
 class StatedLaws:
     def __init__(self, scope: Scope, left: Node, right: Node) -> None:
         self.scope, self.sides = scope, (left, right)
-        self.nodes = list(dict.fromkeys(walk(left, right)))
-        self.shared = set(walk(left)).intersection(walk(right))
+        ours, theirs = dict.fromkeys(walk(left)), dict.fromkeys(walk(right))
+        self.nodes = [*ours | theirs]
+        self.shared = ours.keys() & theirs.keys()
         """The parts that both sides have."""
         self._most_readings = 1
         self._independences_used: list[str] = []
 
+    @property
+    def has_statements(self) -> bool:
+        distributions = self.scope.facts.distributions
+        return bool(distributions.of_names or distributions.independences)
+
     def _is_in_force(self, start: int) -> bool:
+        """A statement after the step counts if its sentence gives it as a reason."""
         line = self.scope.line
-        is_before = start < self.scope.context.sentence_end(line.formula.end)
-        return is_before and is_in_force(start, line.start, self.scope.block)
+        if start > line.start:
+            context = self.scope.context
+            is_reason = start < line.formula.end or _REASON.occurs_in(
+                context.words(line.formula.end, start)
+            )
+            is_result = _ARROW.search(context.text, line.start, start)
+            return is_reason and not is_result and start < context.sentence_end(line.formula.end)
+        return is_in_force(start, line.start, self.scope.block)
 
     def about(self, subject: Node) -> list[Distribution]:
         """What is said of a name or of its whole sequence, the latest first.
@@ -202,6 +222,8 @@ class StatedLaws:
             head, events, given = found.law, list(found.events), list(found.given)
         if product := self._of_sample(head, found.events, found.given):
             return product
+        if not given and (product := self._of_members(call, events)):
+            return product
         top, bottom = self._factors([*events, *given]), self._factors(given)
         if top == [([*events, *given], 1)] and len(bottom) < 2:
             return None
@@ -234,6 +256,41 @@ class StatedLaws:
             return frozenset((variable,) if is_fixed else ())
         return _values(n for n in event.free if is_capital(n) or n in known)
 
+    def _of_members(self, call: Node, events: list[Node]) -> Node | None:
+        """Of one event about each member of a sample, a product; about one member, the first's."""
+        head = call.args[0]
+        if len(events) == 1:
+            events = _for_each(events[0])
+        members = {n for event in events for n in event.free if n.args and is_capital(n)}
+        others = {n for event in events for n in event.free if is_capital(n)} - members
+        if others or len({n.text for n in members}) != 1 or events[0].op != "relation":
+            return None
+        tied = (s for s in self.about(next(iter(members))) if "independent" in s.properties)
+        said = next((each for each in tied if not each.given and index_of(each.subject)), None)
+        if said is None or any(sum(n in members for n in event.free) > 1 for event in events):
+            return None
+        factors = [event if event == DOTS else call_of(head, [event]) for event in events]
+        if DOTS in events:
+            factors = without_dots(
+                "mul", factors, Choices(self.scope.facts.usage.habits, lambda *_: True)
+            )
+            if len(factors) > 1 or factors[0].op != "prod":
+                return None
+        elif len(events) > 1:
+            return None
+        is_alike = "iid" in said.properties and not any(
+            said.subject.args[0] in law.free for law in said.laws
+        )
+        first = Node("name", said.subject.text, (ONE,))
+        found = transformed(
+            factors[0],
+            lambda n: first if is_alike and n.op == "name" and n.text == first.text else None,
+        )
+        if found == call:
+            return None
+        self._independences_used.append(said.citation)
+        return found
+
     def _of_sample(self, head: Node, events: Sequence[Node], given: Sequence[Node]) -> Node | None:
         """p(x_1, …, x_n | θ) as a product, if the members are independent."""
         ends = stretch_of(events[0]) if len(events) == 1 else None
@@ -249,6 +306,14 @@ class StatedLaws:
                     self._independences_used.append(said.citation)
                     return Node("prod", "bounds", (call_of(head, [member], given), _MEMBER, *ends))
         return None
+
+
+def _for_each(event: Node) -> list[Node]:
+    """max(X_1, …, X_n) ≤ c as one event for each member, and likewise a minimum above c."""
+    extreme = "max" if event.text in ("≤", "<") else "min" if event.text in ("≥", ">") else None
+    if event.op != "relation" or (event.args[0].op, event.args[0].text) != ("function", extreme):
+        return [event]
+    return [n if n == DOTS else event.with_args((n, event.args[1])) for n in event.args[0].args]
 
 
 def _values(variables: Iterable[Node]) -> frozenset[Node]:

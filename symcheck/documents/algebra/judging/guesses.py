@@ -38,6 +38,8 @@ def is_reliable(link: Link, way: Comparison) -> bool:
         return False  # A side that comes to 0 has lost what it depends on.
     if not way.used:
         return True
+    if any(not mean.args[2].free for op in MEANS for mean in way.survey.by_op[op]):
+        return False  # A value that a random name took once has been put in for it.
     if link.role == "step":
         has_names = bool(way.left.free or link.right.free)
         return has_names and all(_is_in_force(link, rule) for rule in way.used)

@@ -53,6 +53,7 @@ class Means:
         """For a symbol, its law (`distributed`), mean (`E`) and `var`, and whether it is `iid`."""
         self._indices: dict[Sym, Sym] = {}
         """For a sequence, the index in which those are written."""
+        self._plans: dict[Term, tuple[list[Sym], bool]] = {}
         self._known: dict[tuple[Any, ...], Value] = {}
 
     def heed(self, hypothesis: Term) -> bool:
@@ -87,17 +88,14 @@ class Means:
 
     def mean(self, term: App, bound: Mapping[Sym, Value]) -> Value:
         body, *given = term.args
-        symbols = self._ordered([s for s in body.free if s.is_random], given)
+        if term not in self._plans:
+            self._plans[term] = self._plan(body, given)
+        symbols, is_exact = self._plans[term]
         held = (v for s, v in bound.items() if s in term.free and s not in symbols)
         key = (term, *(v if isinstance(v, float) else v.tobytes() for v in held))
         if self._known.get(key, 0) is None:
             raise ArithmeticError  # A law's parameter is given through this very mean.
         if key not in self._known:
-            drawn = [s for s in symbols if "distributed" in self._said.get(s, ())]
-            members = {part for part in walk(body) if getattr(part, "op", "") == "item"}
-            is_single = len(drawn) == 1 and len(members) < 2 and not drawn[0].shape
-            is_single &= not any(isinstance(part, Bind) for part in walk(body))
-            is_exact = is_single and _degree(body, drawn[0]) > 2
             sequences: dict[Sym, Value] = {s: _Members() for s in symbols if s.lengths}
             singles = [symbol for symbol in symbols if not symbol.lengths]
             self._known[key] = None
@@ -108,10 +106,19 @@ class Means:
             self._known[key] = value
         return self._known[key]
 
+    def _plan(self, body: Term, given: Sequence[Term]) -> tuple[list[Sym], bool]:
+        """The symbols to draw, and whether three values of each would not do."""
+        symbols = self._ordered([s for s in body.free if s.is_random], given)
+        drawn = [s for s in symbols if "distributed" in self._said.get(s, ())]
+        if len(drawn) != 1 or drawn[0].shape or any(isinstance(p, Bind) for p in walk(body)):
+            return symbols, False
+        members = {part for part in walk(body) if getattr(part, "op", "") == "item"}
+        return symbols, len(members) < 2 and _degree(body, drawn[0]) > 2
+
     def _ordered(self, symbols: Sequence[Sym], given: Sequence[Term]) -> list[Sym]:
         """These, each after those on which its law depends."""
         found: list[Sym] = []
-        for symbol in sorted(set(symbols).difference(given), key=repr):
+        for symbol in sorted(set(symbols).difference(given), key=lambda each: each.name):
             law = self._said.get(symbol, {}).get("distributed")
             parents = [s for s in law.free if s.is_random] if law else []
             found += [*self._ordered(parents, [*given, symbol]), symbol]

@@ -61,9 +61,9 @@ def _not(event: Indicator) -> Indicator:
 
 
 class Events:
-    def __init__(self, is_positive: Callable[[Node], bool], pivot: Node | None = None) -> None:
-        """`is_positive` tells of a name whether the text says so. A `pivot` is to be solved for."""
-        self._is_said_positive, self._pivot = is_positive, pivot
+    def __init__(self, sign: Callable[[Node], int], pivot: Node | None = None) -> None:
+        """`sign` is the one that the text gives a name, or 0. A `pivot` is to be solved for."""
+        self._sign, self._pivot = sign, pivot
         self.presupposed: dict[tuple[Node, str, Node], None] = {}
         """Inequalities taken for granted: a scale is positive, and an interval not empty."""
 
@@ -72,7 +72,7 @@ class Events:
         """The same in words, but for those that are plain to see."""
         return [
             "its intervals are not empty"
-            if low.args or high.args
+            if sign == "≤" and (low.args or high.args)
             else f"{high} {_REVERSED[sign]} {low}"
             for low, sign, high in self.presupposed
             if low.free | high.free and high.text != "sqrt"
@@ -158,9 +158,9 @@ class Events:
             return reduce(lambda sign, part: sign and sign * self._sign_of(part), node.args, 1)
         if node.op == "pow":
             return int(node.args[1] == TWO or self._sign_of(node.args[0]) > 0)
-        if node.op == "name" and (letter(node) in _SCALES or self._is_said_positive(node)):
-            self.presupposed[ZERO, "<", node] = None
-            return 1
+        if node.op == "name" and (sign := self._sign(node) or int(letter(node) in _SCALES)):
+            self.presupposed[ZERO, "<", node if sign > 0 else negated(node)] = None
+            return sign
         is_number = node.op == "number" and float(node.text) > 0
         return int(is_number or (node.op == "function" and node.text in ("sqrt", "exp", "abs")))
 

@@ -130,7 +130,7 @@ def probability_of(call: Node) -> Probability | None:
         pairs = [Node("relation", "=", pair) for pair in zip(variables, values, strict=True)]
         head, given = name(stem(head)), [*pairs[len(events) :], *[*events, *given][len(pairs) :]]
         events = pairs[: len(events)]
-    elif not is_probability(call):
+    elif not (is_probability(call) or (head.text == "f" and ";" in call.text)):
         return None
     return Probability(_law(head), _as_values(events), _as_values(given))
 
@@ -213,7 +213,7 @@ class Laws:
         self._whole = {node.args[1] for node in ranges if binders.is_everywhere(node)}
         summed = self._whole | {node.args[1] for node in ranges if node.args[1].text not in "ijnt"}
         self._whole.update(v for law in self.of_means.values() for v in parts_of(law)[0])
-        self._events = Events(lambda node: "positive" in survey.knowledge.properties(node))
+        self._events = Events(survey.knowledge.sign)
         self._known = self._probabilities([*calls, *self.of_means.values()])
         self._joints: defaultdict[Node, list[frozenset[Node]]] = defaultdict(list)
         for each in self._known.values():
@@ -271,12 +271,14 @@ class Laws:
         return build.div(self._measure(law, (*events, *given)), self._measure(law, given))
 
     def _measure(self, law: Node, events: Sequence[Node]) -> Term:
+        if law != _SETS and all(event.op == "name" for event in events):
+            return self._joint(law, frozenset(events))
         whole: Indicator = {frozenset(events): 1}
         try:
             cases = self._events.indicator(events, law == _SETS)
         except TooManyCases:
             cases = whole
-        if cases == whole or not self._encoder.wants_specific():
+        if cases == whole or DOTS in events or not self._encoder.wants_specific():
             return self._joint(law, frozenset(events))
         self._presuppose()
         terms = [build.mul(build.number(n), self._joint(law, case)) for case, n in cases.items()]

@@ -39,6 +39,9 @@ class Knowledge(Protocol):
 
     def properties(self, name: Node) -> frozenset[str]: ...
 
+    def sign(self, name: Node) -> int:
+        """1 or −1 if the text makes it positive or negative, and otherwise 0."""
+
     def peers(self, name: Node) -> tuple[str, ...]:
         """The keys of the names that are said to be independent of this one."""
 
