@@ -155,3 +155,8 @@ def test_an_observed_value_raises_no_alarm_about_a_moment():
 def test_a_conclusion_does_not_justify_the_step_before_it():
     text = r"\[ w = p(a) p(c) = p(a) p(c | a) \Rightarrow c \perp a \]"
     assert check(text)[-1][1].ruling.verdict == "skipped"
+
+
+def test_the_search_for_a_law_ends_where_a_premise_cannot_be_proved():
+    step = r"E(e^{tX}) = \int_0^\infty e^{-x} e^{tx} dx"
+    assert not ruling(r"Let $X \sim \text{Exp}(1)$.", step).is_slip

@@ -93,7 +93,14 @@ class Laws:
             except Stuck:
                 if name == "transformed" and (apart := self.apart(statement)):
                     return apart
-                return self.attempt.tactic(1)(scope.knowing(*proofs.values()), statement)
+                pending = self.attempt.search.pending
+                if statement in pending:
+                    raise  # The search for this premise has come back to the same lemma.
+                pending.add(statement)
+                try:
+                    return self.attempt.tactic(1)(scope.knowing(*proofs.values()), statement)
+                finally:
+                    pending.discard(statement)
 
         with suppress(Stuck, ShapeError):
             return self.attempt.scope.by_lemma(name, terms, tactic)
