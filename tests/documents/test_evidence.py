@@ -75,6 +75,13 @@ def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
     [
         r"$Y = D Y(1) + (1 - D) Y(0) = D (Y(1) + Y(0)) + Y(0)$",
         chain(r"u + k s", r"u - k s", before="Once $w = u$. Later $w = u + n k$. Then"),
+        chain(r"w_t - a \nabla_w R(w_t)", r"w_t + a \nabla_w R(w_t)"),
+        chain(r"\sum_x f(x) p(x)", r"\sum_x f(x) q(x)", before="So $q(x) = 0$ only if $p(x) = 0$."),
+        chain(
+            r"\frac{a + k \sum_{i=1}^n x_i}{a + n k}",
+            r"\frac{a}{a + n k}",
+            before="Use it where $c = a$. Let $C = a + n k$, and use it where $c = C$. So",
+        ),
     ],
 )
 def test_a_step_does_not_pass_because_a_term_is_taken_to_vanish(text):

@@ -47,7 +47,8 @@ class Convention(Rule):
 def conventions(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
     """Those that may bear on a step with these sides."""
     nodes = list(dict.fromkeys(walk(left, right)))
-    bars = (node for node in nodes if node.op == "name" and node.text.startswith(_BAR))
+    heads = {node.args[0] for node in nodes if node.op == "call"}
+    bars = (n for n in nodes if n.op == "name" and n.text.startswith(_BAR) and n not in heads)
     if means := {bar: mean for bar in bars if (mean := _mean(bar, nodes))}:
         wording = " and ".join(f"{bar} as a mean" for bar in means).replace(_BAR, r"\bar ")
         yield Convention(wording, means.get)
@@ -72,7 +73,8 @@ def _attained(node: Node) -> tuple[Node, Node] | None:
     """For the argmax of f, the value of f there and the maximum."""
     if node.op not in ("argmax", "argmin") or node.args[0].op == node.op:
         return None
-    if node.args[1] not in node.args[0].free:
+    is_function = any(part.op == "call" and part.args[0] == node.args[1] for part in walk(node))
+    if is_function or node.args[1] not in node.args[0].free:
         return None
     value = substituted(node.args[0], {node.args[1]: node})
     return value, Node(node.op.removeprefix("arg"), node.text, node.args)

@@ -17,7 +17,7 @@ from symcheck.documents.algebra.facts.classes import STEP_SIZE, Membership
 from symcheck.documents.algebra.facts.distributions import is_in_force
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule, family
-from symcheck.documents.algebra.facts.scope import ORDERS, Scope
+from symcheck.documents.algebra.facts.scope import EQUALITIES, ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
 from symcheck.documents.algebra.meaning.families import JOINT_NORMAL
 from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, walk
@@ -94,7 +94,12 @@ class Premises:
             lines = [*facts.labelled(label)]
             found |= {line: True for line in lines if line.formula == lines[-1].formula}
         found |= dict.fromkeys((*scope.explanations, *facts.stated), False)
-        return {line: kind for line, kind in found.items() if not self._is_conditional(line)}
+        kept = {line: kind for line, kind in found.items() if not self._is_conditional(line)}
+        # Two meanings of one name belong to different uses of it. Together they would prove much.
+        namings = [line for line, is_result in kept.items() if not is_result and _is_naming(line)]
+        latest = {line.trees[0]: line for line in sorted(namings, key=lambda line: line.start)}
+        outdated = set(namings) - set(latest.values())
+        return {line: kind for line, kind in kept.items() if line not in outdated}
 
     def _is_supposed(self, line: Line) -> bool:
         context, start = self._scope.context, line.formula.start
@@ -276,6 +281,10 @@ class Premises:
     @property
     def is_in_theorem(self) -> bool:
         return bool(self._argument or self._hypotheses)
+
+
+def _is_naming(line: Line) -> bool:
+    return line.trees[0].op == "name" and line.chain.relation(0) in EQUALITIES
 
 
 def _gives_meaning(rule: Rule) -> bool:

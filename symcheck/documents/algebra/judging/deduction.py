@@ -6,7 +6,6 @@ cost, and shows that the premises do not contradict each other. Nothing here rai
 
 from __future__ import annotations
 
-import re
 from itertools import islice
 
 from symcheck.documents.algebra.facts.premises import Premises
@@ -26,8 +25,6 @@ OTHER_STEPS, BLIND_STEPS = 4_000, 1_500
 """For any other relation, and for a step of which no instance is known."""
 
 _BY_CASES = ("abs", "max", "min", "piecewise")
-_INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
-"""In a condition: a name that the author did not write."""
 
 
 def deduced(link: Link) -> Grounds | None:
@@ -175,7 +172,5 @@ def _proof(problem: Problem, budget: int, depth: int, is_strict: bool = False) -
     if not (_is_met(problem, used, is_strict) or _holds(problem, problem.hypotheses)):
         return None
     conditions = proofs.conditions(statement, [*used], ())
-    if any(map(_INNER_NAME.search, conditions)):
-        conditions = ["its terms have values"]
     citations = (*problem.definitions, *filter(None, used.values()))
     return Grounds((*conditions, *problem.conventions), citations)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -25,6 +26,8 @@ DEMANDED_STEPS, VALUE_STEPS = 100_000, 20_000
 _LONGEST_SEARCHED, _MOST_CONDITIONS, _PLACES = 45, 3, 10**14
 _BOUNDS = frozenset(("le", "ge", "lt", "gt"))
 _NEED_SEARCH = _BOUNDS | {"integral", "limit", "sum", "product", "grid"}
+_INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
+"""In a condition: a name that the author did not write."""
 
 
 def is_proved(statement: Term, hypotheses: Sequence[Term], may_search: bool) -> bool:
@@ -84,7 +87,9 @@ def conditions(statement: Term, hypotheses: Sequence[Term], assumed: Sequence[Te
         not s.arity and " " not in s.name.replace("\\bm ", "") for c in found for s in c.free
     )
     if is_plain and len(found) <= _MOST_CONDITIONS:
-        return [*map(readable, found)]
+        worded = [*map(readable, found)]
+        if not any(map(_INNER_NAME.search, worded)):
+            return worded
     return ["its terms have values" + " within their usual ranges" * bool(assumed)]
 
 

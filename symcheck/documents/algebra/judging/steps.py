@@ -16,7 +16,7 @@ from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.orders import by_growth
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.judging.solving import consequence
-from symcheck.documents.algebra.syntax import NOTHING, ZERO
+from symcheck.documents.algebra.syntax import NOTHING, ZERO, walk
 from symcheck.documents.arithmetic.exemptions import NOT_ASSERTED
 from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Ruling, Skip
@@ -111,7 +111,8 @@ def _has_collapsed(link: Link, way: Comparison) -> bool:
     values = (way.rewritten((name, name))[0] for name in shared)
     if any(value.op in ("add", "mul", "div") and encoding.vanishes(value) for value in values):
         return True
-    if ZERO in (link.line.trees[-1], *way.sides) or way.left == way.right:
+    is_spelt_out = way.left == way.right and (not way.used or ZERO in walk(*way.written))
+    if ZERO in (link.line.trees[-1], *way.sides) or is_spelt_out:
         return False
     return max(map(size_of, encoding.values)) < NEGLIGIBLE
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning import arrays, binders
-from symcheck.documents.algebra.syntax import Node, is_plain
+from symcheck.documents.algebra.syntax import Node, is_plain, letter, walk
 from symcheck.terms import build
 from symcheck.terms.build import ONE, ShapeError, apply, bind
 from symcheck.terms.nodes import App, Bind, Shape, Sym, Term
@@ -26,7 +26,7 @@ _GRADIENT = re.compile(r"∇(2?) (.*)")
 
 
 def derivative(encoder: Encoder, node: Node) -> Term:
-    body, variable = node.args
+    body, variable = node.args[0], _marked_point(*node.args) or node.args[1]
     point = encoder.term(variable)
     near = Sym(f"variable {encoder.depth}", shape=point.shape)
     encoder.varied.append((variable, near, point))
@@ -37,7 +37,7 @@ def derivative(encoder: Encoder, node: Node) -> Term:
         encoder.varied.pop()
     survey = encoder.survey
     for name in sorted(body.free - survey.heads, key=repr):
-        is_other = is_plain(name) and name != variable and name.text not in survey.domains
+        is_other = is_plain(name) and name not in variable.free and name.text not in survey.domains
         if is_other and name not in survey.dependence and name not in encoder.bound:
             encoder.conventions[f"{name} does not vary with {variable}"] = None
     if point.shape and term.shape:
@@ -48,6 +48,15 @@ def derivative(encoder: Encoder, node: Node) -> Term:
     found = bind("grad" if point.shape else "diff", near, _linearised(term, near, point), point)
     is_row = survey.kinds.get("∇") and point.shape[1:] == (ONE,)
     return build.transpose(found) if is_row else found
+
+
+def _marked_point(body: Node, variable: Node) -> Node | None:
+    """The θ₀ of ∇_θ f(θ₀), which means the gradient there and not that of a constant."""
+    if not is_plain(variable) or variable in body.free:
+        return None
+    arguments = (arg for part in walk(body) if part.op == "call" for arg in part.args[1:])
+    points = {name for arg in arguments for name in arg.free if letter(name) == letter(variable)}
+    return min(points & body.free, key=repr, default=None)
 
 
 @lru_cache(maxsize=2048)
