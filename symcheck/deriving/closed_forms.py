@@ -40,7 +40,7 @@ from symcheck.terms.build import (
 from symcheck.terms.events import occurs, probability
 from symcheck.terms.extrema import unmirrored
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
-from symcheck.terms.operators import MOMENTS
+from symcheck.terms.operators import FUNCTION_CLASSES, MOMENTS
 from symcheck.terms.shorthand import is_event_value, is_mirror_image
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import walk
@@ -314,13 +314,14 @@ class Deriver:
         bound = (
             v
             for part in everything
-            if is_op(part, "sum", "product", "diag", "column", "forall") and isinstance(part, Bind)
+            if is_op(part, "sum", "product", "diag", "column", "forall", "grad", *FUNCTION_CLASSES)
+            and isinstance(part, Bind)
             for v in part.variables
         )
         own = [
             v
             for v in dict.fromkeys((*bound, *self._indices))
-            if v.domain == "integer" and "'" not in v.name
+            if (v.domain == "integer" or v.shape) and "'" not in v.name
         ]
         taken = (part.name for part in everything if isinstance(part, Sym | Ref))
         return with_indices(

@@ -48,9 +48,11 @@ def with_indices(term: Term, indices: Sequence[Sym], taken: frozenset[str]) -> T
             return mapped(part, lambda inner: visit(inner, outer))
         old, *others = part.variables
         new, used = old, {plain_name(symbol.name) for symbol in outer | part.free}
-        if "\0" in old.name:
+        if "\0" in old.name or (old.shape and "'" in old.name):
             stems = (old.name.partition("\0")[0] or "t", *_SPARE_VARIABLES)
-            own = indices if old.domain == "integer" else [*map(Sym, stems)]
+            alike = [each for each in indices if each.shape and len(each.shape) == len(old.shape)]
+            whole = [each for each in indices if each.domain == "integer"]
+            own = whole if old.domain == "integer" else [*alike, *map(Sym, stems)]
             new = next(s for s in (*own, *spare) if plain_name(s.name) not in used)
             new = Sym(new.name, old.domain, old.shape, old.lengths)
         body = visit(substitute(part.body, {old: new}), outer | {new})

@@ -7,8 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symcheck.export.blocks import Display, Row
-from symcheck.export.formula import Formula, Gap
+from symcheck.export.formula import Formula, Gap, Piece
+from symcheck.export.statements import SIGNS
 
+_SIGNS = frozenset(sign.strip() for sign in SIGNS.values())
 _QUAD = 1.0
 _MARK_WIDTH = 6.0
 _LINE_COST = 6
@@ -100,7 +102,7 @@ def broken(formula: Formula, first: float, later: float) -> list[Formula]:
     if formula.width <= first:
         return [formula]
     pieces = formula.pieces
-    cuts = [0, *(k for k, piece in enumerate(pieces) if k and piece.gap is not None), len(pieces)]
+    cuts = [0, *_cuts(pieces), len(pieces)]
     widths = [formula.part(start, end).width for start, end in pairwise(cuts)]
     best: list[tuple[float, list[int]]] = [(0.0, [0])]
     for end in range(1, len(cuts)):
@@ -117,6 +119,15 @@ def broken(formula: Formula, first: float, later: float) -> list[Formula]:
         cost, start = min(options)
         best.append((cost, [*best[start][1], cuts[end]]))
     return [_line(formula, start, end) for start, end in pairwise(best[-1][1])]
+
+
+def _cuts(pieces: Sequence[Piece]) -> Iterator[int]:
+    """Where a line may start. A relation of a later clause would seem to go on with the first."""
+    is_later = False
+    for position, piece in enumerate(pieces):
+        is_later = is_later or (piece.is_words and piece.gap == Gap.CLAUSE)
+        if position and piece.gap is not None and not (is_later and piece.text.strip() in _SIGNS):
+            yield position
 
 
 def _line(formula: Formula, start: int, end: int) -> Formula:

@@ -10,7 +10,7 @@ from symcheck.export.blocks import Block, Display, Inline, Paragraph, Row
 from symcheck.export.declarations import declaration
 from symcheck.export.errors import ExportError, located
 from symcheck.export.finiteness import Finiteness
-from symcheck.export.formula import Formula, Height, enclosed, relation, row
+from symcheck.export.formula import Formula, Gap, Height, enclosed, relation, row
 from symcheck.export.name_clashes import ClashDetector, comparison_key, visible_subterms
 from symcheck.export.notation import Notation
 from symcheck.export.printer import Printer
@@ -129,7 +129,15 @@ class Premises:
         is_flat = all(each.height < Height.TALL for each in displayed)
         if is_plain and is_short and (is_flat or verb == "Take"):
             return [Paragraph((verb + " ", *_run_in(verb, inline), "."), True)]
-        return [Paragraph((verb,), True), display([[Row(each)] for each in displayed])]
+        pairs = [*zip(inline, displayed, strict=True)]
+        said = [text for text, shown in pairs if _is_a_clause(text, shown)]
+        rows = [[Row(shown)] for text, shown in pairs if not _is_a_clause(text, shown)]
+        if not said:
+            return [Paragraph((verb,), True), display(rows)]
+        if not rows:
+            return [Paragraph((verb + " ", *_run_in(verb, said), "."), True)]
+        words = [part for each in said for part in ("that ", each, ", ")][1:]
+        return [Paragraph((verb + " ", *words, "and that"), True), display(rows)]
 
     def _formula(self, entry: Assume | Let, printer: Printer) -> Formula:
         with located(entry.place):
@@ -143,6 +151,13 @@ class Premises:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
+
+
+def _is_a_clause(inline: Formula, displayed: Formula) -> bool:
+    """Whether it is a short statement in words, which belongs in the sentence and not a display."""
+    is_short = inline.maths().width <= WIDEST_INLINE and displayed.height < Height.TALL
+    has_relation = any(piece.gap == Gap.RELATION for piece in inline.pieces)
+    return inline.has_words and inline.level >= Level.RELATION and is_short and not has_relation
 
 
 def _with_ranges(entries: Iterable[Assume | Let]) -> list[Assume | Let]:

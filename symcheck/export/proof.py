@@ -20,7 +20,7 @@ from symcheck.export.statements import index_range
 from symcheck.export.working import written
 from symcheck.terms.build import apply, bind
 from symcheck.terms.derivation import Derivation, Hint, Item, Let, Show, Span, Use, ranging
-from symcheck.terms.nodes import Bind, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import Lambda, walk
 from symcheck.verdicts import Outcome
@@ -111,11 +111,13 @@ def _supplied(
     previous: Item | None,
 ) -> Iterator[Block]:
     known = frozenset(walk(step.scoped(step.links[0].statement)))
-    shown = (part for term in terms_in(passages) for part in visible_subterms(term))
+    terms = dict.fromkeys(terms_in(passages))
+    shown = (part for term in terms for part in visible_subterms(term))
     names = [
         part for part in shown if isinstance(part, Ref) and not part.args and part not in known
     ]
-    yield from premises.introduce([], [(name, step.links[0].place) for name in names])
+    unsaid = (name for name in names if App("eq", (name, name.body)) not in terms)
+    yield from premises.introduce([], [(name, step.links[0].place) for name in unsaid])
     opening = "We have" if previous is None else "Next," if isinstance(previous, Show) else "Then"
     yield from written(premises.printer, passages, outcome, opening)
 

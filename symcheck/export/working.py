@@ -10,6 +10,7 @@ from symcheck.export.blocks import Block, Display, Paragraph, Row
 from symcheck.export.formula import Formula, relation, row, within
 from symcheck.export.formula import words as in_words
 from symcheck.export.line_breaks import lines
+from symcheck.export.premises import display
 from symcheck.export.printer import Printer
 from symcheck.export.statements import SIGNS
 from symcheck.terms.build import apply
@@ -18,6 +19,7 @@ from symcheck.terms.precedence import Level
 from symcheck.verdicts import Outcome
 
 _OVERHANG = 1.15  # of the line, which the margin takes
+_MORE = (("Likewise", ","), ("Put also",))
 
 
 def written(
@@ -26,16 +28,20 @@ def written(
     """`opening` leads into a first display, and `outcome` is that of the step which is proved."""
     printer, outcome = replace(printer, watch=None), replace(outcome, message="", details=())
     is_led = False
-    for position, passage in enumerate(passages):
+    for position, run in _runs(passages):
+        passage = run[0]
         if isinstance(passage, Sentence):
             starts_case = position > 0 and passage.words[0] == "Case "
             yield Paragraph(tuple(_inline(printer, passage.words)), not starts_case)
             is_led = not str(passage.words[-1]).endswith(".")
             continue
         if isinstance(passage, Cited):
-            formula = row(printer.print(passage.statement), ".")
+            facts = (each for each in run if isinstance(each, Cited))
+            rows = (
+                Row(printer.print(f.statement), outcome, number=f.number or None) for f in facts
+            )
             yield Paragraph(tuple(_inline(printer, passage.lead)), True)
-            yield Display((Row(formula, outcome, number=passage.number or None),))
+            yield display([[each] for each in rows])
         else:
             if not is_led:
                 before = passages[position - 1]
@@ -43,6 +49,18 @@ def written(
                 yield Paragraph(("Hence" if follows else "Then" if position else opening,), True)
             yield Display(tuple(_rows(printer, passage, outcome)))
         is_led = False
+
+
+def _runs(passages: Sequence[Passage]) -> list[tuple[int, list[Passage]]]:
+    """The passages by their positions. Facts that need no words of their own share a display."""
+    runs: list[tuple[int, list[Passage]]] = []
+    for position, passage in enumerate(passages):
+        is_more = isinstance(passage, Cited) and passage.lead in _MORE
+        if is_more and runs and isinstance(runs[-1][1][0], Cited):
+            runs[-1][1].append(passage)
+        else:
+            runs.append((position, [passage]))
+    return runs
 
 
 def fits(printer: Printer, passages: Sequence[Passage], outcome: Outcome) -> bool:

@@ -337,8 +337,8 @@ def test_wrong_weights_write_no_line(monkeypatch):
         show(x**3 + y**3 + z**3 >= x**2 * y + y**2 * z + z**2 * x)
 
     assert "regrouping" in words(cubes)
-    right = squares._weights
-    monkeypatch.setattr(squares, "_weights", lambda *a: {k: 2 * c for k, c in right(*a).items()})
+    right = squares.weights
+    monkeypatch.setattr(squares, "weights", lambda *a: {k: 2 * c for k, c in right(*a).items()})
     assert "regrouping" not in words(cubes)
 
 

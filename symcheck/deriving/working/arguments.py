@@ -6,24 +6,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcheck.deriving.products import is_op
-from symcheck.deriving.working import citations, schemes
+from symcheck.deriving.working import citations, first_principles, schemes
 from symcheck.deriving.working.facts import Facts, essence
 from symcheck.deriving.working.inferences import Inference, inference
 from symcheck.deriving.working.optima import slope_in
 from symcheck.deriving.working.passages import (
+    Chain,
     Cited,
     Passage,
     Sentence,
     listed,
     renumbered,
     say,
+    size,
     words_of,
 )
 from symcheck.deriving.working.polishing import polished
 from symcheck.deriving.working.relations import is_plain, relation, says_something, stated
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, Setting
 from symcheck.deriving.working.subjects import by_subject
-from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import Effort
 from symcheck.terms import laws
 from symcheck.terms.build import ZERO, apply, between, negation, unfolded
@@ -31,10 +32,11 @@ from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Term
 from symcheck.terms.traverse import children, substitute
 
-_MAX_CITED, _MAX_NESTING = 8, 8
+_MAX_CITED, _MAX_NESTING, _BRIEF = 8, 8, 3
 _METHODS = ("combination", "same_law", "class_by_derivatives", "class_by_definition")
 """Lemmas whose premises hold the real work."""
-_RETRY = Effort(8_000, 2)
+_RETRY = Effort(20_000, 2)
+_A_PAGE = 1_000
 
 
 class Writer:
@@ -46,11 +48,14 @@ class Writer:
         self._facts = Facts(self.argument, self._part, self._pending)
 
     def proof(self, here: Setting, claim: Term, hints: Sequence[Hint] = ()) -> list[Passage]:
-        """Nothing, if no proof is found that says more than the claim does."""
+        """Nothing, unless a proof is found that says more than the claim, in about a page."""
         before, self._facts.last_lemma = self._facts.last_number, None
         node = inference(here.known, claim, hints) if hints else None
         passages = citations.in_margins(citations.without_repeats(self.argument(here, claim, node)))
-        passages, self._facts.last_number = renumbered(passages * says_something(passages), before)
+        if _is_one_rule(passages):
+            passages = first_principles.of_identity(here, claim) or passages
+        is_readable = says_something(passages) and size(passages) <= _A_PAGE
+        passages, self._facts.last_number = renumbered(passages * is_readable, before)
         return passages
 
     def argument(self, here: Setting, claim: Term, node: Inference | None = None) -> list[Passage]:
@@ -76,8 +81,13 @@ class Writer:
             return []
         node = essence(here, claim, node)
         if self._facts.last_lemma is None and claim in here.own and _is_only_a_citation(node):
-            other = inference(here.known, claim, efforts=[_RETRY], barred=LEMMAS[node.lemma].title)
-            if other and (found := self._by_rule(here, claim, essence(here, claim, other))):
+            if found := first_principles.of_lemma(here, claim, node):
+                return found
+            other = inference(
+                here.known, claim, efforts=[_RETRY], barred=citations.namesakes(node.lemma)
+            )
+            other = other and essence(here, claim, other)
+            if other and (found := self._by_rule(here, claim, other)):
                 return found
         return self._by_rule(here, claim, node)
 
@@ -130,13 +140,27 @@ class Writer:
         return None
 
     def _cases(self, here: Setting, claim: Term, nodes: Sequence[Inference]) -> list[Passage]:
+        """A long case is left out if it only sits on a boundary, or repeats the one before."""
+        cases = [polished(here, node.supposed[-1]) for node in nodes]
+        boundary = _boundary(cases)
         passages: list[Passage] = []
-        for node in nodes:
-            case, self._facts.last_lemma = polished(here, node.supposed[-1]), ()
-            part = citations.is_readable(case) and self._part(here.knowing(case), claim, node)
+        before, count = frozenset[str](), 0
+        for case, node in zip(cases, nodes, strict=True):
+            self._facts.last_lemma = ()
+            if not citations.is_readable(case):
+                return []
+            method = citations.method(node)
+            if method and method == before and count > _BRIEF and case != boundary:
+                passages.append(say("Case ", case, ". This goes the same way."))
+                continue
+            part = self._part(here.knowing(case), claim, node)
+            if case == boundary and not 0 < len(part) <= _BRIEF:
+                passages.append(say("Case ", case, ". This boundary case is verified by symcheck."))
+                continue
             if not part:
                 return []
             passages += [say("Case ", case, "."), *map(_nested, part)]
+            before, count = method, len(part)
         return passages
 
     def _induction(self, here: Setting, node: Inference) -> list[Passage]:
@@ -153,8 +177,10 @@ class Writer:
             start = self._part(here, first, base)
             start = start and [say("The base case is ", at_start, "."), *start]
         rest = self._part(ranged.knowing(now, label=schemes.HYPOTHESIS), after, step)
+        self._facts.last_number = number = self._facts.last_number + 1
+        rest = [schemes.naming_hypothesis(each, number) for each in rest]
         return (start and rest) and [
-            Cited(("We prove by induction on ", k, " that"), now),
+            Cited(("We prove by induction on ", k, " that"), now, number),
             *start,
             say("For the step, suppose that it holds for some ", apply("ge", k, low), "."),
             *rest,
@@ -192,6 +218,20 @@ def _is_restatement(here: Setting, claim: Term, node: Inference) -> bool:
     """Whether a calculation gives the claim in other words, and so may as well give the claim."""
     is_calculated = node.rule == "procedures" and ZERO not in children(node.statement)
     return is_calculated and here.knowing(claim).proves(node.statement, AT_A_GLANCE)
+
+
+def _is_one_rule(passages: Sequence[Passage]) -> bool:
+    """Whether a proof is no more than one line, which uses no hypothesis."""
+    match passages:
+        case [Chain(_, (line,))]:
+            return not any(isinstance(word, Term) for word in line.reason)
+    return not passages
+
+
+def _boundary(cases: Sequence[Term]) -> Term | None:
+    """Of two cases, the one that is an equation if the other is not."""
+    equations = [case for case in cases if is_op(case, "eq")]
+    return equations[0] if len(cases) == 2 and len(equations) == 1 else None
 
 
 def _nested(passage: Passage) -> Passage:

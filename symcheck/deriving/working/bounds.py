@@ -68,7 +68,9 @@ def _uses(
     """A bound, any lines that bring out its one side in the term, and the term with the other."""
     for bound in () if is_op(term, "abs") else bounds:
         with suppress(ShapeError):
-            changed = rewritten(term, bound.old, bound.new, bound.variables, set(visible(target)))
+            changed = rewritten(
+                term, bound.old, bound.new, bound.variables, {*visible(target), bound.new}
+            )
             is_apt = bound.new.free or bound.fact in here.labels
             if changed != term and is_apt and length(changed) <= LONGEST_LINE:
                 yield bound, [], here.tidied(changed)

@@ -44,6 +44,8 @@ def shape_of(term: Term) -> object:
         case App("mul", args):
             scalars = frozenset((shape_of(a), args.count(a)) for a in args if not a.shape)
             return scalars, tuple(shape_of(arg) for arg in args if arg.shape)
+        case App("dot", args):
+            return "dot", frozenset(map(shape_of, args))
         case App(op, args):
             return op, *map(shape_of, args)
         case Ref(name, args) if args and "\0" in name:

@@ -15,6 +15,7 @@ from symcheck.deriving.working.inferences import Inference, recorded
 from symcheck.deriving.working.passages import (
     Chain,
     Cited,
+    Line,
     Passage,
     Words,
     listed,
@@ -79,12 +80,31 @@ def title(lemma: str) -> str:
     return _NAMES.get(lemma, LEMMAS[lemma].title)
 
 
+def namesakes(lemma: str) -> list[str]:
+    """The lemmas that a reader knows by the same name."""
+    return [other for other in LEMMAS if title(other) == title(lemma)]
+
+
 def sources(node: Inference) -> str:
     """The lemmas that it rests on, or the hypothesis of which it is an instance."""
     titles = [title(each.lemma) for each in node.below() if each.lemma not in ("", *_JOINING)]
     titles = titles[:1] if node.lemma else titles
     fallback = "the hypothesis" if node.rule == "instance" else ""
     return "".join(map(str, listed([*dict.fromkeys(titles)]))) or fallback
+
+
+def in_brief(node: Inference, lead: Words) -> str:
+    """For a margin: the facts that the lead refers to, and the lemma."""
+    labels = [f"({number})" for number in references([say(*lead)])]
+    return "".join(map(str, listed([*labels, source]))) if (source := sources(node)) else ""
+
+
+def method(node: Inference) -> frozenset[str]:
+    """The lemmas that it rests on, with the last one marked; none if they are too few to tell.
+    Two proofs that have the same are much alike."""
+    lemmas = {each.lemma for each in node.below()} - {""}
+    is_telling = len(lemmas) > 1
+    return frozenset({*lemmas, f"last: {node.lemma}"} if is_telling else ())
 
 
 def rests_on_a_result(node: Inference) -> bool:
@@ -253,24 +273,30 @@ def without_repeats(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def in_margins(passages: Sequence[Passage]) -> list[Passage]:
-    """Without the display of a fact that is itself one line of a chain, and used only there."""
-    links = [
-        (line.relation == "eq", {shape_of(before), shape_of(line.term)})
+    """Without the display of a fact that is used once, by a line of a chain that shows it whole."""
+    uses = [*references(passages)]
+    facts = {p.number: p for p in passages[:-1] if isinstance(p, Cited) and p.source}
+    moved = {
+        number: facts[number].source
         for chain in passages
         if isinstance(chain, Chain)
         for before, line in zip(
             (chain.start, *(k.term for k in chain.lines)), chain.lines, strict=False
         )
-    ]
-    uses = [*references(passages)]
-    moved = {
-        each.number: each.source
-        for each in passages
-        if isinstance(each, Cited)
-        and each.source
-        and uses.count(each.number) == 1
-        and (is_op(each.statement, "eq"), {*map(shape_of, children(each.statement))}) in links
-        and each is not passages[-1]
+        for number in references([say(*line.reason)])
+        if number in facts and uses.count(number) == 1
+        if _is_shown(facts[number].statement, before, line)
     }
     kept = (p for p in passages if not (isinstance(p, Cited) and p.number in moved))
     return [relabelled(passage, moved) for passage in kept]
+
+
+def _is_shown(fact: Term, before: Term, line: Line) -> bool:
+    """Whether the line puts one side of the fact for the other, and does nothing else."""
+    if not is_op(fact, *TURNED) or is_op(fact, "eq") != (line.relation == "eq"):
+        return False
+    sides = children(fact)
+    return {*map(shape_of, sides)} == {shape_of(before), shape_of(line.term)} or any(
+        shape_of(swapped(before, old, new)) == shape_of(line.term)
+        for old, new in permutations(sides)
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import citations, combinations, curvature, schemes
@@ -28,7 +29,10 @@ from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import children, substitute
 
 Argue = Callable[[Setting, Term, Inference | None], list[Passage]]
-_LONGEST_QUOTED = 88
+Told = dict[frozenset[str], int]
+"""For each method that a list of facts has shown at length, the number of the fact."""
+_LONGEST_QUOTED, _LONGEST_SIGNED, _WORTH_SPARING = 88, 44, 2
+_SCOPES = ("Suppose that ", "Case ", "If ", "Choose ")
 _OVER_ALL = {"E": "in the mean", "sum": "term by term", "integral": "under the integral"}
 
 
@@ -43,14 +47,17 @@ class Facts:
     def cite(self, here: Setting, nodes: Sequence[Inference]) -> tuple[list[Passage], Setting]:
         """The facts displayed and numbered, and the setting in which they go by those numbers."""
         passages: list[Passage] = []
+        told: Told = {}
         for node in nodes:
-            more, here = self._cite_one(here, node)
+            more, here = self._cite_one(here, node, told)
             passages += more
         return passages, here
 
-    def _cite_one(self, here: Setting, node: Inference) -> tuple[list[Passage], Setting]:
+    def _cite_one(
+        self, here: Setting, node: Inference, told: Told
+    ) -> tuple[list[Passage], Setting]:
         if member := _member_bound(node):
-            passages, inner = self._cite_one(here, member[0])
+            passages, inner = self._cite_one(here, member[0], told)
             label = _label_gained(here, inner) or "the hypotheses"
             return passages, inner.knowing(node.statement, label=f"{label} {member[1]}")
         if node.lemma == "antiderivative":
@@ -65,6 +72,10 @@ class Facts:
         if fact in self._pending or is_op(fact, "or") or not citations.is_readable(fact):
             return [], here.knowing(fact, label=citations.sources(node) or "cases")
         node = essence(here, fact, node)
+        if model := told.get(method := citations.method(node)):
+            self.last_number = number = self.last_number + 1
+            cited = Cited((f"In the same way as ({model}),",), fact, number, "", here.suppositions)
+            return [cited], here.knowing(fact, label=f"({number})")
         is_direct = node.rule in ("lemma", "instance") and not curvature.applies(node)
         before, lead = self.reasons(here, fact, node) if is_direct else ([], ())
         after: list[Passage] = []
@@ -75,7 +86,9 @@ class Facts:
         elif not lead:
             before, lead, after = _told(here, fact, node, before or self._argue(here, fact, node))
         self.last_number = number = self.last_number + 1
-        source = citations.sources(node) if is_direct and not (before or after) else ""
+        if method and len(before) + len(after) >= _WORTH_SPARING:
+            told[method] = number
+        source = citations.in_brief(node, lead) if is_direct and not after else ""
         after += [say(f"This proves ({number}).")] * bool(after)
         cited = Cited(lead, fact, number, source, here.suppositions)
         return [*before, cited, *after], here.knowing(fact, label=f"({number})")
@@ -99,6 +112,10 @@ class Facts:
         source = citations.restated(node)
         if source is not node and source.lemma == "gaussian" and not source.args[1:]:
             return self._gaussian(here, node), ("These moments determine a Gaussian law, so",)
+        if slope := curvature.by_monotony(here, node):
+            return slope, ("So, by the mean value theorem,",)
+        if bend := curvature.of_lemma(here, node):
+            return [], citations.invoking([citations.title(node.lemma)], [bend])
         premises, lemmas = schemes.routine(node)
         passages, labels, quoted = self._premises(here, premises)
         at, was_last = citations.at_arguments(here, node), self.last_lemma
@@ -125,6 +142,7 @@ class Facts:
         passages: list[Passage] = []
         labels: list[str] = []
         quoted: list[Term] = []
+        told: Told = {}
         for node in (each for each in nodes if not citations.is_technical(each.statement)):
             fact = polished(here, node.statement)
             if citations.is_empty(fact) or citations.is_obvious(here, fact):
@@ -140,12 +158,18 @@ class Facts:
                 if says_something(chain := relation(here, fact)):
                     is_first = not passages or isinstance(passages[-1], Cited)
                     passages += [say("Here" if is_first else "Also,"), *chain]
+                else:
+                    quoted += [fact] * _is_quotable(here, fact)
             elif node.lemma == "some_member" and any(is_op(p, "abs") for p in visible(fact)):
                 continue  # |x| > t means that x > t or -x > t
-            elif given or (is_bare and (_is_quotable(here, fact) or _is_assumed(here, fact, used))):
+            elif (
+                given
+                or _is_sign(fact)
+                or (is_bare and (_is_quotable(here, fact) or _is_assumed(here, fact, used)))
+            ):
                 quoted += [fact] * citations.is_readable(fact)
             else:
-                more, informed = self._cite_one(here, node)
+                more, informed = self._cite_one(here, node, told)
                 labels += filter(None, [_label_gained(here, informed)])
                 passages, here = passages + more, informed
         return passages, labels, [*dict.fromkeys(quoted)]
@@ -163,6 +187,16 @@ def _is_assumed(here: Setting, fact: Term, used: Sequence[Inference]) -> bool:
     """Whether it is a hypothesis at some index."""
     sources = (polished(here, each.statement) for each in used if each.rule == "instance")
     return any(_sides(each) == _sides(fact) for each in sources)
+
+
+def _is_sign(fact: Term) -> bool:
+    """Whether it is a short side condition: the sign of a product or a sum, or an entry's range."""
+    match fact:
+        case App("ge" | "gt" | "le" | "lt", (App("entry" | "item"), bound)) if not bound.free:
+            return True
+        case App("ge" | "gt", (term, bound)) if bound == ZERO and is_worked_out(term):
+            return is_op(term, "mul", "div", "sum") and length(term) <= _LONGEST_SIGNED
+    return False
 
 
 def _is_quotable(here: Setting, fact: Term) -> bool:
@@ -215,6 +249,18 @@ def _is_body(fixing: Passage, statement: Term, fact: Term) -> bool:
     return isinstance(fact, Bind) and substitute(fact.body, {fact.variables[0]: x}) == statement
 
 
+def _grounds(proof: list[Passage]) -> Words:
+    """For cited facts and then a chain of one or two citations: those, to lead into the result."""
+    *facts, last = proof or [say()]
+    scopes = (p for p in facts if isinstance(p, Sentence) and p.words[0] in _SCOPES)
+    if not (facts and isinstance(last, Chain) and len(last.lines) <= 2) or any(scopes):
+        return ()
+    reasons = sorted((line.reason for line in last.lines), key=lambda words: str(words[:1]))
+    if not all(str(each[0]).startswith(("by ", "since ")) for each in reasons if each):
+        return ()
+    return tuple(word for each in filter(None, reasons) for word in (", ", *each))[1:]
+
+
 def _told(
     here: Setting, fact: Term, node: Inference, own: list[Passage]
 ) -> tuple[list[Passage], Words, list[Passage]]:
@@ -228,6 +274,8 @@ def _told(
             return core[:-1], last.lead, []
         if is_op(fact, "forall") and own[1:] == core and _is_body(own[0], last.statement, fact):
             return [say("Take any ", *words_of(own[0])[1:]), *own[1:-1]], last.lead, []
+    if own == core and node.rule == "procedures" and (grounds := _grounds(core)):
+        return core[:-1], citations.invoking_reason(grounds), []
     is_one_line = len(core) == 1 and isinstance(last, Chain) and len(last.lines) == 1
     if says_something(own) and not is_one_line:
         if node.rule == "induction":

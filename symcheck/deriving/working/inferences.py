@@ -6,7 +6,7 @@ with an observer that takes notes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -75,9 +75,9 @@ class Inference:
 
 
 class _Notes:
-    """An observer of the kernel. It stops any proof that uses a lemma whose title is `barred`."""
+    """An observer of the kernel. It stops any proof that uses one of the `barred` lemmas."""
 
-    def __init__(self, barred: str) -> None:
+    def __init__(self, barred: Collection[str]) -> None:
         self._barred = barred
         self._notes: dict[int, tuple[Proof, Inference]] = {}
         """By a proof's identity. The proof is kept, so that its identity is not used again."""
@@ -87,7 +87,7 @@ class _Notes:
         return noted[1] if noted else Inference(proof.statement)
 
     def __call__(self, step: Applied) -> None:
-        if step.lemma and LEMMAS[step.lemma].title == self._barred:
+        if step.lemma in self._barred:
             raise Stuck(FALSE, reason="the lemma may not be used")
         self._notes[id(step.proof)] = step.proof, self._inference(step)
 
@@ -107,7 +107,7 @@ class _Notes:
 
 
 def recorded(
-    facts: Sequence[Term], prove: Callable[[Prover], Proof], barred: str = ""
+    facts: Sequence[Term], prove: Callable[[Prover], Proof], barred: Collection[str] = ()
 ) -> Inference | None:
     """The tree of the proof that `prove` finds with a prover for these facts, if it finds one."""
     notes = _Notes(barred)
@@ -121,8 +121,8 @@ def inference(
     statement: Term,
     hints: Sequence[Hint] = (),
     efforts: Sequence[Effort] = (SHORT, THOROUGH),
-    barred: str = "",
+    barred: Collection[str] = (),
 ) -> Inference | None:
-    """The search's proof, which does not use the lemmas whose title is `barred`."""
+    """The search's proof, which uses none of the `barred` lemmas."""
     tries = (partial(Prover.find, statement=statement, effort=e, hints=hints) for e in efforts)
     return next(filter(None, (recorded(facts, each, barred) for each in tries)), None)

@@ -8,11 +8,11 @@ from symcheck.deriving.products import is_op, length, read
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import SHORT, inference
 from symcheck.deriving.working.integrals import evaluation
-from symcheck.deriving.working.passages import Chain, Line, Passage, say
+from symcheck.deriving.working.passages import Chain, Line, Passage, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
-from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, neg, number, power
+from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, neg, number, power, sub
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.shorthand import as_written
@@ -84,7 +84,17 @@ def _variance(here: Setting, law: Term, x: Term, value: Term) -> list[Passage]:
     lines = [Line("eq", spread, ("expanding the square",)), Line("eq", put, ("by the above",))]
     lines += [Line("eq", value, ("simplifying",))] * (put != value)
     whole = Chain(apply("var", x), tuple(lines))
-    return [*first, say("Likewise,"), second[-1], say("Hence"), whole] * chains.holds(here, whole)
+    raw = [*first, say("Likewise,"), second[-1], say("Hence"), whole] * chains.holds(here, whole)
+    central = apply("E", power(here.tidied(sub(x, here.value(means[0]))), TWO))
+    direct = isinstance(central, App) and _mean(here, law, central, value)
+    if (
+        direct
+        and isinstance(last := direct[-1], Chain)
+        and here.proves(apply("eq", whole.start, central))
+    ):
+        last = Chain(whole.start, (Line("eq", central, ("by definition",)), *last.lines))
+        return min(filter(None, (raw, [*first, say("Hence"), last])), key=size)
+    return raw
 
 
 def _mean(here: Setting, law: Term, mean: App, value: Term) -> list[Passage]:

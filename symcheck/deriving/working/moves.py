@@ -10,7 +10,7 @@ from symcheck.deriving.products import Layout, Product, is_op, length, read, sum
 from symcheck.deriving.rewriting import mapped, swapped, visible
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, apply, bind, mul, neg, sub, transpose
+from symcheck.terms.build import ONE, OO, TWO, apply, bind, mul, neg, sub, transpose
 from symcheck.terms.events import probability
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
@@ -350,7 +350,8 @@ def _linear_sum(term: Term, here: Setting) -> Term | None:
 def _simpler_limit(term: Term, here: Setting) -> Term | None:
     if not (isinstance(term, Bind) and term.op == "limit") or here.is_free(term.variables[0]):
         return None
-    body = here.value(term.body)
+    far = [apply("gt", term.variables[0], TWO)] * (term.args[:1] == (OO,))
+    body = here.ranging(*far).value(term.body)
     is_shorter = length(body) < length(term.body)
     return Bind(term.op, term.variables, body, term.args, term.shape) if is_shorter else None
 

@@ -16,6 +16,7 @@ from symcheck.terms.build import ONE, ZERO, apply, bind, unfolded
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import substitute
 
+_ROOM = 1.2
 Argue = Callable[[Setting, Term], list[Passage]]
 
 
@@ -48,7 +49,7 @@ def slope_in(here: Setting, fact: Term, claim: Term) -> list[Passage]:
 def _slope(here: Setting, objective: Term, x: Sym) -> Chain | None:
     slope = bind("grad" if x.shape else "diff", x, objective, x)
     value, lines = here.value(slope), chains.worked(here, slope, ZERO)
-    if lines and is_worked_out(last := lines[-1].term) and length(last) <= length(value):
+    if lines and is_worked_out(last := lines[-1].term) and length(last) <= _ROOM * length(value):
         return chains.shortened(here, slope, lines)
     return chains.equation(here, slope, value) if value != slope else None
 

@@ -11,7 +11,15 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.bounds import WEAK, bounded
 from symcheck.deriving.working.chains import end_of, line
-from symcheck.deriving.working.passages import Chain, Line, Passage, Words, say, words_of
+from symcheck.deriving.working.passages import (
+    Chain,
+    Line,
+    Passage,
+    Words,
+    references,
+    say,
+    words_of,
+)
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting, bare
 from symcheck.deriving.working.signs import plainly_nonnegative
 from symcheck.terms.build import (
@@ -29,7 +37,7 @@ from symcheck.terms.build import (
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import children
 
-_PLAIN = 40
+_PLAIN, _GROWTH = 40, 1.15
 _SUMS = ("sum", "product")
 _VAGUE = (
     ("by ", "the hypotheses"),
@@ -116,11 +124,25 @@ def _inequality(
         reason, sign = only.lines[0].reason, []
     elif here.is_evident(apply(op, a, b)) and (not sign or length(sub(a, b)) <= _PLAIN):
         reason, sign = "bounding", []
-    elif not (sign or _follows_from_cited(here, apply(op, a, b))):
-        return []
+    elif not sign or _only_rearranges(sign):
+        if _follows_from_cited(here, apply(op, a, b)):
+            reason, sign = "bounding", []
+            while forward and forward[-1].relation == "eq":  # work that led nowhere
+                if length(a) <= _GROWTH * length(earlier := end_of(left, forward[:-1])):
+                    break
+                a, forward = earlier, forward[:-1]
+        elif not sign:
+            return []
     if (joint := line(here, a, op, (b, reason))) is None:
         return []
     return [Chain(left, (*forward, joint, *tail)), *[say("Indeed,")] * bool(sign), *sign]
+
+
+def _only_rearranges(sign: list[Passage]) -> bool:
+    """Whether it is one chain, whose only grounds are a fact that its last line refers to."""
+    if len(sign) != 1 or not isinstance(chain := sign[0], Chain):
+        return False
+    return [*references(sign)] == [*references([say(*chain.lines[-1].reason)])] != []
 
 
 def _follows_from_cited(here: Setting, statement: Term) -> bool:
@@ -153,7 +175,9 @@ def _sign(here: Setting, small: Term, large: Term, op: str) -> list[Passage]:
         if is_op(plain, "norm2") or (is_op(plain, "pow") and children(plain)[1] == TWO):
             words = "being a square"
         if chain and (last := line(here, plain, op, (ZERO, words))):
-            return [*lead, Chain(gap, (*chain.lines, last))]
+            is_cited = chain.lines[1:] and _only_rearranges([Chain(gap, (*chain.lines, last))])
+            at_once = is_cited and line(here, gap, "eq", (plain, "rearranging"))
+            return [*lead, Chain(gap, (at_once, last) if at_once else (*chain.lines, last))]
     return []
 
 

@@ -12,7 +12,7 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.citations import restated
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
-from symcheck.deriving.working.passages import Passage, Sentence, Words, say
+from symcheck.deriving.working.passages import Cited, Passage, Sentence, Words, say
 from symcheck.deriving.working.polishing import neatened, polished
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
@@ -59,6 +59,14 @@ def stages(here: Setting, whole: Bind, k: Sym) -> tuple[Setting, Term, Term, Ter
         algebra.with_numbers_added(substitute(body, {k: value})) for value in (low, add(k, ONE))
     )
     return ranged, first, body, after
+
+
+def naming_hypothesis(passage: Passage, number: int) -> Passage:
+    """With the induction hypothesis's number, where a sentence uses it. A margin has no room."""
+    if not isinstance(passage, Cited):
+        return passage
+    lead = (f"{HYPOTHESIS} ({number})" if word == HYPOTHESIS else word for word in passage.lead)
+    return passage._replace(lead=tuple(lead))
 
 
 def evaluated(here: Setting, base: Term) -> Words:

@@ -56,4 +56,8 @@ def by_subject(
 ) -> list[Passage]:
     root = unfolded(claim)
     found = (argument(here, root) for argument in _SUBJECTS)
-    return optima.argument(here, root, argue) or next(filter(None, found), [])
+    return (
+        optima.argument(here, root, argue)
+        or curvature.of_quadratic(here, root, argue)
+        or next(filter(None, found), [])
+    )

@@ -28,12 +28,14 @@ from symcheck.deriving.working.passages import (
 from symcheck.deriving.working.setting import Setting
 from symcheck.kernel.polynomials.systems import UNIT, Polynomial
 from symcheck.prover import Effort
+from symcheck.search.inequalities.tangents import centre_of
 from symcheck.terms.build import ZERO, add, apply, mul, sub
 from symcheck.terms.nodes import Num, Ref, Sym, Term
 
 _LONGEST_SPELT_OUT, _LONGEST_NAMED = 80, 230
-_SCHUR, _MAX_TERMS_OF_A_FACTOR, _MAX_CLASSICAL = 20, 6, 3
-_IDENTITY = Effort(60_000, 0)
+_COST_OF_A_NAME, _MAX_TERMS_OF_A_FACTOR, _MAX_CLASSICAL = 20, 6, 3
+IDENTITY = Effort(60_000, 0)
+MEANS, SCHUR = "the inequality of arithmetic and geometric means", "Schur's inequality"
 
 
 class Constraints(NamedTuple):
@@ -61,11 +63,11 @@ def by_difference(here: Setting, ring: Ring, small: Term, large: Term) -> list[P
         return []
     known = constraints(here, ring)
     for top, used, problem in _problems(ring, value.top, known):
-        scale, rest = _positive_part(here, ring, top, value.bottom)
+        scale, rest = positive_part(here, ring, top, value.bottom)
         is_cyclic = len(ring.symbols) > 2 and rest == ring.turned(rest) and len(rest) > 1
         problem = problem._replace(target=rest, is_cyclic=is_cyclic)
         options = [[(rest, Block())]] if _is_plain(problem) else squares.decompositions(problem)
-        parts = scale and min(options, key=partial(_ugliness, ring), default=None)
+        parts = scale and min(options, key=partial(_cost, ring), default=None)
         if scale is not None and parts and (found := _told(here, problem, gap, scale, parts, used)):
             return found
     return []
@@ -75,11 +77,15 @@ def _is_plain(problem: Problem) -> bool:
     return problem.target == UNIT or (problem.is_signed and is_plainly_positive(problem.target))
 
 
-def _ugliness(ring: Ring, parts: list[tuple[Polynomial, Block]]) -> int:
+def ugliness(term: Term) -> int:
     """Its length, with every digit counted."""
+    digits = sum(len(str(part.value)) for part in visible(term) if isinstance(part, Num))
+    return length(term) + 2 * digits
+
+
+def _cost(ring: Ring, parts: list[tuple[Polynomial, Block]]) -> int:
     shown = add(*(_block(ring, *part) for part in parts))
-    digits = sum(len(str(part.value)) for part in visible(shown) if isinstance(part, Num))
-    return length(shown) + 2 * digits + sum(_SCHUR for _, b in parts if _source(b))
+    return ugliness(shown) + sum(_COST_OF_A_NAME for _, block in parts if _source(block))
 
 
 def _problems(
@@ -87,7 +93,10 @@ def _problems(
 ) -> Iterator[tuple[Polynomial, list[Term], Problem]]:
     """The numerator, the equations that it relies on, and what else may be used."""
     is_signed = all(s.domain in ("positive", "nonnegative", "size") for s in ring.symbols)
-    plain = Problem(ring, top, False, [*known.bounds.values()], is_signed=is_signed)
+    centre = centre_of([*known.equations.values(), *known.bounds.values()])
+    plain = Problem(
+        ring, top, False, [*known.bounds.values()], False, is_signed, Fraction(str(centre))
+    )
     yield top, [], plain
     for fact, zero in known.equations.items():
         if zero / zero.leading_coefficient() == prod(ring.variables) - 1:
@@ -115,7 +124,7 @@ def _homogenised(ring: Ring, poly: Polynomial, zero: Polynomial) -> Polynomial |
     return total if not (total := sum(parts, 0 * UNIT)).is_zero() else None
 
 
-def _positive_part(
+def positive_part(
     here: Setting, ring: Ring, top: Polynomial, bottom: Polynomial
 ) -> tuple[Product | None, Polynomial]:
     """The quotient as factors whose sign is plain, times a polynomial with whole coefficients."""
@@ -176,8 +185,8 @@ def _told(
         > _LONGEST_NAMED
     ):
         return []
-    spread = scaled(add(*over_all_turns("pPN", [*summands(ring.expanded(first))])))
-    total = [] if _is_plain(problem) else over_all_turns("qQS", plain)
+    spread = scaled(add(*over_all_turns("FPN", [*summands(ring.expanded(first))])))
+    total = [] if _is_plain(problem) else over_all_turns("GQR", plain)
     total += [_classical(ring, multiplier, block, passages) for multiplier, block in classical]
     regrouped = scaled(add(*total)) if total else spread
     since: Words = (", since ", *listed(used)) if used else ()
@@ -192,7 +201,7 @@ def _told(
     lines += [Line("eq", regrouped, ("regrouping", *since * early))] * (regrouped != spread)
     if lines[1:] and not scale.powers and not used and length(spread) <= length(gap) + 4:
         lines = lines[1:]
-    is_proved = all(here.proves(apply("eq", gap, each.term), _IDENTITY) for each in lines)
+    is_proved = all(here.proves(apply("eq", gap, each.term), IDENTITY) for each in lines)
     if not (is_proved and is_nonnegative(here, regrouped)):
         return []
     why = "as no term is negative"
@@ -209,8 +218,8 @@ def _told(
 
 def _source(block: Block) -> str:
     if block.mean is not None:
-        return "the inequality of arithmetic and geometric means"
-    return "" if block.schur is None else "Schur's inequality"
+        return MEANS
+    return "" if block.schur is None else SCHUR
 
 
 def _classical(ring: Ring, multiplier: Polynomial, block: Block, passages: list[Passage]) -> Term:
@@ -223,7 +232,7 @@ def _classical(ring: Ring, multiplier: Polynomial, block: Block, passages: list[
     count = sum(isinstance(each, Sentence) for each in passages)
     named = Ref("STUVW"[count], ring.symbols, form)
     passages.append(Cited(("Put also",) if passages else ("Put",), apply("eq", named, form)))
-    passages.append(say(f"This is not negative, by {_source(block)}."))
+    passages.append(say(f"By {_source(block)}, ", apply("ge", named, ZERO), "."))
     return ring.layout.term(ring.factored(ring.over_turns(multiplier)).times(factor(named)))
 
 

@@ -16,9 +16,10 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.algebraic.differences import by_difference, constraints
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
+from symcheck.deriving.working.algebraic.symmetric import by_symmetric_sums
 from symcheck.deriving.working.algebraic.tangents import tangents
 from symcheck.deriving.working.instances import adds_up, instance, is_nonnegative
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say, size
+from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, renumbered, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
 from symcheck.terms.build import ONE, TWO, add, apply, div, mul, number, power, sub
@@ -74,17 +75,24 @@ class _Ways:
         """By the difference of the sides, or of their squares."""
         here, ring = self.here, self.ring
         if ring.quotient(sub(large, small)):
-            return by_difference(here, ring, small, large)
+            return self._rational(small, large)
         low, high = (self._square(side) for side in (small, large))
         if low is None or high is None or not is_nonnegative(here, large):
             return []
-        found = by_difference(here, ring, low, high)
+        found = self._rational(low, high)
         is_root = any(is_op(part, "sqrt") for part in visible(large))
         lead = ("The greater side is not negative",) if is_root else (large, " is not negative")
         return found and [
             say(*(lead if is_root else ("Now ", *lead)), ", so it is enough to compare squares."),
             *found,
         ]
+
+    def _rational(self, small: Term, large: Term) -> list[Passage]:
+        found = by_difference(self.here, self.ring, small, large)
+        if found and not any(isinstance(each, Cited) for each in found):
+            return found
+        other = by_symmetric_sums(self.here, self.sampler, self.ring, small, large)
+        return min(filter(None, (found, other)), key=size, default=[])
 
     def _square(self, term: Term) -> Term | None:
         """Of a product of rational factors and roots, without the roots."""
@@ -140,6 +148,8 @@ class _Ways:
             )
             first = [say("Indeed,"), *first] if isinstance(first[0], Chain) else first
             claimed = Cited(("We claim that",), facts[0], 1)
+            first, last = renumbered(first, 1)
+            ending = renumbered(ending, last)[0]
             yield [claimed, *first, say("Hence"), Chain(whole, lines), *ending]
 
     def _added_up(self, total: Term, other: Term) -> Term:

@@ -42,6 +42,8 @@ class Problem(NamedTuple):
     """Whether the product of the symbols is 1."""
     is_signed: bool = True
     """Whether no symbol is negative."""
+    centre: Fraction = Fraction(1)
+    """The common value of the symbols at which each square is to vanish."""
 
 
 def value(ring: Ring, block: Block) -> Polynomial:
@@ -74,7 +76,9 @@ def decompositions(problem: Problem) -> Iterator[list[tuple[Polynomial, Block]]]
         return {m: c for m, c in totals.items() if c}
 
     support = ring.coefficients(problem.target)
-    degree, is_inside = max(map(sum, support)), _hull(problem, [*support])
+    is_low = problem.target.total_degree() < 2  # and so may need the squares in a hypothesis
+    reach = [*support, *(m for each in problem.given if is_low for m in ring.coefficients(each))]
+    degree, is_inside = max(map(sum, reach)), _hull(problem, reach)
     box = (
         [m for m in product(range(degree + 1), repeat=count) if sum(m) <= degree]
         if degree <= _MAX_DEGREE
@@ -97,7 +101,7 @@ def decompositions(problem: Problem) -> Iterator[list[tuple[Polynomial, Block]]]
         listed = [each for each in columns.values() if _difficulty(each[2]) <= most]
         if 0 < len(listed) <= _MAX_COLUMNS:
             chosen: dict[str, tuple[Polynomial, Block]] = {}
-            for position, weight in _weights(target, [each[0] for each in listed]).items():
+            for position, weight in weights(target, [each[0] for each in listed]).items():
                 _, shift, block = listed[position]
                 part = ring.polynomial({shift: weight / turns})
                 chosen[str(block)] = chosen.get(str(block), (0, block))[0] + part, block
@@ -126,8 +130,13 @@ def _blocks(problem: Problem, box: list[Exponents], degree: int) -> Iterator[Blo
         (m for m in box if 2 * sum(m) <= degree + 2 * problem.has_unit_product),
         key=lambda m: (sum(m), [-e for e in m]),
     )
+
+    def difference(high: Exponents, low: Exponents) -> Polynomial:
+        ratio = problem.centre ** (sum(high) - sum(low))
+        return ring.monomial(high) * ratio.denominator - ring.monomial(low) * ratio.numerator
+
     differences = [
-        ring.monomial(p if sum(p) == sum(q) else q) - ring.monomial(q if sum(p) == sum(q) else p)
+        difference(p, q) if sum(p) == sum(q) else difference(q, p)
         for p, q in combinations(halves, 2)
         if not any(map(min, p, q)) and (sum(p) == sum(q) or not is_homogeneous)
     ]
@@ -156,11 +165,13 @@ def _difficulty(block: Block) -> int:
     return 2 if any(r.total_degree() > 1 for r in block.roots) else int(block.schur is not None)
 
 
-def _weights(target: Row, columns: list[Row]) -> dict[int, Fraction]:
+def weights(target: Row, columns: list[Row]) -> dict[int, Fraction]:
     """Few positive weights, by a column's position, with which they add up to the target."""
     from scipy.optimize import linprog
     from scipy.sparse import coo_array
 
+    if not columns:
+        return {}
     places = {m: k for k, m in enumerate(sorted({*target, *(m for c in columns for m in c)}))}
     cells = [
         (float(c), places[m], k) for k, column in enumerate(columns) for m, c in column.items()

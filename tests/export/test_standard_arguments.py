@@ -1,0 +1,170 @@
+"""Written proofs by symmetric sums and from the definitions, and what a proof leaves out."""
+
+import pytest
+from sympy import Abs, Sum, exp, log, sqrt
+
+from symcheck import (
+    E,
+    P,
+    Var,
+    assume,
+    convex,
+    forall,
+    function,
+    grad,
+    iid,
+    index,
+    matrix,
+    maximum,
+    minimises,
+    norm2,
+    pd,
+    positive,
+    random,
+    real,
+    show,
+    size,
+    smooth,
+    subgaussian,
+    theorem,
+    tr,
+)
+from symcheck.deriving.working import first_principles
+from symcheck.deriving.working.algebraic import symmetric
+from symcheck.export.formula import relation, row
+from symcheck.export.formula import words as clause
+from symcheck.export.line_breaks import broken
+from tests.export.test_written_proofs import exported, lines, words
+
+a, b, c, t = positive("a"), positive("b"), positive("c"), positive("t")
+n, j = size("n"), index("j")
+Z, Y = random(real("Z")), random(real("Y", n))
+A, B, w, best = matrix("A", n, n), matrix("B", n, n), matrix("w", n, 1), matrix("u", n, 1)
+f = function("f")
+
+
+@theorem
+def constrained():
+    assume(a * b + b * c + c * a == 3)
+    show(1 / (a + b) + 1 / (b + c) + 1 / (c + a) >= 1 + 3 / (2 * (a + b + c)))
+
+
+def test_a_symmetric_inequality_is_told_in_the_symmetric_sums():
+    said = words(constrained)
+    assert "By hypothesis, q = 3" in said
+    assert "Schur" in said
+    assert ":=" not in exported(constrained)
+
+
+def test_a_false_classical_fact_writes_no_proof(monkeypatch):
+    p, _, r = symmetric.VARIABLES[:3]
+    target = 2 * p**3 + 2 * p * r + 3 * r - 6 * p**2 - 3 * p  # true only where q = 3
+    monkeypatch.setattr(symmetric, "_CLASSICAL", ((target, "wishing"),) * 4)
+    assert "wishing" not in words(constrained)
+
+
+def test_squares_vanish_where_the_constraint_is_just_met():
+    @theorem
+    def disc():
+        assume(a**2 + b**2 <= 8)
+        show(a + b <= 4)
+
+    assert "(a - 2)**2" in str(lines(disc)[0].term)
+
+
+@theorem
+def one_sided():
+    show(P(Z - E(Z) >= t) <= Var(Z) / (Var(Z) + t**2))
+
+
+@theorem
+def tail():
+    assume(subgaussian(Z, var=a))
+    show(P(Z - E(Z) >= t) <= exp(-(t**2) / (2 * a)))
+
+
+@theorem
+def greatest():
+    assume(forall(j, (1, n), E(Y[j]) == 0 and subgaussian(Y[j], var=a)))
+    show(E(maximum(Y[j], (j, 1, n))) <= sqrt(2 * a * log(n)))
+
+
+@theorem
+def composed():
+    assume(convex(f(best), best))
+    show(convex(f(A @ w), w))
+
+
+@theorem
+def cyclic():
+    show(tr(A @ B) == tr(B @ A))
+
+
+@theorem
+def scaled():
+    show(Var(a * Z) == a**2 * Var(Z))
+
+
+@theorem
+def quadratic():
+    show(convex(norm2(A @ w - best), w))
+
+
+@pytest.mark.parametrize(
+    ("subject", "reason"),
+    [
+        (one_sided, "Markov's inequality"),
+        (tail, "for the exponential"),
+        (greatest, "Jensen's inequality"),
+        (composed, "affine"),
+        (cyclic, "rearranging the sums"),
+        (scaled, "by definition"),
+        (quadratic, "Hessian"),
+    ],
+)
+def test_a_rule_of_the_kernel_is_proved_and_not_cited(subject, reason):
+    assert reason in words(subject)
+
+
+def test_a_false_line_of_a_textbook_proof_is_not_written(monkeypatch):
+    wrong = (("P(X - E(X) >= t)", "le; var(X) / (2 * t**2); by wishing"),)
+    monkeypatch.setitem(first_principles._ARGUMENTS, "cantelli", first_principles._Argument(wrong))
+    assert "wishing" not in words(one_sided)
+
+
+def test_the_second_tail_follows_in_the_same_way():
+    @theorem
+    def both_tails():
+        assume(iid(Y), forall(j, (1, n), 0 <= Y[j] and Y[j] <= 1))
+        mean = Sum(Y[j], (j, 1, n)) / n
+        show(P(Abs(mean - E(Y[1])) >= t) <= 2 * exp(-2 * n * t**2))
+
+    said = words(both_tails)
+    assert said.count("tail bound") == said.count("In the same way as") == 1
+
+
+def test_a_long_boundary_case_is_only_said_to_be_verified():
+    @theorem
+    def gap():
+        constant = real("L")
+        assume(smooth(f(w), w, constant), minimises(best, f(w), w))
+        show(norm2(grad(f(w), w)) <= 2 * constant * (f(w) - f(best)))
+
+    assert "boundary case is verified" in words(gap)
+
+
+def test_a_hypothesis_in_words_stays_in_the_sentence():
+    @theorem
+    def definite():
+        assume(pd(A), pd(B), Sum(A[j, j], (j, 1, n)) == 1)
+        show(tr(A + B) > 1)
+
+    text = " ".join(exported(definite).split())
+    assert "that $B$ is symmetric positive definite, and that \\begin{align*}" in text
+
+
+def test_no_line_starts_with_the_relation_of_a_later_clause():
+    side, above = row("x" * 12), relation(">")
+    formula = row(side, above, side, clause(" whenever "), side, above, side)
+    starts = [line.pieces[0].text.strip() for line in broken(formula, 8, 8)]
+    assert starts.count(">") == 1
