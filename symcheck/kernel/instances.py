@@ -32,6 +32,10 @@ def obligations(table: AtomTable, statements: list[Term], mapping: Substitution)
         )
         if value.is_random and not may_be_random:
             raise ShapeError(f"{symbol} is not random, so a random value cannot replace it")
+        if value.is_random and not symbol.is_random:
+            # The theorem is applied at each outcome, with its random symbols fixed too.
+            for part in (part for each in statements for part in not_by_outcome(each, each.free)):
+                raise ShapeError(f"{part} holds {symbol} fixed, so nothing random can replace it")
         # The domain is shown only at scalar arguments.
         is_alike = isinstance(value, Sym) and symbol.domain in ("real", value.domain)
         if symbol.arity and isinstance(value, Lambda):

@@ -166,6 +166,13 @@ def substitute(term: Term, mapping: Substitution) -> Term:
     return visit(term)
 
 
+def at_one_outcome(term: Term, twins: Mapping[Sym, Sym]) -> Term:
+    """With fixed symbols for random ones. It is refused wherever the way back would be."""
+    fixed = substitute(term, twins)
+    substitute(fixed, {twin: symbol for symbol, twin in twins.items()})
+    return fixed
+
+
 def replaced(term: Term, old: Term, new: Term) -> Term:
     """With one subterm put for another, outside binders. A name around it is unfolded."""
     if term == old:

@@ -19,7 +19,7 @@ from symcheck.terms.definedness import in_domain, same_sizes
 from symcheck.terms.extrema import Problem, problem, unmirrored
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS
-from symcheck.terms.traverse import Lambda, renamed, replaced, substitute, symbols, walk
+from symcheck.terms.traverse import Lambda, at_one_outcome, renamed, replaced, symbols, walk
 
 _INFIMUM, _MAXIMUM = "the definition of an infimum or supremum", "the definition of a maximum"
 _DIVERGENCE = "the rules for infinite limits"
@@ -113,7 +113,7 @@ def at_each_outcome(extremum: Term, value: Term) -> Instance:
     """A random extremum has a value if it has that whatever values its random symbols take."""
     problem(unmirrored(extremum))
     claim, twins = apply("eq", extremum, value), without_chance(extremum, value)
-    general = substitute(claim, twins)
+    general = at_one_outcome(claim, twins)
     for twin in twins.values():
         general = bind("forall", twin, general)
     return Instance((general,), claim, shows_existence=True)

@@ -26,7 +26,7 @@ from symcheck.terms.laws import Statement, statement_of
 from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS
 from symcheck.terms.templates import instantiated, signatures
-from symcheck.terms.traverse import renamed, substitute, walk
+from symcheck.terms.traverse import at_one_outcome, renamed, substitute, walk
 
 
 def _fixed(given: Sequence[Term], *terms: Term) -> None:
@@ -250,8 +250,8 @@ def _is_proportional(old: list[Statement], new: list[Statement], taken: frozense
     ratio = sub(add(*map(log_density, old)), add(*map(log_density, new)))
     # Leaving an equation out asks for more, and is far cheaper.
     bounds = [c for x in new for c in support(x) if not (isinstance(c, App) and c.op == "eq")]
-    inside = [substitute(c, at) for at in (first, second) for c in bounds]
-    claim: Term = apply("eq", substitute(ratio, first), substitute(ratio, second))
+    inside = [at_one_outcome(c, at) for at in (first, second) for c in bounds]
+    claim: Term = apply("eq", at_one_outcome(ratio, first), at_one_outcome(ratio, second))
     for variable in (*first.values(), *second.values()):
         claim, inside = for_all(variable, inside, claim), []
     return claim
