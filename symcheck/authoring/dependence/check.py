@@ -16,6 +16,7 @@ from symcheck.authoring.dependence.constraints import (
     is_named,
     names,
     names_outside,
+    of_domain,
     parts_outside,
 )
 from symcheck.authoring.dependence.links import (
@@ -51,6 +52,9 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
     hypotheses = [item for item in items if isinstance(item, Assume)]
     steps = [item for item in items if isinstance(item, Show)]
     known = tuple(each for item in hypotheses for each in constraints(item.statement))
+    known += tuple(
+        each for item in hypotheses for each in of_domain(item.statement, item.statement)
+    )
     checker = _Checker(steps, known)
     for item in items:
         messages: Iterator[str]
@@ -218,9 +222,9 @@ def _inside(position: _Position) -> Iterator[_Position]:
     elif isinstance(term, App) and term.op == "piecewise":
         yield position._replace(term=term.args[0])
         for branch, is_true in zip(term.args[1:], (True, False), strict=False):
-            yield position._replace(
-                term=branch, known=(*known, *constraints(term.args[0], is_true))
-            )
+            local = constraints(term.args[0], is_true)
+            shown = hidden.difference(*(each.names for each in local))
+            yield _Position(branch, (*known, *local), role, shown)
     elif isinstance(term, App) and term.op == "mul":
         local = [each for each in indicated(term) if each.op == "eq"]
         yield from (position._replace(term=part, known=(*known, *local)) for part in term.args)

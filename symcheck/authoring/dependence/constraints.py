@@ -6,10 +6,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symcheck.terms.build import ZERO, infinite_side, negation, unfolded
+from symcheck.terms.build import (
+    ONE,
+    ZERO,
+    between,
+    conjunction,
+    infinite_side,
+    negation,
+    power,
+    unfolded,
+)
 from symcheck.terms.definedness import conditions
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
-from symcheck.terms.operators import ABOUT_LAWS, MOMENTS
+from symcheck.terms.operators import ABOUT_LAWS, MOMENTS, SIDE_CONDITIONS
 from symcheck.terms.traverse import children, substitute, walk
 
 Names = frozenset[str]
@@ -29,7 +38,7 @@ class Constraint:
     """`left op right`, where `op` is a relation or one of the following.
 
     `law`: the law of the random value `left` has a property, which `right` may describe.
-    `other`: the statement `left`, such as `x != m`, which restricts its symbols and ties none.
+    `other`: any other statement `left`, such as `x != m`. It ties if it leaves no room.
     """
 
     op: str
@@ -162,11 +171,33 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
                 yield from _split(sure, True, source)
         case App("defined", (term,)) if is_true:
             yield Constraint("other", statement, ZERO, source)
-            for need in conditions(term):
-                if isinstance(need, App) and need.op in ("le", "lt", "ge", "gt"):
-                    yield from _split(need, True, source)
+            yield from of_domain(term, source)
         case _:
-            yield Constraint("other", statement, ZERO, source)
+            yield Constraint("other", statement if is_true else negation(statement), ZERO, source)
+
+
+def of_domain(term: Term, source: Term) -> Iterator[Constraint]:
+    """What a hypothesis asserts by saying that a term is defined, as x[k - n] does of k > n."""
+    for condition in filter(None, map(_as_authors_write, conditions(term))):
+        yield Constraint("other", condition, ZERO, source)
+
+
+def _as_authors_write(condition: Term) -> Term | None:
+    """A condition of definedness as a plain statement, or None if it sets no bound on a symbol."""
+    match condition:
+        case App("within", (index, length)):
+            return conjunction(between(index, ONE, length, "le"))
+        case App("real_power", (base, exponent)):
+            return App("defined", (power(base, exponent),))
+        case App("converges" | "has_value", whole):
+            return App("defined", whole)
+        case App("implies", (guard, inner)):
+            return (plain := _as_authors_write(inner)) and App("implies", (guard, plain))
+        case Bind("forall", variables, inner, ends):
+            return (plain := _as_authors_write(inner)) and Bind("forall", variables, plain, ends)
+        case App(op) if op not in SIDE_CONDITIONS:
+            return condition
+    return None
 
 
 def _almost_sure(relation: Constraint) -> Iterator[Term]:

@@ -5,7 +5,8 @@ moves its symbols only if it might not stay true with them fixed. All else place
 
 | Binder | What only places the point |
 |---|---|
-| Any | `x != m`; a first-order condition in x; a formula, recurrence or ODE for f(x) |
+| Any | A first-order condition in x; a formula, recurrence or ODE for f(x) |
+| Any | Other statements, such as `x != m`, and domains, if they leave room |
 | Derivative | Inequalities that leave room, as `room.py` finds |
 | Limit, rate | Inequalities that stay true on the way to the limit, such as `n > p` |
 | Sum, integral, infimum | `x > m`; any inequality, if the theorem also speaks of the point x |
@@ -28,7 +29,7 @@ from symcheck.authoring.dependence.constraints import (
     never_falls,
     parts_outside,
 )
-from symcheck.authoring.dependence.room import squeezed
+from symcheck.authoring.dependence.room import confining, squeezed
 from symcheck.terms.build import OO, infinite_side
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
@@ -112,6 +113,9 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
             yield Link(_causes(each), _effects(each, x), each)
         elif solved := _quantity(each.left, x) | _quantity(each.right, x):
             yield Link(each.names, solved - each.bound, each)
+    heading = infinite_side((*motion.ends, OO)[0]) if motion.op in LIMITS else 0
+    for each in confining(known, x, motion.held, heading):
+        yield Link(each.written, each.written, each)
     leaves_room = motion.op in DERIVATIVES or (motion.op not in LIMITS and motion.is_also_free)
     for each in () if leaves_room and motion.reading == "usual" else inequalities:
         causes = each.names - {x} if _only_places(each, motion) else each.names

@@ -1,19 +1,33 @@
-"""Whether inequalities leave a variable room to move, or are an equation in disguise.
+"""Whether hypotheses leave a variable room to move, or are an equation in disguise.
 
 No pattern finds every disguise: `Max(y - x, x - y) <= 0`, `y/x <= 1` with `y >= x`,
 `indicator(y == x) > 0`. So the refuter looks for an instance in which the variable can move while
 all else stays. If it finds instances but none of that kind, the inequalities count as equations.
+So does every statement that has no rule of its own, and what a hypothesis needs to be defined.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from symcheck.authoring.dependence.constraints import Constraint, Names
-from symcheck.terms.build import TRUE, TWO, ShapeError, add, apply, mul
-from symcheck.terms.nodes import Sym, Term
-from symcheck.terms.traverse import renamed, substitute
+from symcheck.authoring.dependence.constraints import Constraint, Names, names
+from symcheck.terms.build import (
+    ONE,
+    TRUE,
+    TWO,
+    ZERO,
+    ShapeError,
+    add,
+    apply,
+    div,
+    is_space,
+    mul,
+    number,
+    power,
+)
+from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.traverse import children, renamed, substitute
 
 _STRICT = {"le": "lt", "ge": "gt"}
 
@@ -25,6 +39,30 @@ def squeezed(known: Sequence[Constraint], x: str, held: Names) -> Iterator[Const
         group = _connected([each for each in usable if each.cases in (cases, frozenset())], x)
         if any(each.names & held for each in group) and not _has_room(tuple(group), x):
             yield from (each for each in group if each.is_inequality)
+
+
+def confining(
+    known: Sequence[Constraint], x: str, held: Names, heading: int
+) -> Iterator[Constraint]:
+    """The other statements that do not let x move; with a `heading` of ±1, not to ±oo."""
+    others = [each for each in known if each.op == "other" and _may_confine(each, x)]
+    plain = [each for each in known if each.is_inequality and x not in each.names]
+    for cases in dict.fromkeys(each.cases for each in others):
+        usable = [each for each in (*others, *plain) if each.cases in (cases, frozenset())]
+        group = _connected(usable, x)
+        if any(each.names & held for each in group) and not _has_room(tuple(group), x, heading):
+            yield from (each for each in group if each.op == "other")
+
+
+def _may_confine(constraint: Constraint, x: str) -> bool:
+    """Not `x != m`, nor what is about a matrix or sequence that would have to change its size."""
+    statement = constraint.left
+    if x not in constraint.written or len(constraint.written) < 2:
+        return False
+    if any(x in names(*s.shape, *s.lengths) for s in statement.free | statement.bound):
+        return False
+    is_unequal = isinstance(statement, App) and statement.op == "ne"
+    return not (is_unequal and all(isinstance(side, Sym) for side in children(statement)))
 
 
 def _is_bridge(constraint: Constraint, x: str) -> bool:
@@ -42,16 +80,19 @@ def _connected(constraints: list[Constraint], x: str) -> list[Constraint]:
 
 
 @lru_cache(maxsize=256)
-def _has_room(group: tuple[Constraint, ...], x: str) -> bool:
+def _has_room(group: tuple[Constraint, ...], x: str, heading: int = 0) -> bool:
     statements = [_statement(each, each.op) for each in group]
     free = frozenset[Sym]().union(*(each.free for each in statements))
     variable = min((symbol for symbol in free if symbol.name == x), key=lambda s: s.domain)
-    if variable.shape or variable.lengths or variable.domain in ("integer", "size"):
+    is_compound = bool(variable.shape or variable.lengths)
+    if is_compound or (variable.domain in ("integer", "size") and not heading):
         moved = [_statement(each, _STRICT.get(each.op, each.op)) for each in group]
     else:
         # Three points, since two may be the two roots of an equation.
         step = renamed(Sym("h", "positive"), free)
-        points = variable, add(variable, step), add(variable, mul(TWO, step))
+        points = [variable, add(variable, step), add(variable, mul(TWO, step))]
+        if heading:
+            points[1:] = [add(variable, mul(number(heading), _far(free)))]
         try:
             moved = [substitute(each, {variable: point}) for point in points for each in statements]
         except ShapeError:
@@ -59,7 +100,19 @@ def _has_room(group: tuple[Constraint, ...], x: str) -> bool:
     return _has_model(moved) or not _has_model(statements)
 
 
+def _far(free: Iterable[Sym]) -> Term:
+    """A whole distance that is large beside these symbols and their reciprocals."""
+    parts: list[Term] = [TWO]
+    for s in sorted(free, key=repr):
+        if not (s.shape or s.lengths or s.arity or s.is_random or is_space(s)):
+            square = power(s, TWO)
+            parts += [square, div(ONE, add(square, apply("delta", s, ZERO)))]
+    return mul(TWO, apply("ceil", add(*parts)))
+
+
 def _statement(constraint: Constraint, op: str) -> Term:
+    if op == "other":
+        return constraint.left
     if constraint.left.shape and op != "eq":
         return apply("psd" if op == "ge" else "pd", constraint.left)
     return apply(op, constraint.left, constraint.right)
