@@ -39,6 +39,10 @@ def verdict(body):
     return written(body, BEFORE).verdict
 
 
+def exported(body):
+    return " ".join(chapter(written(body, BEFORE)).split())
+
+
 def is_provable(body):
     """By the kernel's procedures, whether or not a model can be found."""
     theorem = written(body, BEFORE).derivation
@@ -114,7 +118,7 @@ def test_what_has_two_readings_is_refused(body, message):
     ],
 )
 def test_the_export_says_what_was_proved(body, expected):
-    assert expected in " ".join(chapter(written(body, BEFORE)).split())
+    assert expected in exported(body)
 
 
 @pytest.mark.parametrize(
@@ -281,3 +285,90 @@ def test_what_leaves_a_variable_room_is_held_fixed(body):
 def test_a_supremum_of_null_events_is_not_taken_for_zero():
     body = "assume(distributed(X, standard)); show(supremum(indicator(X == x), x) == 0)"
     assert verdict(body) in ("open", "refuted")
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "step", "is_sound"),
+    [
+        ("X >= x", "show(defined(1 / X), when=x > 0)", False),
+        ("X >= x", "show(forall(j, (1, floor(x)), defined(1 / X)))", False),
+        ("X >= x > 0", "show(defined(1 / X))", True),
+    ],
+)
+def test_no_guard_of_defined_becomes_random(hypothesis, step, is_sound):
+    before = f"{BEFORE}@theorem\ndef above(): assume({hypothesis}); {step}\n"
+    result = written("assume(X > 0); use(above, {x: X}); show(x == x)", before)
+    assert result.verdict == ("proved" if is_sound else "error")
+
+
+def test_a_value_is_not_fixed_inside_what_speaks_of_all_outcomes():
+    top = "supremum(indicator(defined(1 / {0})) - x**2, x), indicator({0} != 0)"
+    body = (
+        f"assume(forall(y, Eq({top.format('y')})))\n"
+        f"show(Eq({top.format('X')}), by=lemma('at_each_outcome', {top.format('X')}))"
+    )
+    (step,) = written(body.replace("\n", "; "), BEFORE).report.steps
+    assert "nothing random can replace it" in step.outcome.message
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "is_said"),
+    [
+        ("x > 0", False),
+        ("E(sin(S[1])) == 0", False),
+        ("implies(x > 0, normal(S[1]))", False),
+        ("normal(X), S[1] >= X", False),
+        ("subgaussian(sin(S[1]), var=1)", False),
+        ("E(S[1] ** 2) < oo", True),
+        ("Abs(S[1]) <= 1", True),
+        ("iid(S, standard)", True),
+    ],
+)
+def test_the_search_takes_no_mean_to_be_finite_unless_the_theorem_does(hypothesis, is_said):
+    """The limit is not 0 under a heavy enough tail."""
+    result = written(
+        f"S = random(real('S', oo)); assume(iid(S), {hypothesis}); "
+        "show(limit(P(Abs(Sum(S[j], (j, 1, n)) / n**2) >= 1), n, oo) == 0)",
+        BEFORE,
+    )
+    assert result.verdict == ("proved" if is_said else "open")
+
+
+def test_a_subgaussian_value_has_a_mean():
+    body = (
+        "S = random(real('S', oo)); assume(iid(S), forall(j, (1, oo), subgaussian(S[j], var=1))); "
+        "show(P(S[1] - S[2] >= a) <= exp(-(a**2) / 4))"
+    )
+    assert verdict(body) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "step", "is_tie"),
+    [
+        ("S[m - n] > 0", "limit(m / n, n, oo) == 0", True),
+        ("S[n - m] > 0", "limit(m / n, n, oo) == 0", False),
+        ("sqrt(q - n) != -1", "limit(q / n, n, oo) == 0", True),
+        ("Max(q - n, 0) != 0", "limit(q / n, n, oo) == 0", True),
+        ("n - m != 1", "limit(m / n, n, oo) == 0", False),
+        ("distributed(X, Bernoulli(n * a))", "limit(n * a, n, oo) == oo", True),
+        ("distributed(X, Binomial(n, a / n))", "limit(a / n, n, oo) == 0", False),
+        ("tr(matrix('C', n, m)) > 0", "limit(m / n, n, oo) == 0", True),
+        ("indicator(y == x) != 0", "diff(y * x, x) == y", True),
+        ("not defined(1 / (y - x))", "diff(y * x, x) == y", True),
+        ("x * y != 1", "diff(y * x, x) == y", False),
+        ("x > 0", "supremum(limit(y / n, n, oo), y, where=y == n) == 0", True),
+    ],
+)
+def test_any_statement_or_domain_that_leaves_no_room_is_a_tie(hypothesis, step, is_tie):
+    body = f"S = real('S', oo); assume({hypothesis}); show({step})"
+    assert "depend on" in refusal(body, BEFORE) if is_tie else verdict(body) == "proved"
+
+
+@pytest.mark.parametrize(("mean", "is_named"), [("E(exp(X**2))", True), ("E(X**4)", False)])
+def test_the_export_names_a_mean_that_outgrows_those_of_the_statement(mean, is_named):
+    body = f"assume(E(X) == 1); show({mean} >= 0); conclude(P(X > 0) <= 1)"
+    assert ("among them" in exported(body)) == is_named
+
+
+def test_the_export_assumes_finite_the_means_of_what_is_only_tied_to_a_law():
+    assert "assumed finite" in exported("assume(normal(X), Y >= X); show(E(Y) >= E(X))")

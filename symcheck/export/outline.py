@@ -27,11 +27,9 @@ from symcheck.export.proof import Outcomes, compact, is_bare, proof, terms_of
 from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.values import grid, named_numbers, table
 from symcheck.export.working import fits
-from symcheck.terms.build import ShapeError
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
-from symcheck.terms.nodes import App, Term
-from symcheck.terms.operators import MOMENTS
-from symcheck.terms.traverse import substitute, walk
+from symcheck.terms.finiteness import written_moments
+from symcheck.terms.nodes import Term
 from symcheck.verdicts import Outcome, TheoremResult
 
 Checked = tuple[Derivation, TheoremResult]
@@ -132,7 +130,7 @@ def _statement(
         for step in (*tabled, *(step for step, _ in claimed))
         for statement in stated(premises.printer, step)
     ]
-    blocks = premises.introduce(given, ahead, [*_terms(theorem.items), *_borrowed_moments(theorem)])
+    blocks = premises.introduce(given, ahead, [*_terms(theorem.items), *written_moments(theorem)])
     if claimed:
         rows = [chain for step, links in claimed for chain in claims(premises.printer, step, links)]
         blocks += [Paragraph(("Then" if blocks or shared else "We have",), True), display(rows)]
@@ -163,17 +161,6 @@ def _terms(items: Iterable[Item]) -> Iterator[Term]:
         if isinstance(item, Assume | Let):
             yield term_of(item)
         yield from (term for term, _ in terms_of(item))
-
-
-def _borrowed_moments(theorem: Derivation) -> Iterator[Term]:
-    """Those in the theorems that it rests on, at the values that it gives their symbols."""
-    for use in (item for item in theorem.items if isinstance(item, Use)):
-        for part in walk(*_terms(_all_items(use.theorem))):
-            if isinstance(part, App) and part.op in MOMENTS:
-                try:
-                    yield substitute(part, dict(use.mapping))
-                except ShapeError:
-                    yield part
 
 
 def _all_items(theorem: Derivation) -> Iterator[Item]:

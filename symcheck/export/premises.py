@@ -9,7 +9,6 @@ from itertools import groupby
 from symcheck.export.blocks import Block, Display, Inline, Paragraph, Row
 from symcheck.export.declarations import declaration
 from symcheck.export.errors import ExportError, located
-from symcheck.export.finiteness import Finiteness
 from symcheck.export.formula import Formula, Gap, Height, enclosed, relation, row
 from symcheck.export.name_clashes import ClashDetector, comparison_key, visible_subterms
 from symcheck.export.notation import Notation
@@ -18,6 +17,7 @@ from symcheck.export.prose import series
 from symcheck.export.statements import is_range, ranged
 from symcheck.terms.build import ShapeError, apply, bind, is_statement
 from symcheck.terms.derivation import Assume, Derivation, Let, Place
+from symcheck.terms.finiteness import Finiteness, beyond
 from symcheck.terms.nodes import Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import depends_on_outcome, substitute, symbols, walk
@@ -68,7 +68,7 @@ class Premises:
     def _standing(self, terms: Sequence[Term], stated: Sequence[Term]) -> list[Block]:
         """Says, once for each theorem, that moments are finite and statements almost sure.
 
-        If only the proof has such moments, they are named, since the statement rests on them.
+        Those of the proof that the statement does not suggest are named, since it rests on them.
         """
         parts = list(walk(*terms))
         assumed = list(filter(self._finiteness.is_assumed, parts))
@@ -76,8 +76,9 @@ class Premises:
         if assumed and not self._said_finite:
             self._said_finite = True
             clauses.append(["all moments and expectations are assumed finite"])
-            named = [[self.printer.text(each)] for each in assumed if each.free <= self._declared]
-            if named and not any(map(self._finiteness.is_assumed, walk(*stated))):
+            unsaid = beyond(assumed, list(filter(self._finiteness.is_assumed, walk(*stated))))
+            named = [[self.printer.text(each)] for each in unsaid if each.free <= self._declared]
+            if named:
                 clauses[0] += [", among them ", *series(named)]
         if any(part.is_random for part in parts) and not self._said_surely:
             self._said_surely = True

@@ -17,8 +17,10 @@ from symcheck.terms.arguments import needs
 from symcheck.terms.build import FALSE, ShapeError, apply
 from symcheck.terms.definedness import conditions
 from symcheck.terms.derivation import Assume, Derivation, Example, Let, Show, Use, ranging
+from symcheck.terms.finiteness import Finiteness, written_moments
 from symcheck.terms.nodes import App, Term
-from symcheck.terms.traverse import substitute
+from symcheck.terms.ties import suppositions
+from symcheck.terms.traverse import substitute, walk
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 _CONSISTENCY = Effort(4_000, -1)
@@ -60,7 +62,8 @@ class TheoremProver:
                 if misfit := _misfit(prover, item.statement, lets):
                     yield StepResult(item.place, misfit)
             elif isinstance(item, Use):
-                yield StepResult(item.place, self._use(prover, item), (number, 0))
+                outcome, proofs = self._use(prover, item)
+                yield StepResult(item.place, _unstated(theorem, outcome, proofs), (number, 0))
             elif isinstance(item, Show):
                 for position, link in enumerate(item.links):
                     outcome, proofs = _link(prover, item, link.statement)
@@ -71,28 +74,31 @@ class TheoremProver:
                     prover.remember(*proofs)
                     if outcome.verdict in ("proved", "conditional"):
                         outcome = _misfit(prover, item.scoped(link.statement), lets) or outcome
+                    outcome = _unstated(theorem, outcome, proofs)
                     conclusions += proofs if item.is_conclusion else []
                     yield StepResult(link.place, outcome, (number, position), answer)
 
-    def _use(self, prover: Prover, use: Use) -> Outcome:
+    def _use(self, prover: Prover, use: Use) -> tuple[Outcome, list[Proof]]:
         earlier, name = self._done[use.theorem], use.theorem.name
         if (verdict := earlier.result.verdict) not in ("proved", "conditional"):
-            return Outcome("open", f"{name} cannot be used, since its verdict is {verdict}")
+            return Outcome("open", f"{name} cannot be used, since its verdict is {verdict}"), []
         try:
             proofs = applied(prover, earlier.conclusions, use)
         except ShapeError as error:
-            return Outcome("error", f"{name} cannot be used so: {error}")
+            return Outcome("error", f"{name} cannot be used so: {error}"), []
         except Stuck as stuck:
             message, details = explain(stuck, prover.hypotheses)
-            return Outcome("open", f"a hypothesis of {name} is not met: {message}", details)
+            return Outcome("open", f"a hypothesis of {name} is not met: {message}", details), []
         if (decision := prover.accepted(proofs)).proof is None:
-            return decision.outcome
+            return decision.outcome, []
         prover.remember(*proofs)
         # The refuter cannot evaluate every fact, but it knows that the hypotheses can be met.
         if decision.verdict != "open" and (absurd := prover.prove(FALSE, _CONSISTENCY)):
-            return prover.accepted([absurd]).outcome
+            return prover.accepted([absurd]).outcome, []
         outcome = decision.outcome
-        return replace(outcome, message=f"by {name}") if outcome.verdict == "proved" else outcome
+        if outcome.verdict == "proved":
+            outcome = replace(outcome, message=f"by {name}")
+        return outcome, proofs
 
 
 def applied(
@@ -143,6 +149,26 @@ def _undefined_values(theorem: Derivation) -> Iterator[StepResult]:
                 verdict = "undefined" if decision.verdict == "refuted" else decision.verdict
                 message = f"{each.statement} may be undefined at the other values and hypotheses"
                 yield StepResult(each.place, Outcome(verdict, message, decision.details))
+
+
+def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Outcome:
+    """The outcome, unless the proofs take a mean to be finite and the theorem takes none to be.
+
+    Every proof passes here, whichever rule brought the mean in. So the export, which says that
+    means are finite if the theorem as written takes one to be, leaves no hypothesis unsaid.
+    """
+    taken = {each for proof in proofs for each in proof.moments}
+    if outcome.verdict not in ("proved", "conditional") or not taken:
+        return outcome
+    if any(map(Finiteness(theorem.hypotheses).is_assumed, written_moments(theorem))):
+        return outcome
+    for hypotheses, finite in sorted(taken, key=lambda each: repr(each.statement)):
+        known = Finiteness([*hypotheses, *suppositions(finite)])
+        for mean in filter(known.is_unfounded, walk(finite)):
+            message = f"it follows if {mean} is finite, but the theorem takes no mean to be"
+            advice = "assume that a moment is finite, as in E(X**2) < oo, or state a law"
+            return Outcome("open", message, (("help", advice),))
+    return outcome
 
 
 def _misfit(prover: Prover, statement: Term, lets: list[Let]) -> Outcome | None:
