@@ -160,3 +160,15 @@ def test_a_conclusion_does_not_justify_the_step_before_it():
 def test_the_search_for_a_law_ends_where_a_premise_cannot_be_proved():
     step = r"E(e^{tX}) = \int_0^\infty e^{-x} e^{tx} dx"
     assert not ruling(r"Let $X \sim \text{Exp}(1)$.", step).is_slip
+
+
+@pytest.mark.parametrize(
+    ("words", "step"),
+    [
+        (r"Let $u \sim U[-\pi, \pi]$.", r"E(\cos^2 u) = E(\sin^2 u)"),
+        (r"Let $X, Y \overset{iid}{\sim} U(0, 1)$.", "E[X^4 Y] = 1/10"),
+        ("", r"\mu_N(t) = E[N(t)]"),
+    ],
+)
+def test_a_true_step_raises_no_alarm(words, step):
+    assert not ruling(words, step).is_slip

@@ -115,12 +115,14 @@ def named_moments(nodes: list[Node]) -> Change | None:
     means = [node for node in nodes if node.op in MEANS]
     drawn = {name for mean in means for part in mean.args[2:] for name in part.free}
 
+    heads = {node.args[0] for node in nodes if node.op == "call"}
+
     def moment(op: str, *operands: Node) -> Node:
         found = Node(op, "", (NOTHING, NOTHING, *operands))
         return Node("function", "sqrt", (found,)) if op == "var" else found
 
     def change(node: Node) -> Node | None:
-        if node.op == "name" and node.text in _MOMENT_NAMES and node.args[0] in drawn:
+        if node.text in _MOMENT_NAMES and node.args[0] in drawn and node not in heads:
             is_variable = is_capital(node.args[0]) or node.args[0].text in "xyz"
             return moment(_MOMENT_NAMES[node.text], *node.args) if is_variable else None
         if node.op == "call" and node.text == "," and node.args[0].text in _CORRELATIONS:

@@ -1,7 +1,8 @@
 """Means in floating point, over values that have the laws and moments of the hypotheses.
 
 Each random value takes three values with the right mean and variance. That is exact for the usual
-second moments. For any other function of one value with a law, its density is summed or integrated.
+second moments. For any other function of one value with a law, its density is summed or integrated;
+one of several such values gets no mean.
 """
 
 from __future__ import annotations
@@ -110,10 +111,20 @@ class Means:
         """The symbols to draw, and whether three values of each would not do."""
         symbols = self._ordered([s for s in body.free if s.is_random], given)
         drawn = [s for s in symbols if "distributed" in self._said.get(s, ())]
-        if len(drawn) != 1 or drawn[0].shape or any(isinstance(p, Bind) for p in walk(body)):
+        if all(_degree(body, each) <= self._exact_degree(each) for each in drawn):
             return symbols, False
         members = {part for part in walk(body) if getattr(part, "op", "") == "item"}
-        return symbols, len(members) < 2 and _degree(body, drawn[0]) > 2
+        is_summed = any(isinstance(part, Bind) for part in walk(body))
+        if len(drawn) > 1 or drawn[0].shape or len(members) > 1 or is_summed:
+            raise ArithmeticError  # A rough value could pass for a counterexample.
+        return symbols, True
+
+    def _exact_degree(self, symbol: Sym) -> float:
+        """Up to which its few outcomes have the moments of its law."""
+        law = self._said[symbol]["distributed"]
+        if laws.standard(law).op == "Bernoulli":
+            return math.inf
+        return 3 if symbol.shape else 5 if laws.is_gaussian(law) else 2
 
     def _ordered(self, symbols: Sequence[Sym], given: Sequence[Term]) -> list[Sym]:
         """These, each after those on which its law depends."""
@@ -186,7 +197,8 @@ class Means:
                 raise OverflowError
             return sum(terms)
         if high < math.inf:
-            return self._integrate(weighted, low, high)
+            middle = (low + high) / 2
+            return self._integrate(weighted, low, middle) + self._integrate(weighted, middle, high)
         scale = math.sqrt(self._evaluate(known, laws.variance(law)))
         centre = low if low > -math.inf else self._evaluate(known, laws.mean(law))
         return scale * self._integrate(lambda u: weighted(centre + scale * u), low - centre, high)
@@ -209,10 +221,14 @@ def _degree(term: Term, symbol: Sym) -> float:
             return 1
         case App("E"):
             return 0
-        case App("add" | "neg", parts):
+        case App("add" | "neg" | "transpose" | "scalar" | "tr" | "entry", parts):
             return max(_degree(part, symbol) for part in parts)
-        case App("mul", parts):
+        case App("mul" | "dot", parts):
             return sum(_degree(part, symbol) for part in parts)
+        case App("norm2", (vector,)):
+            return 2 * _degree(vector, symbol)
+        case Bind(op="sum") if not any(symbol in end.free for end in term.args):
+            return _degree(term.body, symbol)
         case App("div", (top, bottom)) if symbol not in bottom.free:
             return _degree(top, symbol)
         case App("pow", (base, Num(value))) if value == int(value) >= 0:

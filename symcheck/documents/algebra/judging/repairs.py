@@ -21,6 +21,7 @@ from symcheck.documents.algebra.judging.screening import (
     difference,
     size_of,
 )
+from symcheck.documents.algebra.meaning.draws import DRAWS
 from symcheck.documents.algebra.syntax import ONE, TWO, Node, combined, factors_of, is_bold, negated
 from symcheck.terms.build import ShapeError
 
@@ -89,7 +90,8 @@ class Search:
     def _is_deliberate(self, edit: Edit, left: Node, right: Node) -> bool:
         """Whether the edit undoes all that the step does, so that the change was surely meant."""
         is_step = self._licence.is_step
-        if self._comparison.used or left.op == "diff":
+        has_only_laws = len(self._comparison.used) == len(self._comparison.survey.by_op[DRAWS])
+        if not has_only_laws or left.op == "diff":
             return False
         if is_step and edit.place.is_exponent:
             return left == right  # Only a term's sign can be the price of moving its factors.
