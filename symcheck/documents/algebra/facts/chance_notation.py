@@ -333,6 +333,7 @@ def entropies(nodes: list[Node]) -> Change | None:
         for node in nodes
         if node.op == "call"
         and stem(node.args[0]) in ("H", "I", "h")
+        and len(node.args) > 1
         and all(is_capital(arg) for arg in node.args[1:] if arg.op == "name")
     ]
     density = next(filter(None, map(probability_of, nodes)), None)
