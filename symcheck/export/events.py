@@ -50,9 +50,9 @@ def about_events(printer: Printer, term: App) -> Formula:
         return listed((first, row(r"\ldots"), last))
     moment, *given = term.args if term.op == "given" else (term,)
     assert isinstance(moment, App)
-    content = listed(_event(printer, arg) for arg in moment.args)
+    content = listed(event(printer, arg) for arg in moment.args)
     if given:
-        conditions = listed(_event(printer, each) for each in given)
+        conditions = listed(event(printer, each) for each in given)
         content = row(content, middle_bar(content, conditions), conditions)
     sign = EXPECTATIONS[printer.notation.expectation]
     if moment.op == "E":
@@ -62,7 +62,7 @@ def about_events(printer: Printer, term: App) -> Formula:
     return row(name, enclosed(content), level=Level.POWER)
 
 
-def _event(printer: Printer, term: Term) -> Formula:
+def event(printer: Printer, term: Term) -> Formula:
     if not is_statement(term):
         return printer.print(term)
     if (as_set := _as_set(printer, term)) is not None:
@@ -78,14 +78,14 @@ def _event(printer: Printer, term: Term) -> Formula:
             names = ", ".join(printer.text(each).latex for each in indices)
             span = rf"{printer.text(low).latex} \le {names}"
             span += "" if high == OO else rf" \le {printer.text(high).latex}"
-            return row(rf"\{op}\, {span} \colon ", _event(printer, body), level=Level.QUANTIFIER)
+            return row(rf"\{op}\, {span} \colon ", event(printer, body), level=Level.QUANTIFIER)
         case App("and", (lower, upper)) if is_range(lower, upper):
             pass
         case App("and" | "or" as op, parts) if parts:
-            clauses = (within(_event(printer, part), Level.RELATION) for part in parts)
+            clauses = (within(event(printer, part), Level.RELATION) for part in parts)
             return separated(words(f" {op} "), clauses).at(Level.CONNECTIVE)
         case App("implies", parts):
-            clauses = (within(_event(printer, part), Level.RELATION) for part in parts)
+            clauses = (within(event(printer, part), Level.RELATION) for part in parts)
             return separated(Piece(r" \Rightarrow ", gap=Gap.TERM), clauses).at(Level.CONNECTIVE)
     return printer.print(term)
 

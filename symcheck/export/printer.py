@@ -15,7 +15,7 @@ from typing import Literal
 
 from symcheck.export.binders import binder, would_capture
 from symcheck.export.errors import ExportError
-from symcheck.export.events import ABOUT_EVENTS, about_events
+from symcheck.export.events import ABOUT_EVENTS, about_events, event
 from symcheck.export.formula import (
     Formula,
     Gap,
@@ -343,7 +343,7 @@ class Printer:
                     row(rf"\binom{{{self.text(top).latex}}}{{{self.text(bottom).latex}}}")
                 )
             case "indicator", (condition,):
-                return row(r"\mathbf{1}", enclosed(self.print(condition), r"\{", r"\}"))
+                return row(r"\mathbf{1}", enclosed(event(self, condition), r"\{", r"\}"))
             case "norm" | "norm2", (inner,):
                 is_vector = ONE in inner.shape or is_space(inner.shape[0])
                 bars = enclosed(self.print(inner), r"\lVert", r"\rVert")

@@ -1,5 +1,7 @@
 """Written proofs by symmetric sums and from the definitions, and what a proof leaves out."""
 
+from runpy import run_path
+
 import pytest
 from sympy import Abs, Sum, exp, log, sqrt
 
@@ -29,7 +31,7 @@ from symcheck import (
     theorem,
     tr,
 )
-from symcheck.deriving.working import first_principles
+from symcheck.deriving.working import textbook
 from symcheck.deriving.working.algebraic import symmetric
 from symcheck.export.formula import relation, row
 from symcheck.export.formula import words as clause
@@ -126,9 +128,39 @@ def test_a_rule_of_the_kernel_is_proved_and_not_cited(subject, reason):
     assert reason in words(subject)
 
 
+@pytest.mark.parametrize(
+    ("given", "claim", "reason"),
+    [
+        ((), "dot(w, u)**2 <= norm2(w) * norm2(u)", "being a square"),
+        ((), "norm(w + u) <= norm(w) + norm(u)", "take square roots"),
+        ((), "dot(w, u) <= norm(w, oo) * norm(u, 1)", "term by term"),
+        ((), "norm(w) <= norm(w, 1)", "cross terms"),
+        ((), "norm(w, 1) <= sqrt(n) * norm(w)", "vector of ones"),
+        ((), "norm(w) <= sqrt(n) * norm(w, oo)", "exceeds the greatest"),
+        ((), "opnorm(A + B) <= opnorm(A) + opnorm(B)", "unit vectors"),
+        ((), "opnorm(A @ B) <= opnorm(A) * opnorm(B)", "unit vectors"),
+        ((), "opnorm(A) <= norm(A)", "no eigenvalue is negative"),
+        ((), "norm2(A) == Sum(singular(A, j)**2, (j, 1, n))", "spectral theorem"),
+        (("psd(A)", "psd(B)"), "eigmax(A + B) <= eigmax(A) + eigmax(B)", "unit eigenvector"),
+        (("psd(A)", "psd(B)"), "tr(A @ B) <= eigmax(A) * tr(B)", "root squares"),
+    ],
+)
+def test_a_fact_about_norms_has_its_textbook_proof(given, claim, reason, tmp_path):
+    source = tmp_path / "facts.py"
+    source.write_text(
+        "from sympy import Sum, oo, sqrt\nfrom symcheck import *\n"
+        "n, j = size('n'), index('j')\n"
+        "A, B, w, u = (matrix(s, n, n if s.isupper() else 1) for s in 'ABwu')\n"
+        "@theorem\ndef fact():\n"
+        + "".join(f"    assume({each})\n" for each in given)
+        + f"    show({claim})\n"
+    )
+    assert reason in words(run_path(str(source))["fact"])
+
+
 def test_a_false_line_of_a_textbook_proof_is_not_written(monkeypatch):
-    wrong = (("P(X - E(X) >= t)", "le; var(X) / (2 * t**2); by wishing"),)
-    monkeypatch.setitem(first_principles._ARGUMENTS, "cantelli", first_principles._Argument(wrong))
+    wrong = [("cantelli", "|-"), ("from", "P(X - E(X) >= t)"), ("<=", "var(X) / 2 | by wishing")]
+    monkeypatch.setattr(textbook, "PROOFS", [wrong])
     assert "wishing" not in words(one_sided)
 
 

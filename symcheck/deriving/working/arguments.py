@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcheck.deriving.products import is_op
-from symcheck.deriving.working import citations, first_principles, schemes
+from symcheck.deriving.working import citations, first_principles, schemes, textbook
 from symcheck.deriving.working.facts import Facts, essence
 from symcheck.deriving.working.inferences import Inference, inference
 from symcheck.deriving.working.optima import slope_in
@@ -80,8 +80,11 @@ class Writer:
         if (node := node or inference(here.known, claim)) is None:
             return []
         node = essence(here, claim, node)
-        if self._facts.last_lemma is None and claim in here.own and _is_only_a_citation(node):
-            if found := first_principles.of_lemma(here, claim, node):
+        is_own = self._facts.last_lemma is None and claim in here.own
+        if is_own and (found := textbook.argument(here, claim, node)):
+            return found
+        if is_own and _is_only_a_citation(node):
+            if found := first_principles.of_convexity(here, claim):
                 return found
             other = inference(
                 here.known, claim, efforts=[_RETRY], barred=citations.namesakes(node.lemma)

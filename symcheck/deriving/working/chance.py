@@ -8,14 +8,14 @@ from symcheck.deriving.products import is_op
 from symcheck.deriving.rewriting import mapped, visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import SHORT, inference
-from symcheck.deriving.working.passages import Chain, Line, Passage, say
+from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, say
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.relations import relation
 from symcheck.deriving.working.setting import Setting
 from symcheck.terms import laws
 from symcheck.terms.build import ONE, ZERO, add, apply, bind, mul, neg, sub
 from symcheck.terms.derivation import Hint
-from symcheck.terms.nodes import App, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import substitute
 
@@ -39,6 +39,19 @@ def of_events(here: Setting, claim: Term) -> list[Passage]:
     return []
 
 
+def of_union(here: Setting, claim: Term) -> list[Passage]:
+    """A bound on a probability by a sum of them, as the mean of one between indicators."""
+    if not (is_op(claim, "le") and any(is_op(part, "sum") for part in visible(claim))):
+        return []
+    match mapped(claim, _with_indicators):
+        case App("le", (App("indicator"), Bind("sum", _, App("indicator")))) as bound if inference(
+            here.known, bound, [Hint("lemma", (bound,), "each_outcome")], [SHORT]
+        ):
+            lead = "In an outcome where the left side is 1, so is some term on the right. Hence"
+            return [Cited((lead,), bound), say("Now take the mean of both sides.")]
+    return []
+
+
 def _as_product(event: Term) -> Term:
     match event:
         case App("or", parts):
@@ -55,7 +68,7 @@ def _with_indicators(term: Term) -> Term:
     match as_written(term):
         case App("P", (event,)):
             return apply("indicator", event)
-        case App("add" | "neg"):
+        case App("add" | "neg") | Bind("sum"):
             return mapped(term, _with_indicators)
     return term
 

@@ -42,6 +42,7 @@ _SUBJECTS = (
     moments.argument,
     moments.of_entropy,
     chance.of_events,
+    chance.of_union,
     chance.by_generating_function,
     chance.of_posterior,
     integrals.argument,
