@@ -319,6 +319,9 @@ def test_a_value_is_not_fixed_inside_what_speaks_of_all_outcomes():
         ("implies(x > 0, normal(S[1]))", False),
         ("normal(X), S[1] >= X", False),
         ("subgaussian(sin(S[1]), var=1)", False),
+        ("S[1] == Abs(S[1])", False),
+        ("forall(j, (2, m), Abs(S[j]) <= 1)", False),
+        ("E(X) == 0", False),
         ("E(S[1] ** 2) < oo", True),
         ("Abs(S[1]) <= 1", True),
         ("iid(S, standard)", True),
@@ -355,12 +358,21 @@ def test_a_subgaussian_value_has_a_mean():
         ("tr(matrix('C', n, m)) > 0", "limit(m / n, n, oo) == 0", True),
         ("indicator(y == x) != 0", "diff(y * x, x) == y", True),
         ("not defined(1 / (y - x))", "diff(y * x, x) == y", True),
+        ("S[2**m - n] > 0", "limit(2**m / n, n, oo) == 0", True),
+        ("defined(log(f(0) - n))", "limit(f(0) / n, n, oo) == 0", True),
+        ("S[m - n] > 0, y == m", "lesssim(y, 1, n)", True),
+        ("defined(asin(y / a)), y > 0", "limit(y / a, a, 0) == oo", True),
+        ("defined(log(a * x))", "limit(a * x, x, 1, dir='-') == a", False),
+        ("sqrt(y - x) != -1, x >= y", "diff(y * x, x) == y", True),
+        ("indicator(p == r) != 0", "grad(dot(p, r), p) == r", True),
+        ("dot(p, r) != 0", "grad(dot(p, r), p) == r", False),
         ("x * y != 1", "diff(y * x, x) == y", False),
         ("x > 0", "supremum(limit(y / n, n, oo), y, where=y == n) == 0", True),
     ],
 )
 def test_any_statement_or_domain_that_leaves_no_room_is_a_tie(hypothesis, step, is_tie):
-    body = f"S = real('S', oo); assume({hypothesis}); show({step})"
+    declared = "S, p, r = real('S', oo), matrix('p', m, 1), matrix('r', m, 1)"
+    body = f"{declared}; assume({hypothesis}); show({step})"
     assert "depend on" in refusal(body, BEFORE) if is_tie else verdict(body) == "proved"
 
 

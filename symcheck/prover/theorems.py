@@ -17,7 +17,7 @@ from symcheck.terms.arguments import needs
 from symcheck.terms.build import FALSE, ShapeError, apply
 from symcheck.terms.definedness import conditions
 from symcheck.terms.derivation import Assume, Derivation, Example, Let, Show, Use, ranging
-from symcheck.terms.finiteness import Finiteness, written_moments
+from symcheck.terms.finiteness import Finiteness, taken_finite
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.ties import suppositions
 from symcheck.terms.traverse import substitute, walk
@@ -152,7 +152,7 @@ def _undefined_values(theorem: Derivation) -> Iterator[StepResult]:
 
 
 def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Outcome:
-    """The outcome, unless the proofs take a mean to be finite and the theorem takes none to be.
+    """The outcome, unless the proofs need a finite mean of values that the theorem gives none.
 
     Every proof passes here, whichever rule brought the mean in. So the export, which says that
     means are finite if the theorem as written takes one to be, leaves no hypothesis unsaid.
@@ -160,12 +160,12 @@ def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Out
     taken = {each for proof in proofs for each in proof.moments}
     if outcome.verdict not in ("proved", "conditional") or not taken:
         return outcome
-    if any(map(Finiteness(theorem.hypotheses).is_assumed, written_moments(theorem))):
-        return outcome
-    for hypotheses, finite in sorted(taken, key=lambda each: repr(each.statement)):
+    stated = taken_finite(theorem)
+    others = (each for each in taken if stated.isdisjoint(each.statement.free))
+    for hypotheses, finite in sorted(others, key=lambda each: repr(each.statement)):
         known = Finiteness([*hypotheses, *suppositions(finite)])
         for mean in filter(known.is_unfounded, walk(finite)):
-            message = f"it follows if {mean} is finite, but the theorem takes no mean to be"
+            message = f"it follows if {mean} is finite, which the theorem does not say"
             advice = "assume that a moment is finite, as in E(X**2) < oo, or state a law"
             return Outcome("open", message, (("help", advice),))
     return outcome

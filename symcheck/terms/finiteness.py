@@ -11,7 +11,7 @@ from symcheck.terms.events import random_parts
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import MOMENTS
-from symcheck.terms.ties import values
+from symcheck.terms.ties import tied_to, values
 from symcheck.terms.traverse import Lambda, children, substitute, walk
 
 _CONTINUOUS = ("add", "neg", "mul", "abs", "exp", "max", "min", "item", "entry", "dot", "norm2")
@@ -62,7 +62,10 @@ class Finiteness:
             for subject, source, ranges in givens:
                 reads = {(s, read) for s, read in values(subject) if known.isdisjoint((s, read))}
                 symbols = {symbol for symbol, _ in reads}
-                if len(symbols) == 1 and _unknown(source, known) <= symbols:
+                # A recurrence gives the later members, once the first is known.
+                is_started = any(symbols & each.free for each in known)
+                earlier = symbols if is_started and reads.isdisjoint(values(source)) else set()
+                if len(symbols) == 1 and _unknown(source, known) <= earlier:
                     is_general = bool(ranges) or symbols <= self._identical
                     known.update(symbols if is_general else (read for _, read in reads))
             if len(known) == count:
@@ -80,7 +83,8 @@ class Finiteness:
         sizes = zip(at, (*read.lengths, *read.shape), strict=False)
         spans = [(i, n) for i, n in sizes if n != ONE]
         is_general = len(dict(spans)) == len(spans) and all(ranges.get(i) == (n,) for i, n in spans)
-        return read if is_general or (read in self._identical and len(spans) == 1) else None
+        is_typical = read in self._identical and len(spans) == 1 and not ranges
+        return read if is_general or is_typical else None
 
     def _is_bounded(self, value: Term) -> bool:
         match unfolded(value):
@@ -134,6 +138,14 @@ def _in_items(theorem: Derivation, used: Mapping[Derivation, Sequence[Term]]) ->
         terms = (each.body if isinstance(each, Lambda) else each for each in written)
         found += filter(_averaged, walk(*terms))
     return tuple(dict.fromkeys(found))
+
+
+def taken_finite(theorem: Derivation) -> set[Sym]:
+    """The random symbols of the means that it writes and assumes finite, and those tied to them."""
+    means = filter(Finiteness(theorem.hypotheses).is_assumed, written_moments(theorem))
+    found = {symbol for mean in means for symbol in mean.free if symbol.is_random}
+    conditions = (each for step in theorem.steps for each in step.conditions)
+    return tied_to(found, (*theorem.hypotheses, *conditions))
 
 
 def beyond(moments: Sequence[Term], stated: Sequence[Term]) -> list[Term]:

@@ -58,6 +58,15 @@ def tied_to_laws(hypotheses: Sequence[Term]) -> set[Sym]:
     return _reached(walk(*hypotheses), [*hypotheses, *through_laws(hypotheses)])
 
 
+def tied_to(symbols: Iterable[Sym], ties: Iterable[Term]) -> set[Sym]:
+    """Those symbols, and all that a chain of these terms joins to them."""
+    found = set(symbols)
+    groups = list(map(_symbols, ties)) if found else []
+    while reached := [group for group in groups if group & found and group - found]:
+        found.update(*reached)
+    return found
+
+
 def suppositions(statement: Term) -> list[Term]:
     """The conditions of the implications in a statement."""
     return [
@@ -72,10 +81,7 @@ def _symbols(term: Term) -> set[Sym]:
 def _reached(statements: Iterable[Term], ties: Iterable[Term]) -> set[Sym]:
     """The symbols whose laws these statements give, and all that are tied to them."""
     found = {s for each in statements for subject in _subjects(each) for s in _symbols(subject)}
-    groups = list(map(_symbols, ties)) if found else []
-    while reached := [group for group in groups if group & found and group - found]:
-        found.update(*reached)
-    return found
+    return tied_to(found, ties)
 
 
 def _ties(part: Term) -> list[Term]:

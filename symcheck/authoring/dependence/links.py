@@ -113,8 +113,8 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
             yield Link(_causes(each), _effects(each, x), each)
         elif solved := _quantity(each.left, x) | _quantity(each.right, x):
             yield Link(each.names, solved - each.bound, each)
-    heading = infinite_side((*motion.ends, OO)[0]) if motion.op in LIMITS else 0
-    for each in confining(known, x, motion.held, heading):
+    limit = (*motion.ends, OO)[0] if motion.op in LIMITS else None
+    for each in confining(known, x, motion.held, limit):
         yield Link(each.written, each.written, each)
     leaves_room = motion.op in DERIVATIVES or (motion.op not in LIMITS and motion.is_also_free)
     for each in () if leaves_room and motion.reading == "usual" else inequalities:

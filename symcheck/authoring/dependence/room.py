@@ -8,10 +8,11 @@ So does every statement that has no rule of its own, and what a hypothesis needs
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
-from symcheck.authoring.dependence.constraints import Constraint, Names, names
+from symcheck.authoring.dependence.constraints import Constraint, Names, names, parts_outside
 from symcheck.terms.build import (
     ONE,
     TRUE,
@@ -21,12 +22,14 @@ from symcheck.terms.build import (
     add,
     apply,
     div,
-    is_space,
+    infinite_side,
+    is_statement,
     mul,
+    neg,
     number,
     power,
 )
-from symcheck.terms.nodes import App, Sym, Term
+from symcheck.terms.nodes import App, Domain, Sym, Term
 from symcheck.terms.traverse import children, renamed, substitute
 
 _STRICT = {"le": "lt", "ge": "gt"}
@@ -42,15 +45,19 @@ def squeezed(known: Sequence[Constraint], x: str, held: Names) -> Iterator[Const
 
 
 def confining(
-    known: Sequence[Constraint], x: str, held: Names, heading: int
+    known: Sequence[Constraint], x: str, held: Names, limit: Term | None
 ) -> Iterator[Constraint]:
-    """The other statements that do not let x move; with a `heading` of ±1, not to ±oo."""
+    """The other statements that do not let x move, or go as far as a `limit` takes it."""
     others = [each for each in known if each.op == "other" and _may_confine(each, x)]
-    plain = [each for each in known if each.is_inequality and x not in each.names]
+    plain = [
+        each
+        for each in known
+        if _is_bridge(each, x) or (each.is_inequality and not (limit and x in each.names))
+    ]
     for cases in dict.fromkeys(each.cases for each in others):
         usable = [each for each in (*others, *plain) if each.cases in (cases, frozenset())]
         group = _connected(usable, x)
-        if any(each.names & held for each in group) and not _has_room(tuple(group), x, heading):
+        if any(each.names & held for each in group) and not _has_room(tuple(group), x, limit):
             yield from (each for each in group if each.op == "other")
 
 
@@ -80,34 +87,50 @@ def _connected(constraints: list[Constraint], x: str) -> list[Constraint]:
 
 
 @lru_cache(maxsize=256)
-def _has_room(group: tuple[Constraint, ...], x: str, heading: int = 0) -> bool:
+def _has_room(group: tuple[Constraint, ...], x: str, limit: Term | None = None) -> bool:
     statements = [_statement(each, each.op) for each in group]
     free = frozenset[Sym]().union(*(each.free for each in statements))
     variable = min((symbol for symbol in free if symbol.name == x), key=lambda s: s.domain)
-    is_compound = bool(variable.shape or variable.lengths)
-    if is_compound or (variable.domain in ("integer", "size") and not heading):
-        moved = [_statement(each, _STRICT.get(each.op, each.op)) for each in group]
-    else:
-        # Three points, since two may be the two roots of an equation.
-        step = renamed(Sym("h", "positive"), free)
-        points = [variable, add(variable, step), add(variable, mul(TWO, step))]
-        if heading:
-            points[1:] = [add(variable, mul(number(heading), _far(free)))]
-        try:
-            moved = [substitute(each, {variable: point}) for point in points for each in statements]
-        except ShapeError:
-            return True
-    return _has_model(moved) or not _has_model(statements)
+    is_whole = variable.domain in ("integer", "size")
+    is_plain = all(each.op != "other" for each in group)
+    if variable.lengths or (is_plain and (variable.shape or is_whole)):
+        strict = [_statement(each, _STRICT.get(each.op, each.op)) for each in group]
+        return _has_model(strict) or not _has_model(statements)
+
+    def at(*points: Term) -> list[Term]:
+        return [substitute(each, {variable: point}) for point in points for each in statements]
+
+    try:
+        if limit is None:
+            # Three points, since two may be the two roots of an equation.
+            domain: Domain = "real" if variable.shape else "size" if is_whole else "positive"
+            step = renamed(Sym("h", domain, variable.shape), free)
+            moves = [apply("gt", apply("norm2", step), ZERO)] if step.shape else []
+            ways = [[*at(variable, add(variable, step), add(variable, mul(TWO, step))), *moves]]
+        elif side := infinite_side(limit):
+            ways = [at(variable, add(variable, mul(number(side), _far(statements, variable))))]
+        else:
+            # A limit from the left is written with its variable mirrored.
+            near = add(limit, div(ONE, _far(statements, variable)))
+            ways = [at(variable, point) for point in (near, neg(near))]
+    except ShapeError:
+        return True
+    return any(map(_has_model, ways)) or not _has_model(statements)
 
 
-def _far(free: Iterable[Sym]) -> Term:
-    """A whole distance that is large beside these symbols and their reciprocals."""
-    parts: list[Term] = [TWO]
-    for s in sorted(free, key=repr):
-        if not (s.shape or s.lengths or s.arity or s.is_random or is_space(s)):
-            square = power(s, TWO)
-            parts += [square, div(ONE, add(square, apply("delta", s, ZERO)))]
-    return mul(TWO, apply("ceil", add(*parts)))
+def _far(statements: Sequence[Term], variable: Sym) -> Term:
+    """A whole number that is large beside their parts that stay fixed, and their reciprocals."""
+    free = frozenset[Sym]().union(*(each.free for each in statements)) - {variable}
+
+    def is_fixed(part: Term) -> bool:
+        return bool(part.free) and part.free <= free and not is_statement(part)
+
+    sizes: list[Term] = [TWO, power(variable, TWO)]
+    for part in filter(is_fixed, parts_outside(is_fixed, *statements)):
+        with suppress(ShapeError):  # a whole sequence or function has no size
+            square = apply("norm2", part) if part.shape else power(part, TWO)
+            sizes += [square, div(ONE, add(square, apply("delta", square, ZERO)))]
+    return mul(TWO, apply("ceil", add(*sizes)))
 
 
 def _statement(constraint: Constraint, op: str) -> Term:
