@@ -41,6 +41,7 @@ CODES: dict[str, Verdict] = {
     "wrong-density": "wrong",
     "unbalanced-probability": "wrong",
     "suspect-step": "doubtful",
+    "suspect-density": "doubtful",
     "suspect-law": "doubtful",
     "suspect-shape": "doubtful",
     "misquoted": "doubtful",

@@ -28,7 +28,7 @@ from symcheck.documents.algebra.syntax import (
 from symcheck.documents.claims import Ruling
 from symcheck.documents.words.cues import Cue
 
-_CODE = "wrong-density"
+_CODE, _DOUBTED = "wrong-density", "suspect-density"
 _LETTERS = ("f", "p", "q", r"\phi", r"\varphi", r"\pi")
 _NORMALISERS = frozenset("AcCKZ")
 _PI = Node("constant", "pi")
@@ -159,7 +159,8 @@ def _variable(site: Site, call: Node) -> Node | None:
         return None
     if named := families.named_law(call):
         return named[1] if named[1] and named[1].op == "name" else None
-    events = parts_of(call)[0]
+    if len(events := parts_of(call)[0]) != 1:
+        return None
     head, density = call.args[0], probability_of(call)
     point = events[0].args[1] if events[0].op == "relation" and events[0].text == "=" else events[0]
     is_labelled = lowered(point) in map(lowered, head.free)
@@ -167,7 +168,7 @@ def _variable(site: Site, call: Node) -> Node | None:
         density.given or events[0] is not point or (is_labelled and stem(head) != "P")
     )
     is_usual = stem(head) in _LETTERS and not set(head.text) & set("'^")
-    if len(events) != 1 or not (is_sure or (is_usual and site.mentions(_DENSITY, _NEAR))):
+    if not (is_sure or (is_usual and site.mentions(_DENSITY, _NEAR))):
         return None
     return point if point.op == "name" else None
 
@@ -323,35 +324,43 @@ class _Candidate:
         is_vector = self._is_joint or is_bold(self._variable)
         return not (is_vector and not self._sizes and _PI in place.node.args)
 
+    def _is_sure(self, edit: Edit) -> bool:
+        """Whether no other reading of the text excuses what an edit changes.
+
+        Another letter may be equal to this one, and another factor may be that of a part of a law.
+        """
+        if edit.kind in ("factor", "number"):
+            return self._is_gaussian
+        if edit.kind == "divisor":
+            return self._is_gaussian and r"\sigma" in edit.new.args[1].letters
+        return edit.kind not in ("stray", "times", "over")
+
+    def _is_checkable(self) -> bool:
+        if self._is_unclear or not (self._is_gaussian or (self._parameters and not self._is_joint)):
+            return False
+        has_variable = any(map(self._is_own, self._formula.free))
+        is_kernel = self._formula.op == "pow" or any(map(self._may_normalise, self._parameters))
+        return has_variable and not is_kernel
+
     def findings(self, kinds: Sequence[str] = ()) -> Iterator[Ruling]:
         """With `kinds`, only edits of those count."""
+        if not self._is_checkable() or self.is_right():
+            return
         line, formula = self._site.line, self._formula
-        if (self._is_joint and not self._is_gaussian) or not (
-            self._parameters or self._is_gaussian
-        ):
-            return
-        if self._is_unclear:
-            return
-        if not any(map(self._is_own, formula.free)) or any(
-            map(self._may_normalise, self._parameters)
-        ):
-            return
-        if self.is_right():
-            return
-        lost = self._parameters + [n for law in self._laws[:1] for n in law.free - formula.free]
+        absent = (n for law in self._laws[:1] for n in sorted(law.free - formula.free, key=repr))
+        lost = [*self._parameters, *absent]
         lost += [Node("pow", "", (n, TWO)) for n in lost if letter(n) == r"\sigma"]
         for edit in scalars.slips(formula, lost):
             if (kinds and edit.kind not in kinds) or not self._is_likely(edit):
                 continue
             edited = edit.place.rebuild(edit.new)
-            if self._has_unit_mass and self._is_named_law(edited):
-                yield scalars.repaired(
-                    _CODE, "this is not the density of the law named", line, edit
-                )
-                return
-            if not self._has_unit_mass and any(
-                self._is_density(edited, each) for each in self._grids
-            ):
+            if self._has_unit_mass:
+                is_mended = self._is_named_law(edited)
+                message = "this is not the density of the law named"
+            else:
+                is_mended = any(self._is_density(edited, each) for each in self._grids)
                 message = f"this does not have a total mass of 1 over {line.quoted(self._variable)}"
-                yield scalars.repaired(_CODE, message, line, edit)
+            if is_mended:
+                code = _CODE if self._is_sure(edit) else _DOUBTED
+                yield scalars.repaired(code, message, line, edit)
                 return
