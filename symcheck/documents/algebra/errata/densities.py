@@ -309,7 +309,7 @@ class _Candidate:
     def _may_normalise(self, name: Node) -> bool:
         """Whether a name may stand for the constant that makes the mass 1."""
         is_single = sum(node == name for node in walk(self._formula)) == 1
-        return is_single and letter(name) in _NORMALISERS
+        return is_single and (letter(name) in _NORMALISERS or name.text == r"\mathcal N")
 
     def _is_likely(self, edit: Edit) -> bool:
         """Whether an edit undoes a slip, rather than scales some other function to a mass of 1."""

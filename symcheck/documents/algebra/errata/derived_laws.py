@@ -21,7 +21,6 @@ from symcheck.documents.algebra.meaning import families
 from symcheck.documents.algebra.meaning.draws import index_of
 from symcheck.documents.algebra.meaning.laws import lowered
 from symcheck.documents.algebra.syntax import (
-    NOTHING,
     ONE,
     Node,
     letter,
@@ -37,10 +36,13 @@ AHEAD, _BEHIND = 500, 1_500
 _CODE = "suspect-law"
 _SIZE, _MOST_VALUES, _TRIALS, _DEEPEST = 3, 7, (0, 1), 4
 _BAR = r"\overline "
-_COUNTS = ("n", "N", "m")
+_COUNTS = ("n", "N")
 _THREE = ((-math.sqrt(3), 0.0, math.sqrt(3)), (1 / 6, 2 / 3, 1 / 6))
 """Standard values and their weights, with the normal law's moments up to the fifth."""
-_DATA = ("D", "X", "x", "y", "Y")
+_DATA = frozenset("xy")
+"""The letters of the observations that a D stands for."""
+_LAW, _SUBJECT = Node("opaque", "law"), Node("opaque", "subject")
+"""Keys for the two sides of a statement, beside the names that have definitions."""
 
 
 def suspect_law(site: Site, claim: Distribution) -> Iterator[Ruling]:
@@ -51,7 +53,7 @@ def suspect_law(site: Site, claim: Distribution) -> Iterator[Ruling]:
     if (own := lines.get(claim.subject)) and not _shares_sentence(site, own):
         del lines[claim.subject]  # The statement introduces the name anew.
     text = _Text(site, claim)
-    parts = {NOTHING: site.line.trees[-1], ONE: claim.subject}
+    parts = {_LAW: site.line.trees[-1], _SUBJECT: claim.subject}
     parts |= {key: line.trees[-1] for key, line in lines.items()}
     used: set[Node] = set()
     try:
@@ -60,9 +62,11 @@ def suspect_law(site: Site, claim: Distribution) -> Iterator[Ruling]:
     except NoFormula:
         return
     lost = [n for n in text.names if letter(n) in (*_COUNTS, r"\sigma")]
-    for is_usual, key in product((True, False), (NOTHING, ONE, *sorted(used, key=repr))):
+    for is_usual, key in product((True, False), (_LAW, _SUBJECT, *sorted(used, key=repr))):
         line = lines.get(key, site.line)
-        is_editable = line.source is site.line.source and (key != ONE or claim.subject.op != "name")
+        is_editable = line.source is site.line.source and (
+            key != _SUBJECT or claim.subject.op != "name"
+        )
         for edit in scalars.slips(parts[key], lost) if is_editable else ():
             if edit.kind == "stray":
                 continue
@@ -109,18 +113,21 @@ class _Text:
         self.is_about_others = False
         """Whether the statement could be compared with what other ones give."""
 
-    def statement(self, subject: Node, is_conditional: bool | None = None) -> Distribution | None:
-        """The latest one about a name before the claim, or else one later in its sentence."""
+    def statement(self, subject: Node, role: str = "") -> Distribution | None:
+        """The latest one about a name before the claim, or else one later in its sentence.
+
+        With the `role` of a `prior` it has no conditions. A `datum` may be written in either case.
+        """
         claim, site = self._claim, self._site
         end = site.context.sentence_end(site.line.formula.end)
         said = [
             each
             for text in dict.fromkeys((subject.text, subject.text.upper(), subject.text.lower()))
             for each in site.facts.distributions.of_names.get(text, ())
-            if (text == subject.text or is_conditional) and each.start != claim.start
+            if (text == subject.text or role == "datum") and each.start != claim.start
             if each.subject.args == subject.args or index_of(each.subject)
             if is_in_force(each.start, claim.start, site.block) and each.start < end
-            if is_conditional is not False or not each.given
+            if not (role == "prior" and each.given)
         ]
         before = [each for each in said if each.start < claim.start]
         return before[-1] if before else next(iter(said), None)
@@ -130,13 +137,15 @@ class _Text:
 
         `parts` are the written law, the subject and the definitions. Adds those that are `used`.
         """
-        named = families.named_law(parts[NOTHING])
+        named = families.named_law(parts[_LAW])
         if named is None:
             raise NoFormula
         laws = families.readings(named[0], named[2])
         for law, reading in product(laws[:1], (0,)) if is_usual else product(laws, range(3)):
             trials = (_Trial(self, parts, used, reading, trial) for trial in _TRIALS)
-            is_posterior = self._claim.given and parts[ONE].op == "name" and parts[ONE] not in parts
+            is_posterior = (
+                self._claim.given and parts[_SUBJECT].op == "name" and parts[_SUBJECT] not in parts
+            )
             if all(
                 trial.is_posterior(law, self._claim) if is_posterior else trial.has_moments(law)
                 for trial in trials
@@ -157,7 +166,7 @@ class _Trial:
         """For each random name its values and their weights, along an axis of its own."""
         self._given: dict[Node, Value] = {}
         self._depth = 0
-        self._fixed: dict[Node, None] = {}
+        self._fixed: set[Node] = set()
         self._shares: set[Node] = set()
 
     def _law(self, said: Distribution, subject: Node) -> Node:
@@ -201,8 +210,8 @@ class _Trial:
             return self._given.get(node, self._given.get(lowered(node)))
         if node in self._outcomes:
             return self._outcomes[node][0]
-        is_claimed = node == self._parts[ONE] or (
-            index_of(self._parts[ONE]) and node.text == self._parts[ONE].text
+        is_claimed = node == self._parts[_SUBJECT] or (
+            index_of(self._parts[_SUBJECT]) and node.text == self._parts[_SUBJECT].text
         )
         if not (is_claimed or self._given) and (said := self._text.statement(node)):
             return self._drawn(node, said)
@@ -210,8 +219,9 @@ class _Trial:
             return found
         if is_claimed:
             raise NoFormula
-        self._text.names[node] = self._fixed[node] = None
-        if letter(node) in _COUNTS and not (node.text == "m" and not self._is_bound(node)):
+        self._text.names[node] = None
+        self._fixed.add(node)
+        if letter(node) in _COUNTS or self._is_bound(node):
             return scalars.numpy().float64(_SIZE)
         return scalars.generic(node, self._trial, *(0.25, 0.7) * (node in self._shares))
 
@@ -235,7 +245,7 @@ class _Trial:
             raise NoFormula
         if said.partner and said.partner[0] in self._outcomes:
             other, weights = self._outcomes[said.partner[0]]
-            self._shares |= said.partner[1].free - self._fixed.keys()
+            self._shares |= said.partner[1].free - self._fixed
             covariance = scalars.value(said.partner[1], self._value)
             centred = other - (weights * other).sum()
             slope = covariance / (weights * centred**2).sum()
@@ -248,7 +258,7 @@ class _Trial:
     def has_moments(self, law: Node) -> bool:
         """Whether the subject has the mean and the variance of a law."""
         np = scalars.numpy()
-        values = scalars.value(self._parts[ONE], self._value)
+        values = scalars.value(self._parts[_SUBJECT], self._value)
         if not self._outcomes:
             raise NoFormula
         weights = math.prod(weight for _, weight in self._outcomes.values())
@@ -264,8 +274,8 @@ class _Trial:
 
     def is_posterior(self, law: Node, claim: Distribution) -> bool:
         """Whether a law's density is in proportion to the subject's prior times a likelihood."""
-        np, subject = scalars.numpy(), self._parts[ONE]
-        prior, likelihoods = self._text.statement(subject, False), [*self._likelihoods(claim)]
+        np, subject = scalars.numpy(), self._parts[_SUBJECT]
+        prior, likelihoods = self._text.statement(subject, "prior"), [*self._likelihoods(claim)]
         if prior is None or len({said for said, _ in likelihoods}) != 1:
             raise NoFormula
         points = self._given[subject] = np.array((0.2, 0.35, 0.5, 0.8))
@@ -292,15 +302,14 @@ class _Trial:
     def _likelihoods(self, claim: Distribution) -> Iterator[tuple[Distribution, Node]]:
         """Each observation that the claim is given, with the statement of its law."""
         written = [n for each in claim.given for n in walk(each) if n.op == "name"]
-        letters = {letter(n) for n in written} | (
-            {*_DATA} if any(letter(n) == "D" for n in written) else set()
-        )
+        letters = {letter(n).lower() for n in written}
+        letters |= _DATA if "d" in letters else set()
         is_single = len(written) == 2 and bool(index_of(written[0]))
-        for each in sorted({each.lower() for each in letters}):
+        for each in sorted(letters):
             member = Node("name", each + "_#", (name("i"),))
             for datum in (member, name(each)):
-                said = self._text.statement(datum, True)
-                if not (said and any(self._parts[ONE] in law.free for law in said.laws)):
+                said = self._text.statement(datum, "datum")
+                if not (said and any(self._parts[_SUBJECT] in law.free for law in said.laws)):
                     continue
                 if datum is member and not is_single:
                     numbers = (Node("number", str(k + 1)) for k in range(_SIZE))

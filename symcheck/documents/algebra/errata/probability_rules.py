@@ -139,6 +139,8 @@ def unbalanced(site: Site) -> Iterator[Ruling]:
     quoted = site.line.quoted
     for left, right in _sides(site):
         calls = [*_calls(left), *_calls(right)]
+        if left.op == "div" and left.args[0].text == left.args[1].text and "|" in left.args[0].text:
+            continue  # Posterior odds, whose prior odds may be even.
         if len(calls) < 3 and not any(node.op in ("sum", "int") for node in walk(right)):
             continue
         try:
