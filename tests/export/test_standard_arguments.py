@@ -33,9 +33,13 @@ from symcheck import (
 )
 from symcheck.deriving.working import textbook
 from symcheck.deriving.working.algebraic import symmetric
+from symcheck.deriving.working.instances import hoelder
+from symcheck.deriving.working.setting import Setting
 from symcheck.export.formula import relation, row
 from symcheck.export.formula import words as clause
 from symcheck.export.line_breaks import broken
+from symcheck.terms.build import ONE
+from symcheck.terms.nodes import Sym
 from tests.export.test_written_proofs import exported, lines, words
 
 a, b, c, t = positive("a"), positive("b"), positive("c"), positive("t")
@@ -63,6 +67,22 @@ def test_a_false_classical_fact_writes_no_proof(monkeypatch):
     target = 2 * p**3 + 2 * p * r + 3 * r - 6 * p**2 - 3 * p  # true only where q = 3
     monkeypatch.setattr(symmetric, "_CLASSICAL", ((target, "wishing"),) * 4)
     assert "wishing" not in words(constrained)
+
+
+def test_a_sum_of_cubes_over_squares_goes_by_hoelder():
+    @theorem
+    def cubes():
+        assume(a * b * c == 1)
+        turns = [(a, b, c), (b, c, a), (c, a, b)]
+        show(sum(1 / (x**5 * (y + 2 * z) ** 2) for x, y, z in turns) >= 1 / 3)
+
+    assert "Hölder" in words(cubes)
+
+
+def test_hoelder_needs_its_signs():
+    signed, unsigned = Sym("x", "positive"), Sym("x")
+    assert hoelder(Setting(signed, ()), [signed, ONE], [ONE, signed])
+    assert not hoelder(Setting(unsigned, ()), [unsigned, ONE], [ONE, ONE])
 
 
 def test_squares_vanish_where_the_constraint_is_just_met():

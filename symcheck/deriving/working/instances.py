@@ -12,8 +12,10 @@ from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope
 from symcheck.prover import Prover
 from symcheck.search.strategy import Search
-from symcheck.terms.build import ZERO, add, apply, unfolded
+from symcheck.terms.build import ZERO, add, apply, div, unfolded
 from symcheck.terms.nodes import App, Domain, Num, Sym, Term
+from symcheck.terms.templates import instantiated
+from symcheck.terms.traverse import children, substitute
 
 
 @cache
@@ -42,6 +44,21 @@ def adds_up(here: Setting, facts: Sequence[App], claim: App, rest: Sequence[Term
     mapping = dict(zip((*lefts, *rights, *shared), values, strict=True))
     found = instance(here.knowing(*facts), given, general, mapping)
     return found is not None and shape_of(found) == shape_of(claim)
+
+
+def hoelder(here: Setting, tops: Sequence[Term], bottoms: Sequence[Term]) -> bool:
+    """Whether Σ x³/y² ≥ (Σ x)³/(Σ y)² at these values, from a tangent to each term."""
+    x, y, t = Sym("x", "nonnegative"), Sym("y", "positive"), Sym("t", "nonnegative")
+    tangent = instantiated("x**3 / y**2 >= 3 * t**2 * x - 2 * t**3 * y", {"x": x, "y": y, "t": t})
+    xs, ys = ([Sym(f"{s.name}{k}", s.domain) for k in range(len(tops))] for s in (x, y))
+    values = dict(zip((*xs, *ys), (*tops, *bottoms), strict=True))
+    points = [{x: u, y: v, t: div(add(*xs), add(*ys))} for u, v in zip(xs, ys, strict=True)]
+    given = [substitute(tangent, point) for point in points]
+    actual = ({s: substitute(v, values) for s, v in point.items()} for point in points)
+    if not all(instance(here, [], tangent, point) for point in actual):
+        return False
+    total = instantiated("x**3 / y**2", {"x": add(*xs), "y": add(*ys)})
+    return _general((), apply("eq", add(*(children(each)[1] for each in given)), total)) is not None
 
 
 def is_nonnegative(here: Setting, term: Term) -> bool:

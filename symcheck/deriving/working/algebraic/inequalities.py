@@ -1,15 +1,16 @@
 """The standard ways to an inequality in a few symbols, of which the shortest is told.
 
-A cyclic sum is bounded term by term by a tangent, or as a whole by the Cauchy–Schwarz inequality;
-roots are removed by squaring; and what is left is a difference of plain sign. Floats only choose
-what to try: every line is proved.
+A cyclic sum is bounded term by term by a tangent, or as a whole by the Cauchy–Schwarz or
+Hölder inequality; roots are removed by squaring; and what is left is a difference of plain sign.
+Floats only choose what to try: every line is proved.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
-from math import inf
+from itertools import combinations, islice, product
+from math import gcd, inf
+from operator import mul as times
 
 from symcheck.deriving.products import is_op, length, read, summands
 from symcheck.deriving.rewriting import visible
@@ -18,7 +19,7 @@ from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_pos
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.symmetric import by_symmetric_sums
 from symcheck.deriving.working.algebraic.tangents import tangents
-from symcheck.deriving.working.instances import adds_up, instance, is_nonnegative
+from symcheck.deriving.working.instances import adds_up, hoelder, instance, is_nonnegative
 from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, renumbered, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
@@ -26,6 +27,7 @@ from symcheck.terms.build import ONE, TWO, add, apply, div, mul, number, power, 
 from symcheck.terms.nodes import App, Num, Sym, Term
 
 _ALGEBRAIC = ("add", "mul", "div", "neg", "pow", "sqrt")
+_THREE, _MAX_TRIES = number(3), 3
 _SHORT, _BRUTE_FORCE = 450, 1.4
 """A proof that is kept at once; and how much longer one counts that only multiplies out."""
 
@@ -69,7 +71,11 @@ class _Ways:
                     yield next(filter(None, self._termwise(*split, whole, other, is_large)), [])
                     ways = self._over_fractions if is_large else self._over_roots
                     if not split[1]:
-                        yield next(filter(None, ways(split[0], whole, other)), [])
+                        tries = islice(ways(split[0], whole, other), 2 * _MAX_TRIES)
+                        yield next(filter(None, tries), [])
+                    if is_large and not split[1]:
+                        tries = islice(self._by_hoelder(split[0], whole, other), _MAX_TRIES)
+                        yield next(filter(None, tries), [])
 
     def directly(self, small: Term, large: Term) -> list[Passage]:
         """By the difference of the sides, or of their squares."""
@@ -163,9 +169,7 @@ class _Ways:
     ) -> Iterator[list[Passage]]:
         """Σ x²/y ≥ (Σ x)² / Σ y."""
         ring = self.ring
-        xs = ring.symbols
-        powers = [*xs, ONE, *(power(x, TWO) for x in xs), *(div(ONE, x) for x in xs)]
-        for x in (*powers, *(join(*pair) for join in (mul, add) for pair in combinations(xs, 2))):
+        for x in self._weights():
             y = ring.quotient(div(power(x, TWO), members[0]))
             if y is None or len(y.bottom) > 1 or not is_plainly_positive(y.top * y.bottom):
                 continue
@@ -195,6 +199,50 @@ class _Ways:
         lines = [Line("eq", spread, ("extending each fraction",))] * is_extended
         lines.append(Line("ge", bound, ("by the Cauchy–Schwarz inequality",)))
         return [Chain(whole, tuple(lines)), *ending] * all(map(self.here.proves, links))
+
+    def _by_hoelder(self, members: list[Term], whole: Term, other: Term) -> Iterator[list[Passage]]:
+        """(Σ u)(Σ y)² ≥ (Σ x)³ where u y² = x³; or for roots, (Σ u)² (Σ y) ≥ (Σ x)³."""
+        here, ring = self.here, self.ring
+        has_roots = ring.quotient(members[0]) is None
+        member, limit = map(self._square, (members[0], other)) if has_roots else (members[0], other)
+        if member is None or limit is None or not is_nonnegative(here, other):
+            return
+        for x in self._weights():
+            ratio = ring.quotient(div(power(x, _THREE), member))
+            y = ratio if has_roots else ratio and ring.root(ratio)
+            if y is None or len(y.bottom) > 1 or not is_plainly_positive(y.top * y.bottom):
+                continue
+            tops, bottoms = ring.turns(x), ring.turns(ring.term(y))
+            u = power(whole, TWO) if has_roots else whole
+            weight = add(*bottoms) if has_roots else power(add(*bottoms), TWO)
+            cube = neatened(here, power(add(*tops), _THREE))
+            value = ring.quotient(div(cube, weight))
+            if value is None or not self.sampler.hold("ge", (bound := ring.term(value), limit)):
+                continue
+            cubes = (
+                apply("eq", mul(m, m, v) if has_roots else mul(m, v, v), power(t, _THREE))
+                for m, v, t in zip(members, bottoms, tops, strict=True)
+            )
+            if (
+                (ending := self._finish(bound, limit, True)) is not None
+                and all(map(here.proves, (*cubes, apply("eq", div(cube, weight), bound))))
+                and hoelder(here, tops, members if has_roots else bottoms)
+            ):
+                fact = Cited(("By Hölder's inequality,",), apply("ge", mul(u, weight), cube))
+                line = Line("ge", bound, ("dividing",))
+                squares = [say("We compare squares.")] * has_roots
+                yield [*squares, fact, Chain(u, (line,)), *ending]
+            else:
+                yield []
+
+    def _weights(self) -> Iterator[Term]:
+        """Simple terms whose turns may weight those of a cyclic sum, the simplest first."""
+        xs = self.ring.symbols
+        yield from (*xs, ONE, *(power(x, TWO) for x in xs), *(div(ONE, x) for x in xs))
+        yield from (join(*pair) for join in (mul, add) for pair in combinations(xs, 2))
+        for counts in sorted(product(range(4), repeat=3), key=sum) if len(xs) == 3 else ():
+            if max(counts) > 1 and gcd(*counts) == 1:
+                yield self.ring.expanded(sum(map(times, counts, self.ring.variables)))
 
     def _over_roots(self, members: list[Term], whole: Term, other: Term) -> Iterator[list[Passage]]:
         """(Σ x)² ≤ n Σ x²."""

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
 
+from flint.utils.flint_exceptions import DomainError
+
 from symcheck.deriving.products import Layout, Product, factor
 from symcheck.kernel.forms.poly import NoForm
 from symcheck.kernel.polynomials.systems import UNIT, VARIABLES, Polynomial
@@ -59,6 +61,15 @@ class Ring(Translation):
         for base, count in factors:
             whole = whole.times(factor(self.expanded(base), int(count)))
         return whole
+
+    def root(self, value: Quotient) -> Quotient | None:
+        """Its square root, if that is a quotient of polynomials."""
+        try:
+            return Quotient((value.top * value.bottom).sqrt(), UNIT).times(
+                Quotient(UNIT, value.bottom)
+            )
+        except (ValueError, DomainError):
+            return None
 
     def term(self, value: Quotient) -> Term:
         return self.layout.term(

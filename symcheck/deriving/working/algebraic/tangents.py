@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import product
 
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.setting import Setting
@@ -37,6 +38,7 @@ def tangents(sampler: Sampler, xs: Sequence[Sym], term: Term) -> Iterator[Term]:
             steps = (sub(power(x, number(p)), number(centre**p)) for x in xs)
             rates = (div(slope(x, point), number(p * centre ** (p - 1))) for x in xs)
             yield here.value(add(at(term, point), *map(mul, rates, steps)))
-        for x in (x for x in xs if {x} < term.free):
+        for x, times in product((x for x in xs if {x} < term.free), (1, 2)):
+            point = number(times * centre)  # twice as far, if the others may vanish at equality
             rate = here.value(bind("diff", x, term, point))
             yield here.value(add(substitute(term, {x: point}), mul(rate, sub(x, point))))
