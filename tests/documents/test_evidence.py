@@ -57,6 +57,13 @@ def test_a_slip_in_the_range_of_a_sum_is_found():
         chain(r"y^2 - 2 y t + t^2", r"1 - 2 y t + (y t)^2", before="Since $y^2 = 1$,"),
         r"For one $n$, $1 > |x_n - x| = |1 - x|$ and $1 > |x_{n+1} - x| = |-1 - x|$.",
         r"\begin{align} u &> t^2 + 1 \quad \text{whenever } |v| \\ &> t^2 + 2 \end{align}",
+        r"Then $s_i f(z_i) \stackrel{d}{=} s_i (-f(z_i))$.",
+        r"$$\frac{dF}{dx} = \frac{\partial F}{\partial x} + \frac{\partial F}{\partial y} y'$$",
+        r"$\frac{\delta}{\delta x}(u + x) = \frac{\delta u}{\delta x} + 1$",
+        chain(
+            r"\mathbb{E} \sup_f \sum_i \xi_i f(z_i) + \mathbb{E} \sup_f \sum_i -\xi_i f(z_i)",
+            r"2 \mathbb{E} \sup_f \sum_i \xi_i f(z_i)",
+        ),
         r"Let $L = -\log \sigma(z)$. So $\partial L / \partial z = \sigma(z) - 1$.",
     ],
 )
@@ -106,3 +113,9 @@ def test_an_environment_that_only_an_option_may_hide_is_checked():
 
 def test_a_time_of_day_is_no_wrong_sum():
     assert not slips("A shift of six hours from nine ends at $9 + 6 = 3$ pm.")
+
+
+def test_nothing_is_proved_of_terms_that_have_no_values():
+    nowhere = r"\frac{1}{u - u}"
+    text = chain(r"\int_0^\infty t^{a + \sum_i y_i} e^{-b t} dt + " + nowhere, "b + " + nowhere)
+    assert [claim.ruling.verdict for _, claim in check(text)][-1] != "ok"

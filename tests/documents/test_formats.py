@@ -170,6 +170,10 @@ def test_a_fence_is_respected_across_the_batches_of_a_long_file():
     assert codes(text, "markdown") == ["exact"]
 
 
+def test_a_shorter_fence_closes_a_knitr_chunk():
+    assert codes("````{r}\n'$1+1=3$'\n```\n\n$1+1=2$\n", "markdown") == ["exact"]
+
+
 def test_plain_text_has_no_comments_and_may_omit_delimiters():
     text = "About 5% of $2+2=4$.\n\n\\frac{1}{2} + 1 = 2.5\n\nThe end.\n"
     assert judged(text, "text") == ["ok", "wrong"]

@@ -32,6 +32,7 @@ MAX_LOOK_BACK = 8
 _EQUALITIES = ("eq", "approx")
 _UNJUDGED = {
     "defines": Ruling("definition", "this is a definition"),
+    "in_law": Ruling("symbolic", "this compares distributions, not values"),
     "asks": Ruling("not-asserted", "the relation is in question"),
     "proportional": Ruling("bare-numbers", "any two numbers are proportional"),
     "denies": Ruling("unread", "this negated relation is not judged"),

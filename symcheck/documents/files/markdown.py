@@ -41,6 +41,7 @@ _CONTAINER = re.compile(
 )
 """Admonitions, tabs, footnotes and the like, whose bodies are indented as a list item's is."""
 _FENCE_LINE = re.compile(r"[\s>]*(?:`{3,}|~{3,})\s*$")
+_CHUNK = re.compile(r"\s*\{(?:r|python|julia)[\s,}]")
 _TEX_SPACES = re.compile(r"(?<![^\s>])~~~+(?=[^\\&~]*[\\&])")
 """Tildes that indent a row of a formula, and open no fence."""
 _OPTION_LINE = re.compile(r"\s*:[\w-]+:")
@@ -145,7 +146,9 @@ def _visible_lines(lines: list[str], depth: int) -> list[str]:
     as_lists = [_TEX_SPACES.sub("x", _CONTAINER.sub(r"\1-   x", line)) for line in lines]
     for kind, label, first, last in _blocks(as_lists):
         if kind == "fence":
-            shown[first:last] = _fence(label, shown[first:last], depth)
+            end = _chunk_end(label, lines, first, last) if depth < _MAX_NESTING else last
+            rest = _visible_lines(shown[end:last], depth + 1) if end < last else []
+            shown[first:last] = *_fence(label, shown[first:end], depth), *rest
             in_display, counted = False, last
         elif kind == "paragraph_open":
             # A sign that starts a row of a display looks like the start of a list.
@@ -162,6 +165,12 @@ def _visible_lines(lines: list[str], depth: int) -> list[str]:
                 shown[first:last] = map(hidden, shown[first:last])
                 counted = last
     return shown
+
+
+def _chunk_end(label: str, lines: list[str], first: int, last: int) -> int:
+    """knitr lets a shorter fence close a chunk, which would else hide the rest of the file."""
+    closers = (k + 1 for k in range(first + 1, last) if _FENCE_LINE.match(lines[k]))
+    return next(closers, last) if _CHUNK.match(label) else last
 
 
 def _plain_title(line: str) -> str:

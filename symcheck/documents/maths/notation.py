@@ -166,6 +166,7 @@ RELATIONS = {
     ":=": "defines",
     "≟": "asks",
     "≉": "denies",
+    "≞": "in_law",
     "∝": "proportional",
 }
 """Each sign that links two members. Names that `terms.operators` has too mean the same here."""

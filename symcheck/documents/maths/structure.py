@@ -56,6 +56,8 @@ _SPECIAL = frozenset(
 _SCRIPTS_WITH_ARGUMENTS = notation.TEXTS | notation.FONTS | notation.DECORATIONS | {r"\frac"}
 _NUMERIC_TEXT = re.compile(r"[-+\d\s.,%¤°=×·/]*")
 
+_IN_LAW = re.compile(r"(?:\\math\w+ ?)?[dDL]|(?:in )?(?:law|dist\w*)\.?")
+
 
 def structured(tokens: list[Token], depth: int = 0) -> list[Token]:
     if depth > MAX_NESTING:
@@ -375,7 +377,9 @@ def _annotate(token: Token, sign: str, note: Token) -> None:
     """Make the token a sign with a note over it, which may question it or make it a definition."""
     words = spelling(note.contents)
     is_naming = re.fullmatch(r"(?i)def\w*\.?|\\(?:Delta|triangle)", words)
-    if sign in RELATIONS:
+    if sign in RELATIONS and _IN_LAW.fullmatch(words):
+        sign = "≞"
+    elif sign in RELATIONS:
         sign = "≟" if re.search(r"[?!]|mod", words) else ":=" if is_naming else sign
     token.text, token.note, token.inner = sign, note, None
 

@@ -35,6 +35,7 @@ from symcheck.terms.traverse import children
 MAX_SIZE = 2_500
 """Of a statement, in operations. Only repeated derivatives of unknown functions come near it."""
 _PER_OPERATION = 10
+_OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 
 
 class Grounds(NamedTuple):
@@ -158,6 +159,11 @@ class Encoding:
         found = customs.customary(self.statement)
         return [each for each in found if not (may_be_negative and POINTS in each.free)]
 
+    def _is_vacuous(self, hypotheses: list[Term]) -> bool:
+        """Whether its opposite is proved too, as it is if the terms have values nowhere."""
+        opposite = apply(_OPPOSITES[self.relation], self.left, self.right)
+        return proofs.is_proved(opposite, hypotheses, may_search=False)
+
     def proof(self, others: dict[Term, str] | None = None) -> Grounds | None:
         """With the text's hypotheses only if it needs them."""
         claims = [self.statement, *self.encoder.needs]
@@ -170,6 +176,8 @@ class Encoding:
 
         used = self.bounds | (others or {})
         if not proves(used):
+            return None
+        if self.point is None and self._is_vacuous([*self.notation, *used, *assumed]):
             return None
         if self.bounds and proves(others or {}):
             used = others or {}

@@ -53,7 +53,7 @@ class Evidence:
                 edit, ruling = repair.edit, messages.wrong_step(self._line, repair)
                 if name("I") in edit.new.free ^ edit.place.node.free:
                     return None  # It is the identity.
-                if guesses.may_break_its_facts(way, edit):
+                if guesses.may_break_its_facts(way, edit) or guesses.may_be_symmetric(edit):
                     return None
                 is_guessed = guesses.is_guessed(self._link, way, edit, licence.has_any)
                 return messages.doubted(ruling) if is_guessed else ruling

@@ -7,6 +7,7 @@ hold here there is none.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from symcheck.documents.algebra.facts.rules import Rule
@@ -16,7 +17,7 @@ from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, walk
+from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, factors_of, letter, walk
 from symcheck.documents.words import wording
 
 MAX_FACTS = 3
@@ -25,6 +26,7 @@ MAX_FACTS = 3
 _REACH = 700
 """In characters: how far back a definition may stand for a lone equation to be wrong by it."""
 _OPENING = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]")
+_NOISE = (r"\sigma", r"\epsilon", r"\xi", r"\zeta")
 _LOST_NAMES = ("times", "over", "drop")
 
 
@@ -32,6 +34,8 @@ def is_reliable(link: Link, way: Comparison) -> bool:
     """Whether a counterexample to the sides, with these facts put in, is one to the link."""
     if any(map(_is_idle, way.survey.by_op["diff"])) or any(rule.is_guess for rule in way.used):
         return False
+    if len({node.args for node in way.survey.by_op["diff"]}) < len(way.survey.by_op["diff"]):
+        return False  # Beside dF/dx, a ∂F/∂x is something else.
     sides = zip(way.sides, way.failures[0].values, strict=True)
     is_fragile = way.used or any(way.survey.by_op[op] for op in ("diff", *MEANS))
     if is_fragile and any(side.free and size_of(value) < NEGLIGIBLE for side, value in sides):
@@ -85,6 +89,20 @@ def _is_at_hand(link: Link, rule: Rule) -> bool:
 def may_break_its_facts(way: Comparison, edit: Edit) -> bool:
     """Whether an equation that was put in once may also excuse the edit, as y² = 1 does a y²."""
     return edit.kind != "sign" and any(rule.line and not rule.is_definition for rule in way.used)
+
+
+def may_be_symmetric(edit: Edit) -> bool:
+    """Whether it turns the sign of noise under a mean, which a symmetric law would excuse."""
+    is_averaged = any(node.op in MEANS for node, _ in edit.place.ancestors())
+    if edit.kind != "sign" or not is_averaged or edit.place.is_outer:
+        return False
+    factors = _unsigned_factors(edit.place.node)
+    return any(part.op == "name" and letter(part) in _NOISE for part in factors)
+
+
+def _unsigned_factors(node: Node) -> Iterator[Node]:
+    for part in factors_of(node):
+        yield from _unsigned_factors(part.args[0]) if part.op in ("neg", "sum") else (part,)
 
 
 def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> bool:

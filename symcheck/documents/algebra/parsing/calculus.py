@@ -49,8 +49,7 @@ def _is_d(token: Token) -> bool:
 def _halves(fraction: Token) -> tuple[list[Token], list[Token]] | None:
     """The numerator and the denominator, if both start with a d."""
     halves = []
-    for index in (0, 1):
-        tokens = argument(fraction, index)
+    for tokens in _with_deltas_as_partials(argument(fraction, 0), argument(fraction, 1)):
         first = tokens[0].text if tokens else ""
         if first not in ("d", r"\partial", r"\text", "{}"):
             return None
@@ -63,6 +62,16 @@ def _halves(fraction: Token) -> tuple[list[Token], list[Token]] | None:
         and bottom[1].text not in "_+-"
         and (len(top) < 2 or top[1].text not in "_+-")
         else None
+    )
+
+
+def _with_deltas_as_partials(*halves: list[Token]) -> tuple[list[Token], ...]:
+    """δf/δx is a derivative: as a quotient, it would have been cancelled."""
+    if not all(half and half[0].text == r"\delta" for half in halves):
+        return halves
+    return tuple(
+        [Token(r"\partial", t.start, t.end, t.gap) if t.text == r"\delta" else t for t in half]
+        for half in halves
     )
 
 
