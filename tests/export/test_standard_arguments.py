@@ -79,6 +79,15 @@ def test_a_sum_of_cubes_over_squares_goes_by_hoelder():
     assert "Hölder" in words(cubes)
 
 
+def test_symbols_whose_product_is_one_are_written_as_ratios():
+    @theorem
+    def product():
+        assume(a * b * c == 1)
+        show((a - 1 + 1 / b) * (b - 1 + 1 / c) * (c - 1 + 1 / a) <= 1)
+
+    assert "write a = x/y, b = y/z and c = z/x" in words(product)
+
+
 def test_hoelder_needs_its_signs():
     signed, unsigned = Sym("x", "positive"), Sym("x")
     assert hoelder(Setting(signed, ()), [signed, ONE], [ONE, signed])

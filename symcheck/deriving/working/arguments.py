@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcheck.deriving.products import is_op
-from symcheck.deriving.working import citations, first_principles, schemes, textbook
+from symcheck.deriving.working import citations, first_principles, integrals, schemes, textbook
 from symcheck.deriving.working.facts import Facts, essence
 from symcheck.deriving.working.inferences import Inference, inference
 from symcheck.deriving.working.optima import slope_in
@@ -56,7 +56,7 @@ class Writer:
             passages = first_principles.of_identity(here, claim) or passages
         is_readable = says_something(passages) and size(passages) <= _A_PAGE
         passages, self._facts.last_number = renumbered(passages * is_readable, before)
-        return passages
+        return [*integrals.notation(here, passages), *passages]
 
     def argument(self, here: Setting, claim: Term, node: Inference | None = None) -> list[Passage]:
         """`node` is the kernel's proof of the claim, or of another spelling of it, if at hand."""

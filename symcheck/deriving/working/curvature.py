@@ -82,7 +82,8 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
             chain, shown = Chain(chain.start, (*chain.lines, *sign.lines)), []
     signed = [say("This is not negative. Moreover,")] * (f.op == SMOOTH and is_one_sided)
     ending = say("Such a bound on the second derivative, everywhere, is enough.")
-    return [chain, *signed, *(passage for each in shown for passage in each), ending]
+    opening = [say("For ", apply("gt", f.x, ZERO), ",")] * (f.x.domain == "positive")
+    return [*opening, chain, *signed, *(passage for each in shown for passage in each), ending]
 
 
 def of_lemma(here: Setting, node: Inference) -> Term | None:

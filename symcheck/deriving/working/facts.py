@@ -112,6 +112,8 @@ class Facts:
         source = citations.restated(node)
         if source is not node and source.lemma == "gaussian" and not source.args[1:]:
             return self._gaussian(here, node), ("These moments determine a Gaussian law, so",)
+        if node.lemma == "additivity":
+            return [], ("As no two of the events occur together,",)
         if slope := curvature.by_monotony(here, node):
             return slope, ("So, by the mean value theorem,",)
         if bend := curvature.of_lemma(here, node):
@@ -282,6 +284,8 @@ def _told(
             return own, ("So",), []
         proof: list[Passage] = [say("Indeed,"), *own] if isinstance(own[0], Chain) else own
         return [], ("We claim that",), proof
+    if any(each.rule == "induction" for each in node.below()):
+        return [], ("By an induction, which symcheck has verified,",), []
     if source := citations.sources(node):
         return [], ("By ", source, ","), []
     if not is_plain(here, bare(fact)):  # and so no reason would be the whole of it

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
 from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import swapped, visible
 from symcheck.deriving.working import chains, citations
 from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
-from symcheck.deriving.working.passages import Chain, Line, Passage, Words
+from symcheck.deriving.working.passages import Chain, Line, Passage, Words, say, terms_in
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import Setting
-from symcheck.terms.build import ZERO, apply, between, bind, infinite_side, sub
-from symcheck.terms.nodes import App, Bind, Term
+from symcheck.terms.build import ZERO, apply, between, bind, div, infinite_side, sub
+from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.templates import instantiated
 from symcheck.terms.traverse import Lambda, children, substitute
 
 _LONGEST_FORMULA = 120
+_INCOMPLETE = {
+    "gammainc": ("t**(a - 1) * exp(-t)", "gamma(a)"),
+    "betainc": ("t**(a - 1) * (1 - t)**(b - 1)", "beta(a, b)"),
+}
 
 
 def argument(here: Setting, claim: Term) -> list[Passage]:
@@ -23,6 +30,20 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
         case App("eq", (Bind("integral") as whole, value)) if is_worked_out(value):
             return [Chain(whole, tuple(lines))] if (lines := evaluation(here, whole, value)) else []
     return []
+
+
+def notation(here: Setting, passages: Sequence[Passage]) -> Iterator[Passage]:
+    """The meaning of each incomplete integral that the passages name, where it first occurs."""
+    parts = [part for term in terms_in(passages) for part in visible(term)]
+    t = here.letter("tuv", Sym("t"))
+    for op, (integrand, whole) in _INCOMPLETE.items():
+        if t and (named := next((part for part in parts if is_op(part, op)), None)):
+            end, *shapes = children(named)
+            letters = dict(zip("tab", (t, *shapes), strict=False))
+            integral = bind("integral", t, instantiated(integrand, letters), ZERO, end)
+            yield say(
+                "Write ", apply("eq", named, div(integral, instantiated(whole, letters))), "."
+            )
 
 
 def evaluation(here: Setting, start: Term, value: Term) -> list[Line]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from inspect import signature
 from itertools import takewhile
 
+from symcheck.deriving.products import is_op
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import Inference, inference
 from symcheck.deriving.working.passages import Chain, Line, Passage, Words, say
@@ -14,12 +15,13 @@ from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.deriving.working.textbook_table import TABLE
 from symcheck.kernel.lemmas import LEMMAS
+from symcheck.kernel.lemmas.class_bounds import SMOOTH, member
 from symcheck.prover import THOROUGH, where_defined
 from symcheck.terms.build import ONE, OO, ShapeError, add, apply, mul, unfolded
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.templates import instantiated
-from symcheck.terms.traverse import Lambda, substitute
+from symcheck.terms.traverse import Lambda, children, substitute
 
 PROOFS = [
     [line.partition(" ")[::2] for line in each.split("\n")] for each in TABLE.strip().split("\n\n")
@@ -88,6 +90,10 @@ def _letters(here: Setting, node: Inference) -> dict[str, Term]:
     spare: dict[str, Term | None] = {"s": here.letter("sur", Sym("s", "positive"))}
     if isinstance(first := node.args[0], Bind) and first.op == "maximum":
         spare |= {"member": _MEMBER, "low": first.args[0], "high": first.args[1]}
+    if isinstance(first, Bind) and first.op == SMOOTH and is_op(first.body, "call"):
+        f = member(first)
+        spare |= {"f": children(first.body)[0], "L": f.constant}
+        spare |= {f"g{name}": f.gradient(own[name]) for name in "xy"}
     if shapes := [arg.shape for arg in own.values() if arg.shape]:
         spare |= {"m": shapes[0][0], "n": shapes[0][1]}
         spare["z"] = here.letter("vzux", Sym("z", shape=(shapes[-1][1], ONE)))

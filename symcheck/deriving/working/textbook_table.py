@@ -10,8 +10,8 @@ the lemma's parameters. Without a claim it proves the lemma's whole conclusion. 
     <= ... | reason      its next member; also `>=` and `==`
 
 There are a few more letters: s > 0; the size m × n of the first matrix, and a vector z that the
-last one can multiply; and if the first argument is a maximum, its `member[j]` for j from
-`low` to `high`.
+last one can multiply; for a maximum, its `member[j]` for j from `low` to `high`; and for an
+L-smooth f, its gradients gx and gy at x and y.
 """
 
 TABLE = """
@@ -64,6 +64,14 @@ from cov(x - K * y, x - K * y)
 == cov(x - K * y, x) | as it is uncorrelated with $y$
 == cov(x, x) - K * cov(y, x) | by bilinearity
 say Adding back $K * y$, which is then fixed, gives the claim.
+
+interpolation |- call(f, y) >= call(f, x) + dot(gx, y - x) + norm2(gy - gx) / (2 * L)
+let u = y - (gy - gx) / L
+say Compare the two bounds on the value at $u$:
+from call(f, x) + dot(gx, u - x)
+<= call(f, u) | by convexity
+<= call(f, y) + dot(gy, u - y) + L * norm2(u - y) / 2 | by the descent lemma
+say Expanding both ends gives the claim.
 
 cauchy_schwarz |- dot(u, v)**2 <= norm2(u) * norm2(v)
 say Both sides vanish if $v$ does. Otherwise divide this by $norm2(v)$:

@@ -20,11 +20,21 @@ from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.symmetric import by_symmetric_sums
 from symcheck.deriving.working.algebraic.tangents import tangents
 from symcheck.deriving.working.instances import adds_up, hoelder, instance, is_nonnegative
-from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, renumbered, say, size
+from symcheck.deriving.working.passages import (
+    Chain,
+    Cited,
+    Line,
+    Passage,
+    listed,
+    renumbered,
+    say,
+    size,
+)
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
 from symcheck.terms.build import ONE, TWO, add, apply, div, mul, number, power, sub
 from symcheck.terms.nodes import App, Num, Sym, Term
+from symcheck.terms.traverse import substitute
 
 _ALGEBRAIC = ("add", "mul", "div", "neg", "pow", "sqrt")
 _THREE, _MAX_TRIES = number(3), 3
@@ -76,6 +86,26 @@ class _Ways:
                     if is_large and not split[1]:
                         tries = islice(self._by_hoelder(split[0], whole, other), _MAX_TRIES)
                         yield next(filter(None, tries), [])
+            yield self._by_ratios(small, large)
+
+    def _by_ratios(self, small: Term, large: Term) -> list[Passage]:
+        """Positive symbols whose product is 1 are the ratios of neighbours among free ones."""
+        here, old = self.here, self.ring.symbols
+        new = [each for letter in "xyzwuv" if (each := here.letter(letter, old[0]))][: len(old)]
+        if len(new) < len(old) or any(each.domain != "positive" for each in old):
+            return []
+        if not (here.facts and here.proves(unit := apply("eq", mul(*old), ONE), KERNEL_ALONE)):
+            return []
+        ratios = dict(zip(old, map(div, new, (*new[1:], new[0])), strict=True))
+        sides = [substitute(side, ratios) for side in (small, large)]
+        found = _Ways(Setting(apply("and", apply("le", *sides), unit), ()), Ring(new)).directly(
+            *sides
+        )
+        written = listed([apply("eq", *pair) for pair in ratios.items()])
+        return found and [
+            say("Since ", unit, ", write ", *written, ", with ", *listed(new), " positive."),
+            *found,
+        ]
 
     def directly(self, small: Term, large: Term) -> list[Passage]:
         """By the difference of the sides, or of their squares."""

@@ -7,9 +7,10 @@ program then writes it as multiples of the classical inequalities between p, q a
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
-from math import gcd, prod
+from math import gcd, lcm, prod
 from operator import mul as times
 from typing import NamedTuple
 
@@ -187,8 +188,12 @@ class _Method:
             whole = sums.factored(multiplier) if is_plain else read(sums.expanded(multiplier))
             for k in key:
                 poly = self.reduced(self.facts[k].poly)
-                common = gcd(*(each.numerator for each in sums.coefficients(poly).values()))
-                whole = whole.times(factor(sums.expanded(poly / common))).scaled(common)
+                tops, bottoms = zip(
+                    *(c.as_integer_ratio() for c in sums.coefficients(poly).values()), strict=True
+                )
+                top, bottom = gcd(*tops), lcm(*bottoms)
+                primitive = factor(sums.expanded(poly * bottom / top))
+                whole = whole.times(primitive).scaled(Fraction(top, bottom))
             term = sums.layout.term(whole, absorbs_sign=False)
             terms += [term] if key else summands(term)
         return add(*terms)
