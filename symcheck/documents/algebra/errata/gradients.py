@@ -24,6 +24,7 @@ from symcheck.documents.algebra.errata.trials import (
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.syntax import (
     ONE,
+    ZERO,
     Node,
     combined,
     name,
@@ -127,7 +128,10 @@ def of_derivative(site: Site) -> Iterator[Ruling]:
             continue
         yield from _miscopied(site, loss, right if left is slope else terms_of(right)[-1])
         summand = _summand(right, loss.variables)
-        is_opposite = left is slope and _is_slope(site, loss, negated(summand))
+        is_set_to_zero = site.line.trees[-1] == ZERO
+        is_opposite = (
+            left is slope and not is_set_to_zero and _is_slope(site, loss, negated(summand))
+        )
         if is_opposite and _is_slope(site, loss, summand) is False:
             message = f"this has the wrong sign for the loss ({loss.home.cited()})"
             repair = site.line.quoted(unsigned(right))

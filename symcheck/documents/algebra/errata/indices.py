@@ -18,19 +18,25 @@ from symcheck.documents.algebra.syntax import (
     is_plain,
     letter,
     stem,
+    terms_of,
     walk,
 )
 from symcheck.documents.claims import Ruling
 
 _NOUNS = {"sum": "sum", "prod": "product", "int": "integral"}
-_MAY_BIND = frozenset((*MEANS, "opaque", "entry", "at", "relation", "list"))
+_MAY_BIND = frozenset((*MEANS, "opaque", "entry", "at", "relation", "list", "inner", "norm"))
 
 _MATHS_IN_WORDS = re.compile(r"\$[^$]*\$")
 _LETTER = re.compile(r"(?:\w|\\[a-zA-Z]+)'*")
+_TUPLE = re.compile(r"_\{\w_[^()]*(?:dots|\.\.\.|…)")
 _BESIDE = 60
 """In characters: how far after a line a remark may give a letter its value."""
 _BEFORE, _AFTER = 1500, 500
 """How far from it a letter may be introduced."""
+_CLOSE_BEFORE, _CLOSE_AFTER = 600, 200
+"""The same for i, j and k, which a text uses anew all the time."""
+_COUNTERS = frozenset("ijk")
+_SIGN_AS_LETTER = re.compile(r"\\(?:Pi|Sigma)\s*(?:\\limits)?[_^]")
 
 _Bound = frozenset[Node]
 
@@ -71,13 +77,25 @@ def summed_twice(site: Site) -> Iterator[Ruling]:
         inner, variable = node.args[:2]
         if not (node.op == inner.op != "int" and inner.args[1] == variable not in inner.free):
             continue
-        if inner.text == "where" != node.text:
+        if inner.text == "where" != node.text or _is_over_tuples(site, node):
             continue  # The second sign may only add a condition.
         if node.start < inner.start <= inner.args[1].start < inner.args[0].start:
             message = f"this {_NOUNS[node.op]} runs over {line.quoted(variable)} a second time"
             strays = _subscripts(inner.args[0]) - bound - {variable}
             repair = line.quoted(*strays) if len(strays) == 1 and is_plain(variable) else ""
             yield finding("repeated-index", message, inner.args[1], repair)
+
+
+def own_bound(site: Site) -> Iterator[Ruling]:
+    """A sum or product whose range is given by its own variable, as in Σ_{n=1}^n."""
+    for node, bound in (pair for tree in site.line.trees for pair in _operators(tree)):
+        variable = node.args[1]
+        if node.op == "int" or node.text != "bounds" or variable in bound:
+            continue
+        for end in (end for end in node.args[2:] if variable in terms_of(end)):
+            own = site.line.quoted(variable)
+            message = f"this {_NOUNS[node.op]} runs over {own}, so {own} cannot bound its range"
+            yield finding("circular-range", message, end)
 
 
 def unused_index(site: Site) -> Iterator[Ruling]:
@@ -99,6 +117,13 @@ def unused_index(site: Site) -> Iterator[Ruling]:
             yield finding("unused-index", message, stray, own)
 
 
+def _is_over_tuples(site: Site, operator: Node) -> bool:
+    """Whether it is like Σ_c h(x_{i_1}, …, x_{i_m}), where c is a word for all the choices."""
+    body, variable = operator.args[:2]
+    is_word = operator.text != "bounds" and is_plain(variable)
+    return is_word and _TUPLE.search(site.line.quoted(body)) is not None
+
+
 def _stand_in(site: Site, member: Node, operator: Node, bound: _Bound) -> Node | None:
     """The one index of a sum's body that may have been typed for the sum's own."""
     trees, (body, variable) = site.line.trees, operator.args[:2]
@@ -108,7 +133,7 @@ def _stand_in(site: Site, member: Node, operator: Node, bound: _Bound) -> Node |
         items = (name for name in body.free if stem(name) == letter(name))
         strays = {i for name in items for i in name.args if i.free and i in operator.args[3:4]}
         strays -= bound
-    if len(strays) != 1:
+    if len(strays) != 1 or _is_over_tuples(site, operator):
         return None
     stray = next(part for part in walk(body) if part in strays)
     is_shifted = operator.text == "bounds" and variable.text.lower() == stray.text
@@ -118,6 +143,43 @@ def _stand_in(site: Site, member: Node, operator: Node, bound: _Bound) -> Node |
     is_item = any(other.args and letter(other) == stray.text for other in body.free)
     is_index = letter(stray) in INDEX_LETTERS or is_item
     return stray if is_index or not site.is_mentioned(stray, _BEFORE, _AFTER) else None
+
+
+def stray_index(site: Site) -> Iterator[Ruling]:
+    """A sum's body has its own index, and another that nothing binds, gives or mentions."""
+    line = site.line
+    for tree in line.trees[1:] if line.trees[0].free else ():
+        for node, _ in _operators(tree):
+            stray = _second_index(tree, node)
+            others = (other for other in line.trees if other is not tree)
+            if not stray or any(site.is_typed_in(stray, other) for other in others):
+                continue
+            if _may_bind_more(site, tree) or site.is_mentioned(stray, _CLOSE_BEFORE, _CLOSE_AFTER):
+                continue
+            own, other = line.quoted(node.args[1]), line.quoted(stray)
+            message = f"nothing gives {other} a value; this {_NOUNS[node.op]} runs over {own}"
+            yield finding("stray-index", message, stray, own)
+            return
+
+
+def _second_index(member: Node, operator: Node) -> Node | None:
+    """The one i, j or k that is free in a sum's body, beside the sum's own, and nowhere else."""
+    body, variable = operator.args[:2]
+    unbound = _subscripts(body) & member.free
+    strays = {index for index in unbound if index.text in _COUNTERS} - {variable}
+    if operator.op == "int" or variable not in _subscripts(body) or len(strays) != 1:
+        return None
+    stray = next(part for part in walk(body) if part in strays)
+    # The jm of Y_{jm} may be a label.
+    is_label = any(stray in name.free and len(name.free & unbound) > 1 for name in body.free)
+    return None if is_label or stray in replaced(member, body, ONE).free else stray
+
+
+def _may_bind_more(site: Site, member: Node) -> bool:
+    r"""Whether a member has what may bind an index unseen: a condition, a list, or \Pi_i."""
+    if not site.is_read or _SIGN_AS_LETTER.search(site.line.quoted(member)):
+        return True
+    return any(n.text == "where" or n.op in ("opaque", "entry", "matrix") for n in walk(member))
 
 
 def escaped_index(site: Site) -> Iterator[Ruling]:
@@ -133,7 +195,9 @@ def escaped_index(site: Site) -> Iterator[Ruling]:
             member = _exposed(site, place, node)
             if member is None or _may_range(member, tree) or _is_remarked_on(site, variable):
                 continue
-            for stray in _values(member, variable):
+            if _SIGN_AS_LETTER.search(line.quoted(member)):
+                continue  # Π_i and Σ_i bind their index, though they are typed as letters.
+            for stray in (n for n in _values(member, variable) if not _is_constant(n, member)):
                 own = line.quoted(variable)
                 message = f"{own} has no value outside the {_NOUNS[node.op]} that runs over it"
                 lost = [end for end in ends if end.op == "name" and end not in member.free]
@@ -153,6 +217,12 @@ def _exposed(site: Site, place: int, operator: Node) -> Node | None:
     is_term = any(variable in name.args for name in outside & operator.args[0].free)
     is_right_side = place > 0 and trees[0].free
     return trees[place] if is_right_side and not is_term and operator.op != "int" else None
+
+
+def _is_constant(name: Node, member: Node) -> bool:
+    """Whether it is an i or a k in no subscript, so perhaps the imaginary unit or Boltzmann's."""
+    scripts = (script for node in walk(member) if node.op == "name" for script in node.args)
+    return name.text in ("i", "k") and not any(part is name for part in walk(*scripts))
 
 
 def _is_remarked_on(site: Site, variable: Node) -> bool:

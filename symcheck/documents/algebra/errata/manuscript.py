@@ -25,12 +25,14 @@ _SYMBOL = re.compile(
     r"\\(?:begin|end|label|tag|\w*ref|text(?!bf)\w*|mbox|operatorname|math(?:rm|sf))\*?\s*"
     r"\{[^{}$]{2,}\}|(\\[a-zA-Z]+|[^\W\d_])|\\."
 )
+_BRACED_SCRIPT = re.compile(r"(\S)\}??([_^]\{[^{}]{0,8}\}?)")
 _OPENER = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]\s*$")
 _CLOSER = re.compile(r"\s*(?:\\right|\\[bB]igg?r?)?\s*[)\]]")
 
 
 @lru_cache(maxsize=4096)
-def _letter_of(symbol: str) -> str:
+def letter_of(symbol: str) -> str:
+    """The letter that a character or a command prints, if it prints one."""
     (token,) = lexed([Token(symbol, 0, 0)]) or [Token("", 0, 0)]
     return word_of(token) if token.text == LETTER else ""
 
@@ -45,6 +47,11 @@ class Manuscript:
         self.declared: dict[Span, list[tuple[Node, tuple[str, ...]]]] = {}
         """For each formula that was searched for them, the sizes that it declares."""
         self._in_macros: dict[str, frozenset[str]] = {}
+
+    @cached_property
+    def braced_scripts(self) -> frozenset[str]:
+        """Each script in braces, if short, with the character that it is attached to: `a_{ij}`."""
+        return frozenset(map("".join, _BRACED_SCRIPT.findall(self.text)))
 
     def between(self, start: int, end: int) -> Sequence[Span]:
         """The formulas that lie between two offsets, or reach in."""
@@ -61,7 +68,7 @@ class Manuscript:
 
     def letters_of(self, symbol: str) -> frozenset[str]:
         if symbol not in self._in_macros:
-            self._in_macros[symbol] = frozenset(filter(None, [_letter_of(symbol)]))
+            self._in_macros[symbol] = frozenset(filter(None, [letter_of(symbol)]))
             if (macro := self.macros.get(symbol)) and macro.body:
                 inner = filter(None, _SYMBOL.findall(macro.body))
                 self._in_macros[symbol] = frozenset().union(*map(self.letters_of, inner))

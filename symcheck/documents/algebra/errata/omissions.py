@@ -81,6 +81,8 @@ def lost_power(site: Site) -> Iterator[Ruling]:
     for link in failing_links(site):
         left, right = link.left, link.right
         powers = [node for node in walk(left) if node.op == "pow" and node.args[1].op == "number"]
+        if any(node.op in ("int", "at", "lim") for node in walk(right)):
+            continue  # A boundary term may vanish with any power.
         products = (node for node in walk(right) if node.op == "mul") if powers else ()
         for bracket in (part for node in products for part in node.args if part.op == "add"):
             for base, exponent in (power.args for power in powers):

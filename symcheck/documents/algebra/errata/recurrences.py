@@ -188,15 +188,13 @@ def against_closed_form(site: Site) -> Iterator[Ruling]:
     for place, by in islice(_shifts(later), _MOST_EDITS):
         moved = Node("add", "", (place, ONE if by > 0 else negated(ONE)))
         if agrees(later._replace(right=replaced(later.right, place, moved)), others[0]):
-            quote, kind = (
-                site.line.quoted(place),
-                "closed form" if later.is_recurrence else "recurrence",
-            )
+            kind = "closed form" if later.is_recurrence else "recurrence"
+            message = f"this does not agree with the {kind} ({others[0].line.cited()})"
+            if place.start < 0:  # Dots stand for the range, so it was never typed.
+                yield finding("wrong-recurrence", message, later.right)
+                return
             repair = _moved(site.line, place, by)
-            message = (
-                f"this does not agree with the {kind} ({others[0].line.cited()}); "
-                f"it does with {repair} in place of {quote}"
-            )
+            message += f"; it does with {repair} in place of {site.line.quoted(place)}"
             is_bare = site.line.source.text[place.start - 1] in "_^"
             yield finding(
                 "wrong-recurrence", message, place, f"{{{repair}}}" if is_bare else repair

@@ -1,4 +1,4 @@
-"""A result that is said again with one slip, with nothing in between to change it."""
+"""An equation that is cited and given again, with one slip."""
 
 from __future__ import annotations
 
@@ -41,24 +41,6 @@ def _is_equation(line: Line) -> bool:
     return all(line.chain.relation(link) == "eq" for link in range(len(line.chain.signs)))
 
 
-def _is_transposed(one: str, other: str) -> bool:
-    """Whether two numbers differ by the order of two neighbouring digits, and by no rounding."""
-    places = [k for k, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
-    is_swap = len(places) == 2 and places[1] - places[0] == 1 and sorted(one) == sorted(other)
-    return is_swap and len(one.replace(".", "").strip("0")) >= 3
-
-
-def restated_value(site: Site) -> Iterator[Ruling]:
-    """The latest value of a name is given again with two digits exchanged."""
-    line = site.line
-    left, value = line.trees[0], line.trees[-1]
-    if value.op != "number" or len(line.trees) > 2 or not left.free:
-        return
-    first = next((each for each in site.earlier() if each.trees[0] == left), None)
-    if first and site.is_near(first) and _is_transposed(first.trees[-1].text, value.text):
-        yield _misquotation(line, first, first.trees[-1], value)
-
-
 def restated_formula(site: Site) -> Iterator[Ruling]:
     """An equation that the sentence cites is given again, with one slip."""
     line = site.line
@@ -74,10 +56,6 @@ def restated_formula(site: Site) -> Iterator[Ruling]:
         old, new = _difference(original, result)
         is_long = sum(1 for _ in walk(result)) >= _SMALLEST
         if is_long and _is_slip(old, new) and holds(site, original, result) is False:
-            yield _misquotation(line, first, old, new)
-
-
-def _misquotation(line: Line, first: Line, old: Node, new: Node) -> Ruling:
-    quote = first.quoted(old)
-    message = f"{line.quoted(line.trees[0])} was given with {quote} ({first.cited()})"
-    return finding("misquoted", message, new, quote)
+            quote = first.quoted(old)
+            message = f"{line.quoted(left)} was given with {quote} ({first.cited()})"
+            yield finding("misquoted", message, new, quote)

@@ -14,7 +14,7 @@ from symcheck.documents.algebra.errata import (
     gradients,
     indices,
     omissions,
-    parameters,
+    patterns,
     probability_rules,
     recurrences,
     restatements,
@@ -36,11 +36,19 @@ Check = Callable[[Subject], Iterable[Ruling]]
 """Gives errata, each with its `blame`. It runs on everything, so it should turn most away at a
 glance. It may raise `Skip`."""
 
-OF_TYPING: tuple[Check[Written], ...] = (typos.unmatched_bracket, typos.lost_subscript)
+OF_TYPING: tuple[Check[Written], ...] = (
+    typos.unmatched_bracket,
+    typos.lost_subscript,
+    typos.lost_braces,
+    typos.sign_for_equals,
+    typos.doubled_sign,
+    patterns.broken_pattern,
+)
 """For every formula, as typed."""
 OF_EXPRESSIONS: tuple[Check[Site], ...] = (
     indices.summed_twice,
     indices.unused_index,
+    indices.own_bound,
     gradients.of_update,
     gradients.of_variable,
     shapes.misfit,
@@ -51,9 +59,7 @@ CHECKS: tuple[Check[Site], ...] = (
     *OF_EXPRESSIONS,
     typos.equals_for_plus,
     indices.escaped_index,
-    parameters.unused_parameter,
-    parameters.other_parameters,
-    shapes.vector_for_number,
+    indices.stray_index,
     expansions.of_unknown_function,
     expansions.of_known_function,
     gradients.of_derivative,
@@ -63,7 +69,6 @@ CHECKS: tuple[Check[Site], ...] = (
     omissions.lost_power,
     approximations.lost_in_rounding,
     approximations.lost_in_averaging,
-    restatements.restated_value,
     restatements.restated_formula,
     densities.wrong_density,
     densities.wrong_likelihood,

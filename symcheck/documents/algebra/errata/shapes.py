@@ -20,7 +20,7 @@ from symcheck.documents.algebra.errata.sizes import (
 from symcheck.documents.algebra.errata.trials import replaced
 from symcheck.documents.algebra.facts.scope import EQUALITIES
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.syntax import ONE, Node, is_bold, is_plain, negated, walk
+from symcheck.documents.algebra.syntax import ONE, Node, is_bold, negated, walk
 from symcheck.documents.claims import Ruling
 
 _SCALAR = ("1", "1")
@@ -166,22 +166,3 @@ def misfit(site: Site) -> Iterator[Ruling]:
             message = f"by the sizes declared, {fault.reason}; they fit with {repair}"
             yield finding("suspect-shape", message, place, repair)
             return
-
-
-def vector_for_number(site: Site) -> Iterator[Ruling]:
-    """A function that is applied to a number is also applied to a vector of its formula."""
-    calls = [node for node in walk(*site.line.trees) if node.op == "call" and len(node.args) == 2]
-    of_numbers = {call.args[0] for call in calls if call.args[1].op == "number"}
-    for call in calls:
-        head, argument = call.args
-        if head not in of_numbers or not (is_plain(argument) and is_bold(argument)):
-            continue
-        rule = next(site.definitions(head), None)
-        if not (rule and rule.line and site.is_near(rule.line) and rule.head == head):
-            continue
-        parameters = rule.pattern.args[1:]
-        is_of_number = len(parameters) == 1 and not is_bold(parameters[0]) and rule.index > 0
-        if is_of_number and {argument, *parameters} <= rule.value.free:
-            quote = site.line.quoted(argument)
-            message = f"{rule.citation} takes a number, and {quote} is a vector in its formula"
-            yield finding("wrong-argument", message, call)
