@@ -96,6 +96,7 @@ def sources(node: Inference) -> str:
 def in_brief(node: Inference, lead: Words) -> str:
     """For a margin: the facts that the lead refers to, and the lemma."""
     labels = [f"({number})" for number in references([say(*lead)])]
+    labels += ["the hypotheses"] * (lead[:1] == ("Since ",))
     return "".join(map(str, listed([*labels, source]))) if (source := sources(node)) else ""
 
 

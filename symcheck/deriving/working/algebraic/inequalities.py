@@ -103,7 +103,15 @@ class _Ways:
         )
         written = listed([apply("eq", *pair) for pair in ratios.items()])
         return found and [
-            say("Since ", unit, ", write ", *written, ", with ", *listed(new), " positive."),
+            say(
+                "Since ",
+                unit,
+                ", write ",
+                *written,
+                ", where ",
+                *listed(new),
+                " are positive numbers.",
+            ),
             *found,
         ]
 
