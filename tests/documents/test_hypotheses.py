@@ -338,3 +338,17 @@ def test_a_size_inside_a_maximum_over_its_matrix():
     total = r"\max_U \sum_{j=1}^m \|%s\|"
     words = r"Let $U \in \mathbb{R}^{m \times d}$. "
     assert last(words + step(total % "U x", "=", total % "u_j")).code == "unjustified"
+
+
+@pytest.mark.parametrize(("adjective", "verdict"), [("nonnegative", "ok"), ("real", "skipped")])
+def test_a_declared_sign_is_a_premise(adjective, verdict):
+    statement = f"Let $a$ and $b$ be {adjective} numbers."
+    proof = "Put $G(a, b) = a (a - b)^2$. " + step("G(a, b) + G(b, a)", r"\ge", "0")
+    assert last(theorem(statement, proof)).verdict == verdict
+
+
+@pytest.mark.parametrize(("rate", "is_proved"), [("2", True), ("3", False)])
+def test_a_density_may_name_its_law(rate, is_proved):
+    formula = rf"\frac{{\exp(-x^2/{rate})}}{{\sqrt{{2 \pi}}}}"
+    text = step(r"p(x;\, \mathcal{N}(0, 1))", "=", formula)
+    assert (check(text, "latex")[-1][1].ruling.verdict == "ok") == is_proved

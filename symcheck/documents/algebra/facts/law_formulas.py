@@ -126,6 +126,8 @@ class Formulas:
             return (
                 self._density(named[0], point, f"the density of {node.args[0]}") if point else None
             )
+        if node.text == ";" and len(node.args) == 3 and (law_given := self._at_a_point(*node.args)):
+            return law_given
         if node.args[0] == name("B") and node.text == "," and self._has_gammas:
             return families.beta_function(*node.args[1:]), "B as the beta function"
         if is_divergence(node):
@@ -150,6 +152,19 @@ class Formulas:
                 law[0], event.args[1] if event.text == "=" else event, law[1]
             )
         return None if found.given or node.args[0].args else self._probability([event])
+
+    def _at_a_point(self, head: Node, point: Node, law: Node) -> _Found | None:
+        """The density `p(x; N(m, v))`, or the distribution function `F(x; N(m, v))`."""
+        named = self._named(law)
+        if not named or named[1] is not None:
+            return None
+        if head == name("F"):
+            value = _cdf(named[0], point, "≤")
+            return (value, f"the distribution function of {law.args[0]}") if value else None
+        is_density = head in (name("p"), name("f"))
+        return (
+            self._density(named[0], point, f"the density of {law.args[0]}") if is_density else None
+        )
 
     @cached_property
     def _implicit_point(self) -> Node | None:

@@ -237,7 +237,12 @@ class Premises:
         return f"{said.wording} ({line.cited(offset)})" if is_here else said.wording
 
     def signs(self, names: Collection[Node]) -> Iterator[Premise]:
-        """For each name that the text has so far called a step size or a class's constant."""
+        """For each name that the text has so far called nonnegative, a step size or a class's
+        constant."""
+        for name in sorted(names, key=repr):
+            traits = self._scope.traits(name)
+            if "nonnegative" in traits.properties and traits.kind in ("", "scalar"):
+                yield Premise("ge", name, ZERO, "")
         for constant, said in self._facts.classes.constants(self._line.formula.end).items():
             if constant in names:
                 sign = "gt" if said.kind == STEP_SIZE else "ge"
