@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Literal, NamedTuple
 
@@ -29,8 +30,9 @@ from symcheck.authoring.dependence.links import (
     ties,
 )
 from symcheck.authoring.dependence.ranges import moving_ranges
+from symcheck.authoring.dependence.room import Examples
 from symcheck.terms.build import ZERO, ShapeError, apply, conjunction, unfolded
-from symcheck.terms.derivation import Assume, Item, Let, Place, Show, Use
+from symcheck.terms.derivation import Assume, Example, Item, Let, Place, Show, Use
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
 from symcheck.terms.text import plain_name
@@ -55,22 +57,24 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
     known += tuple(
         each for item in hypotheses for each in of_domain(item.statement, item.statement)
     )
-    checker = _Checker(steps, known)
+    examples = tuple(item.values for item in items if isinstance(item, Example) and item.values)
+    checker = _Checker(steps, known, examples)
     for item in items:
         messages: Iterator[str]
         if isinstance(item, Assume):
             assumed = _Position(item.statement, known, "assumed")
-            messages = chain(moving_ranges(item.statement), checker.check(assumed))
+            messages = chain(checker.check_ranges(item.statement, known), checker.check(assumed))
         elif isinstance(item, Let):
             messages = checker.check_definition(item.name, known)
         elif isinstance(item, Use):
             messages = chain(_in_substitution(item), checker.check_use(item, known))
         elif isinstance(item, Show):
+            supposed = constraints(conjunction(item.conditions))
             for link in item.links:
                 claim = link.statement
                 if item.conditions:
                     claim = apply("implies", conjunction(item.conditions), claim)
-                ranges = moving_ranges(item.scoped(link.statement))
+                ranges = checker.check_ranges(item.scoped(link.statement), (*known, *supposed))
                 for message in chain(ranges, checker.check(_Position(claim, known, "claimed"))):
                     yield message, link.place
             continue
@@ -80,7 +84,10 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
 
 
 class _Checker:
-    def __init__(self, steps: Sequence[Show], known: Sequence[Constraint]) -> None:
+    def __init__(
+        self, steps: Sequence[Show], known: Sequence[Constraint], examples: Examples
+    ) -> None:
+        self._examples = examples
         links = [link.statement for step in steps for link in step.links]
         self.points = names(*links)
         claims = [*links, *filter(None, (step.ends() for step in steps))]
@@ -107,6 +114,14 @@ class _Checker:
                 if isinstance(position.term, Bind):
                     yield from self._check_binder(position.term, position)
                 stack += _inside(position)
+
+    def check_ranges(self, statement: Term, known: Sequence[Constraint]) -> Iterator[str]:
+        def moved(limit: Bind, ends: Names) -> Names:
+            own = names(*limit.variables)
+            motions = (replace(self._motion(limit, x), held=ends, reading="usual") for x in own)
+            return own.union(*(ties(motion, known) for motion in motions))
+
+        return moving_ranges(statement, moved)
 
     def check_definition(self, name: Ref, known: Sequence[Constraint]) -> Iterator[str]:
         """R(x) := y, where y is assumed to be a function of x."""
@@ -160,12 +175,12 @@ class _Checker:
         body, is_free = binder.body, x in self.points
         held = frozenset(symbol.name for symbol in symbols(body)) - {x}
         if x not in names(body):
-            return Motion(binder.op, x, binder.args, held, "absent", is_free)
+            return Motion(binder.op, x, binder.args, held, "absent", is_free, self._examples)
         is_at_point = binder.op in OPTIMA and self._is_said_to_be_optimal(binder, x)
         if binder.op in DERIVATIVES:
             is_at_point = _differentiated(binder) in self.stationary
         reading: Reading = "at a point" if is_at_point else "usual"
-        return Motion(binder.op, x, binder.args, held, reading, is_free)
+        return Motion(binder.op, x, binder.args, held, reading, is_free, self._examples)
 
     def _is_said_to_be_optimal(self, binder: Bind, x: str) -> bool:
         """Whether the theorem compares the optimum with the point x, or with the value there."""

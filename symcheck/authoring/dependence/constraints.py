@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from symcheck.terms.build import (
     ONE,
@@ -12,14 +13,15 @@ from symcheck.terms.build import (
     between,
     conjunction,
     infinite_side,
+    is_statement,
     negation,
     power,
     unfolded,
 )
-from symcheck.terms.definedness import conditions
+from symcheck.terms.definedness import conditions, in_domain
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, MOMENTS, SIDE_CONDITIONS
-from symcheck.terms.traverse import children, substitute, walk
+from symcheck.terms.traverse import children, replaced, substitute, walk
 
 Names = frozenset[str]
 _OPPOSITE = {"ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
@@ -50,6 +52,8 @@ class Constraint:
     """The variables of the quantifiers around it."""
     cases: Names = frozenset()
     """The symbols that decide whether it applies, under `or` and `implies`."""
+    around: tuple[Term, ...] = ()
+    """Each `forall` that it stands in, and each condition for it to apply, innermost first."""
 
     @property
     def is_inequality(self) -> bool:
@@ -58,6 +62,14 @@ class Constraint:
     @property
     def written(self) -> Names:
         return names(self.left, self.right) - self.bound
+
+    @property
+    def involved(self) -> Names:
+        """With the symbols of the ranges and conditions around it."""
+        ends = (
+            children(outer)[:-1] if isinstance(outer, Bind) else (outer,) for outer in self.around
+        )
+        return self.written | names(*chain(*ends)) - self.bound
 
     @cached_property
     def summed_sizes(self) -> Names:
@@ -138,19 +150,30 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
             yield from _split(inner, not is_true, source)
         case App("and" | "or" | "implies" as op, parts):
             is_choice = (op != "and") == is_true
+            senses = [is_true != (op == "implies" and not k) for k in range(len(parts))]
             for k, part in enumerate(parts):
                 cases = names(*parts[:k], *parts[k + 1 :]) if is_choice else frozenset()
-                for each in _split(part, is_true != (op == "implies" and not k), source):
-                    yield replace(each, cases=each.cases | cases)
-        case Bind("forall" | "order", variables, body, ends):
+                failing = [
+                    negation(other) if sense else other
+                    for i, (other, sense) in enumerate(zip(parts, senses, strict=True))
+                    if is_choice and i != k
+                ]
+                around = (App("and", tuple(failing)),) if failing else ()
+                for each in _split(part, senses[k], source):
+                    yield replace(each, cases=each.cases | cases, around=(*each.around, *around))
+        case Bind("forall" | "order" as op, variables, body, ends) as whole:
+            quantifier = (whole,) if is_true and op == "forall" else ()
             for each in _split(body, is_true, source):
-                yield replace(each, bound=each.bound | names(*variables))
+                indices = each.bound | names(*variables)
+                yield replace(each, bound=indices, around=(*each.around, *quantifier))
             # "j <= c for j = 1..n" bounds c by n. "u[j] <= c" only bounds u.
             index = variables[0]
-            is_explicit = not any(is_applied(part, index.name) for part in walk(body))
-            for end in ends if is_explicit else ():
-                if end.free and not infinite_side(end):
-                    yield from _split(substitute(body, {index: end}), is_true, source)
+            is_joined = is_true and isinstance(body, App) and body.op == "and"
+            for part in children(body) if is_joined else (body,):
+                is_explicit = not any(is_applied(inner, index.name) for inner in walk(part))
+                for end in ends if is_explicit else ():
+                    if end.free and not infinite_side(end):
+                        yield from _split(substitute(part, {index: end}), is_true, source)
         case Bind("minimiser", _, _, (point,)) as whole if is_true:
             yield Constraint("eq", point, whole, source)
         case App("psd" | "pd" as op, (matrix,)):
@@ -180,6 +203,36 @@ def of_domain(term: Term, source: Term) -> Iterator[Constraint]:
     """What a hypothesis asserts by saying that a term is defined, as x[k - n] does of k > n."""
     for condition in filter(None, map(_as_authors_write, conditions(term))):
         yield Constraint("other", condition, ZERO, source)
+
+
+def through_definitions(known: Sequence[Constraint]) -> Iterator[Constraint]:
+    """What is asked of a defined quantity, said of its formula: y > 0 is m > n, if y == m - n."""
+    plain = [each for each in known if not (each.around or each.left.shape or each.op == "law")]
+    equations = (each for each in plain if each.op == "eq" and not is_statement(each.right))
+    definitions = {each: symbol for each in equations if (symbol := _head(each.left))}
+    asked = [
+        App(each.op, (each.left, each.right)) if each.is_inequality else each.left
+        for each in plain
+        if each.op != "eq"
+    ]
+    for each, symbol in definitions.items():
+        for need in in_domain(symbol, each.left):
+            is_whole = isinstance(need, App) and need.op == "integer"
+            asked.append(App("eq", (App("floor", (each.left,)), each.left)) if is_whole else need)
+    for statement in asked:
+        unused = list(definitions)
+        while definition := next((each for each in unused if each.left in walk(statement)), None):
+            unused.remove(definition)
+            statement = replaced(statement, definition.left, definition.right)
+            yield Constraint("other", statement, ZERO, definition.source)
+
+
+def _head(quantity: Term) -> Sym | None:
+    """The symbol, if the term is one or a value of one."""
+    match quantity:
+        case (Sym() as symbol) | App("item" | "call" | "entry", (Sym() as symbol, *_)):
+            return symbol
+    return None
 
 
 def _as_authors_write(condition: Term) -> Term | None:

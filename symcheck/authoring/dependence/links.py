@@ -8,7 +8,7 @@ moves its symbols only if it might not stay true with them fixed. All else place
 | Any | A first-order condition in x; a formula, recurrence or ODE for f(x) |
 | Any | Other statements, such as `x != m`, and domains, if they leave room |
 | Derivative | Inequalities that leave room, as `room.py` finds |
-| Limit, rate | Inequalities that stay true on the way to the limit, such as `n > p` |
+| Limit, rate | Inequalities that can stay true on the way to the limit, such as `n > p` |
 | Sum, integral, infimum | `x > m`; any inequality, if the theorem also speaks of the point x |
 """
 
@@ -28,9 +28,10 @@ from symcheck.authoring.dependence.constraints import (
     names_outside,
     never_falls,
     parts_outside,
+    through_definitions,
 )
-from symcheck.authoring.dependence.room import confining, squeezed
-from symcheck.terms.build import OO, infinite_side
+from symcheck.authoring.dependence.room import Examples, Room
+from symcheck.terms.build import OO, infinite_side, is_law
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
 
@@ -55,6 +56,7 @@ class Motion:
     author must mean a dependence, and every relation counts."""
     is_also_free: bool
     """Whether some step speaks of the variable outside a binder."""
+    examples: Examples = ()
 
 
 class Link(NamedTuple):
@@ -74,7 +76,7 @@ class Tie(NamedTuple):
 def ties(motion: Motion, known: Sequence[Constraint]) -> dict[str, Tie]:
     """The symbols that move with the variable, each with the constraint that moves it."""
     x = motion.variable
-    if not any(x in each.names for each in known):
+    if not any(x in each.names | each.involved for each in known):
         return {}
     links = list(_links(motion, known))
     found: dict[str, Tie] = {}
@@ -107,15 +109,17 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
                 yield Link(each.names, solved, each)
         return
     if motion.reading == "usual":
-        yield from _take_definitions(equations, x)
-    for each in (*equations, *squeezed(known, x, motion.held)):
+        laws = [each.left for each in known if each.op == "law" and is_law(each.right)]
+        yield from _take_definitions(equations, x, names(*laws))
+    limit = (*motion.ends, OO)[0] if motion.op in LIMITS else None
+    room = Room(x, motion.held, motion.examples)
+    for each in (*equations, *room.squeezed(known)):
         if motion.reading == "absent" or not _describes_unknown(each, motion):
             yield Link(_causes(each), _effects(each, x), each)
         elif solved := _quantity(each.left, x) | _quantity(each.right, x):
             yield Link(each.names, solved - each.bound, each)
-    limit = (*motion.ends, OO)[0] if motion.op in LIMITS else None
-    for each in confining(known, x, motion.held, limit):
-        yield Link(each.written, each.written, each)
+    for each in room.confining([*known, *through_definitions(known)], limit):
+        yield Link(each.involved, each.involved, each)
     leaves_room = motion.op in DERIVATIVES or (motion.op not in LIMITS and motion.is_also_free)
     for each in () if leaves_room and motion.reading == "usual" else inequalities:
         causes = each.names - {x} if _only_places(each, motion) else each.names
@@ -140,10 +144,11 @@ def _describes_unknown(equation: Constraint, motion: Motion) -> bool:
     return is_about_them and len(unknowns) + any(is_named(part, x) for part in parts) > 1
 
 
-def _take_definitions(equations: list[Constraint], x: str) -> Iterator[Link]:
+def _take_definitions(equations: list[Constraint], x: str, with_laws: Names) -> Iterator[Link]:
     """Remove each equation that one quantity can absorb alone, since no other equation has it.
 
-    So `y == x + z` moves y and not z, unless y is pinned down elsewhere.
+    So `y == x + z` moves y and not z, unless y is pinned down elsewhere, as a stated law
+    pins a mean.
     """
     while True:
         sides = [(each, each.left) for each in equations]
@@ -152,9 +157,11 @@ def _take_definitions(equations: list[Constraint], x: str) -> Iterator[Link]:
         for each, side in sides:
             solved = _quantity(side, x) - each.bound
             others = (other for other in equations if other is not each)
+            if is_moment(side) and solved & with_laws:
+                continue
             if solved and not any(_constrains(other, side, solved, x) for other in others):
                 equations.remove(each)
-                yield Link(_causes(each), solved, each)
+                yield Link(_causes(each), solved | (_arguments(side) - each.bound), each)
                 break
         else:
             return
@@ -189,6 +196,15 @@ def _quantity(term: Term, x: str) -> Names:
     return frozenset()
 
 
+def _arguments(term: Term) -> Names:
+    """The plain symbols at which an unknown function or sequence is taken, as y in f(x, y) == 0."""
+    if not (isinstance(term, App) and term.op in ("item", "call")):
+        return frozenset()
+    sizes = names(*(size for symbol in term.free for size in (*symbol.shape, *symbol.lengths)))
+    free = (symbol for arg in term.args[1:] for symbol in arg.free)
+    return names(*(symbol for symbol in free if not (symbol.lengths or symbol.arity))) - sizes
+
+
 def _is_size_only(term: Term) -> bool:
     return isinstance(term, App) and term.op in ("identity", "zeros", "ones")
 
@@ -210,6 +226,8 @@ def _effects(constraint: Constraint, x: str) -> Names:
         return is_applied(part, x)
 
     shown = names_outside(is_closed, constraint.left, constraint.right)
+    for part in parts_outside(is_closed, constraint.left, constraint.right):
+        shown |= _arguments(part) if constraint.op == "eq" else frozenset()
     free = constraint.left.free | constraint.right.free
     sizes = names(*(size for symbol in free for size in (*symbol.shape, *symbol.lengths)))
     is_set = isinstance(constraint.left, Sym) and constraint.left.name in sizes

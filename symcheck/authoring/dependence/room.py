@@ -10,7 +10,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeAlias
 
 from symcheck.authoring.dependence.constraints import Constraint, Names, names, parts_outside
 from symcheck.terms.build import (
@@ -29,42 +31,64 @@ from symcheck.terms.build import (
     number,
     power,
 )
-from symcheck.terms.nodes import App, Domain, Sym, Term
+from symcheck.terms.nodes import App, Bind, Domain, Sym, Term
 from symcheck.terms.traverse import children, renamed, substitute
 
 _STRICT = {"le": "lt", "ge": "gt"}
+Examples: TypeAlias = tuple[tuple[Term, ...], ...]
+"""The equations of each `example`, which may be the only way to an instance."""
 
 
-def squeezed(known: Sequence[Constraint], x: str, held: Names) -> Iterator[Constraint]:
-    """The inequalities that do not let x move while the symbols in `held` stay."""
-    usable = [c for c in known if c.is_inequality or _is_bridge(c, x)]
-    for cases in dict.fromkeys(each.cases for each in usable):
-        group = _connected([each for each in usable if each.cases in (cases, frozenset())], x)
-        if any(each.names & held for each in group) and not _has_room(tuple(group), x):
-            yield from (each for each in group if each.is_inequality)
+class Room(NamedTuple):
+    """The room that x has to move while the symbols in `held` stay."""
 
+    x: str
+    held: Names
+    examples: Examples
 
-def confining(
-    known: Sequence[Constraint], x: str, held: Names, limit: Term | None
-) -> Iterator[Constraint]:
-    """The other statements that do not let x move, or go as far as a `limit` takes it."""
-    others = [each for each in known if each.op == "other" and _may_confine(each, x)]
-    plain = [
-        each
-        for each in known
-        if _is_bridge(each, x) or (each.is_inequality and not (limit and x in each.names))
-    ]
-    for cases in dict.fromkeys(each.cases for each in others):
-        usable = [each for each in (*others, *plain) if each.cases in (cases, frozenset())]
-        group = _connected(usable, x)
-        if any(each.names & held for each in group) and not _has_room(tuple(group), x, limit):
-            yield from (each for each in group if each.op == "other")
+    def squeezed(self, known: Sequence[Constraint]) -> Iterator[Constraint]:
+        """The inequalities that do not let x move, as equations."""
+        usable = [c for c in known if c.is_inequality or _is_bridge(c, self.x)]
+        for group in self._without_room(usable, usable, None):
+            yield from (replace(each, op="eq") for each in group if each.is_inequality)
+
+    def confining(self, known: Sequence[Constraint], limit: Term | None) -> Iterator[Constraint]:
+        """The other statements that do not let x move, or go as far as a `limit` takes it."""
+        x, is_finite = self.x, limit is not None and not infinite_side(limit)
+        others = [
+            each
+            for each in known
+            if (each.op == "other" or (is_finite and each.is_inequality)) and _may_confine(each, x)
+        ]
+        plain = [
+            each
+            for each in known
+            if _is_bridge(each, x) or (each.is_inequality and not (limit and x in each.names))
+        ]
+        for group in self._without_room(others, [*others, *plain], limit):
+            yield from (each for each in group if each in others)
+
+    def _without_room(
+        self, suspects: list[Constraint], usable: list[Constraint], limit: Term | None
+    ) -> Iterator[tuple[Constraint, ...]]:
+        """Those joined to x: each case alone, then all under their conditions and quantifiers."""
+        cases = dict.fromkeys(each.cases for each in suspects)
+        groups = [
+            [replace(each, around=()) for each in usable if each.cases in (case, frozenset())]
+            for case in cases
+        ]
+        groups += [usable] if any(each.around for each in suspects) else []
+        for group in (_connected(each, self.x) for each in groups):
+            is_relevant = any(each.names & self.held for each in group)
+            if is_relevant and not _has_room(group, self.x, limit, self.examples):
+                bare = {replace(each, around=()) for each in group}
+                yield tuple(each for each in usable if replace(each, around=()) in bare)
 
 
 def _may_confine(constraint: Constraint, x: str) -> bool:
     """Not `x != m`, nor what is about a matrix or sequence that would have to change its size."""
-    statement = constraint.left
-    if x not in constraint.written or len(constraint.written) < 2:
+    statement = _statement(constraint, constraint.op)
+    if x not in constraint.involved or len(constraint.involved) < 2:
         return False
     if any(x in names(*s.shape, *s.lengths) for s in statement.free | statement.bound):
         return False
@@ -74,28 +98,41 @@ def _may_confine(constraint: Constraint, x: str) -> bool:
 
 def _is_bridge(constraint: Constraint, x: str) -> bool:
     """An equation in x has its own rules, but one without x may close a ring of inequalities."""
-    is_plain = not (constraint.left.shape or constraint.left.is_random)
-    return constraint.op == "eq" and is_plain and x not in constraint.names
+    return constraint.op == "eq" and not constraint.left.shape and x not in constraint.names
 
 
-def _connected(constraints: list[Constraint], x: str) -> list[Constraint]:
+def _connected(constraints: list[Constraint], x: str) -> tuple[Constraint, ...]:
     """Those that a chain of shared symbols joins to x."""
     reached, count = {x}, 0
     while count < (count := len(reached)):
-        reached.update(*(each.written for each in constraints if each.written & reached))
-    return [each for each in constraints if each.written & reached]
+        reached.update(*(each.involved for each in constraints if each.involved & reached))
+    return tuple(each for each in constraints if each.involved & reached)
 
 
 @lru_cache(maxsize=256)
-def _has_room(group: tuple[Constraint, ...], x: str, limit: Term | None = None) -> bool:
+def _has_room(
+    group: tuple[Constraint, ...], x: str, limit: Term | None, examples: Examples
+) -> bool:
     statements = [_statement(each, each.op) for each in group]
     free = frozenset[Sym]().union(*(each.free for each in statements))
     variable = min((symbol for symbol in free if symbol.name == x), key=lambda s: s.domain)
     is_whole = variable.domain in ("integer", "size")
     is_plain = all(each.op != "other" for each in group)
-    if variable.lengths or (is_plain and (variable.shape or is_whole)):
-        strict = [_statement(each, _STRICT.get(each.op, each.op)) for each in group]
-        return _has_model(strict) or not _has_model(statements)
+    is_size = any(x in names(*s.shape, *s.lengths) for s in free)
+    has_model = partial(_has_model, examples=examples)
+    is_by_strictness = variable.lengths or (is_plain and (variable.shape or is_size))
+    if any(each.around for each in group):
+        # f(z) >= f(x) for all z never holds strictly, and yet only places x.
+        if is_by_strictness or is_size:
+            return True
+    elif is_by_strictness or (is_plain and limit is None and not is_whole):
+        # What never holds strictly is an equation, even if x can move where its factor is 0.
+        strict = [
+            _statement(each, _STRICT.get(each.op, each.op) if x in each.names else each.op)
+            for each in group
+        ]
+        if not (is_strict := has_model(strict)) or is_by_strictness:
+            return is_strict or not has_model(statements)
 
     def at(*points: Term) -> list[Term]:
         return [substitute(each, {variable: point}) for point in points for each in statements]
@@ -115,7 +152,7 @@ def _has_room(group: tuple[Constraint, ...], x: str, limit: Term | None = None) 
             ways = [at(variable, point) for point in (near, neg(near))]
     except ShapeError:
         return True
-    return any(map(_has_model, ways)) or not _has_model(statements)
+    return any(map(has_model, ways)) or not has_model(statements)
 
 
 def _far(statements: Sequence[Term], variable: Sym) -> Term:
@@ -135,13 +172,22 @@ def _far(statements: Sequence[Term], variable: Sym) -> Term:
 
 def _statement(constraint: Constraint, op: str) -> Term:
     if op == "other":
-        return constraint.left
-    if constraint.left.shape and op != "eq":
-        return apply("psd" if op == "ge" else "pd", constraint.left)
-    return apply(op, constraint.left, constraint.right)
+        statement = constraint.left
+    elif is_statement(constraint.right):  # that a point minimises
+        statement = constraint.right
+    elif constraint.left.shape and op != "eq":
+        statement = apply("psd" if op == "ge" else "pd", constraint.left)
+    else:
+        statement = apply(op, constraint.left, constraint.right)
+    for outer in constraint.around:
+        if isinstance(outer, Bind):
+            statement = Bind(outer.op, outer.variables, statement, outer.args)
+        else:
+            statement = apply("implies", outer, statement)
+    return statement
 
 
-def _has_model(statements: list[Term]) -> bool:
+def _has_model(statements: list[Term], examples: Examples) -> bool:
     from symcheck.refute.refuter import Refuter  # few theorems get this far
 
-    return Refuter(statements).examine(TRUE, thorough=False).has_model
+    return Refuter(statements, examples).examine(TRUE, thorough=False).has_model
