@@ -5,6 +5,7 @@ import pytest
 from symcheck.kernel.instances import holds_for_outcomes
 from symcheck.prover.entrance import Effort, Prover
 from symcheck.refute.refuter import Refuter
+from symcheck.terms.finiteness import Finiteness, written_moments
 from tests.authoring.support import refusal, written
 from tests.export.support import chapter
 
@@ -384,3 +385,122 @@ def test_the_export_names_a_mean_that_outgrows_those_of_the_statement(mean, is_n
 
 def test_the_export_assumes_finite_the_means_of_what_is_only_tied_to_a_law():
     assert "assumed finite" in exported("assume(normal(X), Y >= X); show(E(Y) >= E(X))")
+
+
+TAIL = (
+    "goal = lesssim(P(Abs({0}) >= a), 1 / a, a); "
+    "show(goal, by=lemma('bounded_by', goal, E(Abs({0})) / a))"
+)
+RANDOM = "S, e = random(real('S', oo)), random(matrix('e', m, 1))"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "value", "is_described"),
+    [
+        ("forall(j, (2, oo), normal(S[j]))", "S[1]", False),
+        ("forall(j, (1, oo), normal(S[j]))", "S[1]", True),
+        ("forall(j, (2, m), Abs(X) <= 1)", "X", False),
+        ("forall(j, (1, m), Abs(X) <= 1)", "X", True),
+        ("normal(x * X)", "X", False),
+        ("normal((X - x) / a)", "X", True),
+        ("normal(matrix('C', n, m) @ e)", "e[1]", False),
+        ("normal(2 * e)", "e[1]", True),
+        ("distributed(X, Normal(Y, var=1), given=Y)", "X", False),
+        ("distributed(X, Normal(Y, var=1), given=Y), distributed(Y, standard)", "X", True),
+        ("normal(S[2]), S[1] == 2 * S[3]", "S[1]", False),
+        ("S[1] == 0, forall(j, (1, oo), S[2 * j] == S[j])", "S[3]", False),
+        ("S[1] == 0, forall(j, (2, oo), S[j + 1] == S[j])", "S[3]", False),
+        ("S[1] == 0, forall(j, (1, oo), S[j + 1] == S[j] + X), normal(X)", "S[3]", True),
+    ],
+)
+def test_a_law_or_bound_describes_only_what_it_names(hypothesis, value, is_described):
+    theorem = written(f"{RANDOM}; assume({hypothesis}); show(E({value}) <= x)", BEFORE).derivation
+    (mean,) = written_moments(theorem)
+    assert Finiteness(theorem.hypotheses).is_assumed(mean) != is_described
+
+
+def test_the_export_assumes_finite_the_means_of_members_with_no_law():
+    body = f"{RANDOM}; assume(forall(j, (2, oo), normal(S[j]))); {TAIL.format('S[1]')}"
+    assert "assumed finite" in exported(body)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "term", "is_said"),
+    [
+        ("forall(j, (2, m), S[j] == 0)", "S[j]", False),
+        ("normal(x * S[1])", "S[j]", False),
+        ("E(S[1]) == 0", "f(S[j])", False),
+        ("E(f(S[1])) == 0", "f(S[j])", True),
+        ("E(f(S[1])) == 0", "f(-S[j])", False),
+        ("E(exp(S[1])) == 1", "exp(-S[j])", False),
+        ("E(S[1]) == 0, lipschitz(f(x), x, 1)", "f(S[j])", True),
+        ("E(S[1]) == 0", "S[j] ** 2", True),
+        ("forall(j, (1, oo), S[j] > 0 and subgaussian(S[j], var=1))", "1 / S[j] ** 4", False),
+    ],
+)
+def test_the_search_takes_no_faster_growing_mean_to_be_finite(hypothesis, term, is_said):
+    step = f"show(limit(P(Abs(Sum({term}, (j, 1, n)) / n**2) >= 1), n, oo) == 0)"
+    found = verdict(f"{RANDOM}; assume(iid(S), {hypothesis}); {step}")
+    assert found == ("proved" if is_said else "open")
+
+
+@pytest.mark.parametrize("value", ["f(X)", "Abs(X) ** x", "Product(j, (j, 1, N))", "exp(e[i])"])
+def test_the_export_names_a_mean_that_is_not_known_to_be_a_polynomial(value):
+    body = f"{RANDOM}; assume(X > 0, E(X * N * e[1]) == 1); {TAIL.format(value)}"
+    assert "among them" in exported(body)
+
+
+@pytest.mark.parametrize("claim", ["psd(M)", "det(M) > 0"])
+def test_a_hypothesis_about_a_finite_mean_gives_nothing_under_a_heavy_tail(claim):
+    body = (
+        "M = matrix('M', m, m); assume(implies(defined(E(X)), pd(M))); "
+        f"show({claim}, when=distributed(X, heavy))"
+    )
+    assert verdict(body) == "open"
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "step", "is_tie"),
+    [
+        ("function('g', 2)(x, y) == 0", "diff(y, x) == 0", True),
+        ("f(y) == x", "diff(y**2 + x, x) == 1", True),
+        ("f(y) == 0", "diff(y**2 + x, x) == 1", False),
+        ("a == m - n", "limit(m / n, n, oo) == 0", True),
+        ("minimises(a, f(y), y), a < x", "diff(a * x, x) == a", False),
+        ("a == n - m", "limit(m / n, n, oo) == 0", False),
+        ("f(0) == m - n, y == f(0), y > 0", "limit(m / n, n, oo) == 0", True),
+        ("0 <= function('g', 2)(x, y) <= 0", "diff(y, x) == 0", True),
+        ("y == m - n, y > 0", "limit(m / n, n, oo) == 0", True),
+        ("distributed(X, Normal(x, var=1)), E(X) == y", "diff(y * x, x) == y", True),
+        ("y <= f(x), y >= f(x)", "diff(y * x, x) == y", True),
+        ("norm(p - x * r) <= 0", "diff(x * p, x) == p", True),
+        ("norm(p - x * r) <= 1", "diff(x * p, x) == p", False),
+        ("n - 1 < m < n + 1", "diff(m * n, n) == m", True),
+        ("m <= n", "diff(m * n, n) == m", False),
+        ("p[i] <= x, p[1] >= x", "diff(p[1] * x, x) == p[1]", True),
+        ("p[i] <= x", "diff(p[1] * x, x) == p[1]", False),
+        ("forall(y, f(y) >= f(x))", "diff(f(0) * x, x) == f(0)", False),
+        ("forall(j, (1, n), j != m)", "limit(m / n, n, oo) == 0", True),
+        ("implies(a > 0, y <= x), implies(m > 0, y >= x)", "diff(y * x, x) == y", True),
+        ("X <= x, Y >= x, X == Y", "diff(X * x, x) == X", True),
+        ("x < y < 0", "limit(y / x, x, 0) == -oo", True),
+        ("0 < x < y", "limit(y / x, x, 0) == oo", False),
+    ],
+)
+def test_no_tie_hides_in_an_argument_a_definition_or_a_quantifier(hypothesis, step, is_tie):
+    body = f"p, r = matrix('p', m, 1), matrix('r', m, 1); assume({hypothesis}); show({step})"
+    assert "depend on" in refusal(body, BEFORE) if is_tie else verdict(body) == "proved"
+
+
+def test_room_is_sought_from_the_theorems_example():
+    body = (
+        "assume(sqrt(m - n) != -1, Abs(sin(m)) < 0.0001); example({m: 355, n: 1}); "
+        "show(limit(m / n, n, oo) == 0)"
+    )
+    assert "depend on" in refusal(body, BEFORE)
+
+
+@pytest.mark.parametrize(("hypothesis", "is_tie"), [("m == n", True), ("m < n", False)])
+def test_a_range_may_move_through_a_hypothesis(hypothesis, is_tie):
+    body = f"assume({hypothesis}); show(forall(j, (m, 2 * m), limit(j / n, n, oo) == 0))"
+    assert "moves with" in refusal(body, BEFORE) if is_tie else verdict(body) == "proved"

@@ -77,7 +77,7 @@ class Premises:
             self._said_finite = True
             clauses.append(["all moments and expectations are assumed finite"])
             unsaid = beyond(assumed, list(filter(self._finiteness.is_assumed, walk(*stated))))
-            named = [[self.printer.text(each)] for each in unsaid if each.free <= self._declared]
+            named = [[self.printer.text(each)] for each in unsaid if self._is_about_declared(each)]
             if named:
                 clauses[0] += [", among them ", *series(named)]
         if any(part.is_random for part in parts) and not self._said_surely:
@@ -88,6 +88,9 @@ class Premises:
             return []
         first, *rest = series(clauses, ", and ")
         return [Paragraph((str(first).capitalize(), *rest, "."), True)]
+
+    def _is_about_declared(self, mean: Term) -> bool:
+        return any(symbol.is_random for symbol in mean.free & self._declared)
 
     def _declarations(self, mentions: Iterable[tuple[list[Sym], Place]]) -> list[Block]:
         new = []

@@ -170,9 +170,9 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Index, ...]) ->
             _defined(cx, term, env)
         case App("where_defined", (inner,)) if decide.can(cx, App("defined", (inner,)), env):
             fact(cx, inner, env)
-        case App("implies", (condition, conclusion)) if not _is_scalar(conclusion) and decide.can(
-            cx, condition, env
-        ):
+        case App("implies", (condition, conclusion)) if not (
+            _is_scalar(conclusion) or _asks_for_a_mean(condition)
+        ) and decide.can(cx, condition, env):
             fact(cx, conclusion, env)
         case Bind("forall" | "between"):
             _quantified(cx, statement, env)
@@ -214,6 +214,12 @@ def _fact(cx: Context, statement: Term, env: Env, indices: tuple[Index, ...]) ->
             if isinstance(claim, Has) and claim.signs == NULL and len(indices) in (1, 2):
                 _about_entries(cx, claim.poly, indices)
             cx.learn(claim, indices)
+
+
+def _asks_for_a_mean(condition: Term) -> bool:
+    """A mean is taken to be finite only until a law is supposed, so no lasting fact rests on it."""
+    parts = (part for part in walk(condition) if isinstance(part, App) and part.op == "defined")
+    return any(map(finiteness, parts))
 
 
 def _quantified(cx: Context, statement: Bind, env: Env) -> None:

@@ -17,10 +17,10 @@ from symcheck.terms.arguments import needs
 from symcheck.terms.build import FALSE, ShapeError, apply
 from symcheck.terms.definedness import conditions
 from symcheck.terms.derivation import Assume, Derivation, Example, Let, Show, Use, ranging
-from symcheck.terms.finiteness import Finiteness, taken_finite
+from symcheck.terms.finiteness import Finiteness, TakenFinite
 from symcheck.terms.nodes import App, Term
-from symcheck.terms.ties import suppositions
-from symcheck.terms.traverse import substitute, walk
+from symcheck.terms.ties import suppositions, tied_to_laws
+from symcheck.terms.traverse import depends_on_outcome, substitute, walk
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 _CONSISTENCY = Effort(4_000, -1)
@@ -152,7 +152,7 @@ def _undefined_values(theorem: Derivation) -> Iterator[StepResult]:
 
 
 def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Outcome:
-    """The outcome, unless the proofs need a finite mean of values that the theorem gives none.
+    """The outcome, unless the proofs need a finite mean that the theorem does not give.
 
     Every proof passes here, whichever rule brought the mean in. So the export, which says that
     means are finite if the theorem as written takes one to be, leaves no hypothesis unsaid.
@@ -160,13 +160,15 @@ def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Out
     taken = {each for proof in proofs for each in proof.moments}
     if outcome.verdict not in ("proved", "conditional") or not taken:
         return outcome
-    stated = taken_finite(theorem)
-    others = (each for each in taken if stated.isdisjoint(each.statement.free))
-    for hypotheses, finite in sorted(others, key=lambda each: repr(each.statement)):
-        known = Finiteness([*hypotheses, *suppositions(finite)])
-        for mean in filter(known.is_unfounded, walk(finite)):
+    stated = TakenFinite(theorem)
+    for hypotheses, finite in sorted(taken, key=lambda each: repr(each.statement)):
+        sure = (each for each in suppositions(finite) if not depends_on_outcome(each))
+        known = Finiteness([*hypotheses, *sure])
+        for mean in walk(finite):
+            if all(stated.covers(mean, part) for part in known.unfounded(mean)):
+                continue
             message = f"it follows if {mean} is finite, which the theorem does not say"
-            advice = "assume that a moment is finite, as in E(X**2) < oo, or state a law"
+            advice = "assume that such a mean is finite, as in E(X**2) < oo, or state a law"
             return Outcome("open", message, (("help", advice),))
     return outcome
 
@@ -180,12 +182,24 @@ def _misfit(prover: Prover, statement: Term, lets: list[Let]) -> Outcome | None:
     return None
 
 
+def _in_doubt(prover: Prover, statement: Term) -> Term | None:
+    """A mean that a hypothesis asks about, of a value that only the statement ties to a law."""
+    given = prover.hypotheses
+    tied = tied_to_laws([*given, *suppositions(statement)]) - tied_to_laws(given)
+    asked = (part for part in walk(*given) if isinstance(part, App) and part.op == "defined")
+    means = filter(Finiteness(given).is_assumed, walk(*asked)) if tied else ()
+    return next((mean for mean in means if mean.free & tied), None)
+
+
 def _link(prover: Prover, step: Show, statement: Term) -> tuple[Outcome, list[Proof]]:
     scoped = step.scoped(statement)
     decision = prover.decide(scoped, THOROUGH, step.hints, step.admitted)
     outcome, proofs = decision.outcome, [decision.proof] if decision.proof else []
     if outcome.verdict in ("proved", "conditional") and (step.conditions or step.spans):
         outcome = (prover.without_a_case(step.scoped(FALSE)) or decision).outcome
+    elif outcome.verdict in ("refuted", "undefined") and (mean := _in_doubt(prover, scoped)):
+        message = f"the theorem takes {mean} to be finite, and this step's conditions may not"
+        outcome = Outcome("open", message)
     elif outcome.verdict in ("refuted", "undefined", "open"):
         repairs = prover.repairs(statement, scoped=step.scoped)
         if outcome.verdict != "open" and (slip := next(repairs, None)):

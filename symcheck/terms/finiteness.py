@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from symcheck.terms.build import ONE, ShapeError, unfolded
 from symcheck.terms.derivation import Assume, Derivation, Let, Show, Use
-from symcheck.terms.events import random_parts
 from symcheck.terms.functions import FUNCTIONS
+from symcheck.terms.growth import exponent, form, is_linear, is_read, outgrowing, unknowns
+from symcheck.terms.members import Description, asserted, described, recovered, whole
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import MOMENTS
 from symcheck.terms.ties import tied_to, values
@@ -17,74 +18,57 @@ from symcheck.terms.traverse import Lambda, children, substitute, walk
 _CONTINUOUS = ("add", "neg", "mul", "abs", "exp", "max", "min", "item", "entry", "dot", "norm2")
 
 
-Ranges = Mapping[Term, tuple[Term, ...]]
-
-
 class Finiteness:
     def __init__(self, hypotheses: Sequence[Term]) -> None:
-        self._facts = [fact for each in hypotheses for fact in _asserted(each, {})]
+        self._facts = [fact for each in hypotheses for fact in asserted(each, {})]
         self._identical = {unfolded(fact.args[0]) for fact, _ in self._facts if fact.op == "iid"}
-        self._with_laws = self._described("normal", "distributed", "iid")
-        self._light = self._with_laws | self._described("subgaussian")
         bounds = {
             (symbol, is_upper)
             for fact, ranges in self._facts
             for value, is_upper in _bounds(fact)
-            if (symbol := self._whole(unfolded(value), ranges))
+            if (symbol := whole(unfolded(value), ranges, self._identical))
         }
         self._bounded = {symbol for symbol, is_upper in bounds if (symbol, not is_upper) in bounds}
+        laws, equations = self._stated("normal", "distributed", "iid"), self._stated("eq")
+        self._with_laws = described([*laws, *equations], self._identical)
+        # The kernel checks the growth of a function of values that have laws, but of no others.
+        light = [Description(read, ONE, {}) for read in self._with_laws]
+        light += [each for each in equations if is_linear(each.source)]
+        self._light = described([*light, *self._stated("subgaussian")], self._identical)
 
     def is_assumed(self, term: Term) -> bool:
         """Whether the term is a moment that is only taken to be finite."""
-        return not all(self._is_shown(each, self._with_laws) for each in _averaged(term))
+        return not all(map(self._is_shown, _averaged(term)))
 
-    def is_unfounded(self, term: Term) -> bool:
-        """Whether it is assumed, and not even of values that are sub-Gaussian."""
-        return not all(self._is_shown(each, self._light) for each in _averaged(term))
+    def unfounded(self, term: Term) -> list[Term]:
+        """The parts of a moment that no law, bound or sub-Gaussian tail gives finite means."""
+        parts = (part for value in _averaged(term) for part in unknowns(value))
+        return [part for part in parts if not (self._is_shown(part) or self._is_light(part))]
 
-    def _is_shown(self, value: Term, known: Set[Term]) -> bool:
-        return not _unknown(value, known) or self._is_bounded(value)
+    def _is_shown(self, value: Term) -> bool:
+        return _is_among(value, self._with_laws) or self._is_bounded(value)
 
-    def _described(self, *ops: str) -> set[Term]:
-        """The symbols and members that such statements are about, or that equations give."""
-        givens: list[tuple[Term, Term, Ranges]] = []
+    def _is_light(self, part: Term) -> bool:
+        if is_read(part):
+            return _is_among(part, self._light)
+        if (power := exponent(part)) is None or not is_linear(power, self._is_bounded):
+            return False
+        return all(self._is_bounded(v) or _is_among(v, self._light) for v in unknowns(power))
+
+    def _stated(self, *ops: str) -> list[Description]:
+        """What such statements say of random symbols and their members."""
+        found: list[Description] = []
         for fact, ranges in self._facts:
-            if fact.op in ops and (fact.op != "iid" or fact.args[1:]):
-                subjects = fact.args if fact.op == "normal" else fact.args[:1]
-                plain = (s for s in subjects if fact.op != "subgaussian" or _is_read(s))
-                givens += [(subject, ONE, ranges) for subject in plain]
-            elif fact.op == "eq":
-                pairs = (fact.args, fact.args[::-1])
-                givens += [(a, b, ranges) for a, b in pairs if _is_read(a)]
-        known: set[Term] = set()
-        for _ in givens:
-            count = len(known)
-            for subject, source, ranges in givens:
-                reads = {(s, read) for s, read in values(subject) if known.isdisjoint((s, read))}
-                symbols = {symbol for symbol, _ in reads}
-                # A recurrence gives the later members, once the first is known.
-                is_started = any(symbols & each.free for each in known)
-                earlier = symbols if is_started and reads.isdisjoint(values(source)) else set()
-                if len(symbols) == 1 and _unknown(source, known) <= earlier:
-                    is_general = bool(ranges) or symbols <= self._identical
-                    known.update(symbols if is_general else (read for _, read in reads))
-            if len(known) == count:
-                break
-        return known
-
-    def _whole(self, read: Term, ranges: Ranges) -> Sym | None:
-        """The symbol, if what holds of the term holds of each of its values."""
-        at: list[Term] = []
-        while isinstance(read, App) and read.op in ("item", "entry"):
-            at[:0] = read.args[1:]
-            read = unfolded(read.args[0])
-        if not isinstance(read, Sym):
-            return None
-        sizes = zip(at, (*read.lengths, *read.shape), strict=False)
-        spans = [(i, n) for i, n in sizes if n != ONE]
-        is_general = len(dict(spans)) == len(spans) and all(ranges.get(i) == (n,) for i, n in spans)
-        is_typical = read in self._identical and len(spans) == 1 and not ranges
-        return read if is_general or is_typical else None
+            pairs: Sequence[tuple[Term, Term]] = ()
+            match fact.op if fact.op in ops else None, fact.args:
+                case "normal", subjects:
+                    pairs = [(subject, ONE) for subject in subjects]
+                case "eq", (left, right):
+                    pairs = [(left, right), (right, left)]
+                case "distributed" | "iid" | "subgaussian", (subject, source, *_):
+                    pairs = [(subject, source)]
+            found += [Description(read, b, ranges) for a, b in pairs for read in recovered(a)]
+        return found
 
     def _is_bounded(self, value: Term) -> bool:
         match unfolded(value):
@@ -140,12 +124,37 @@ def _in_items(theorem: Derivation, used: Mapping[Derivation, Sequence[Term]]) ->
     return tuple(dict.fromkeys(found))
 
 
-def taken_finite(theorem: Derivation) -> set[Sym]:
-    """The random symbols of the means that it writes and assumes finite, and those tied to them."""
-    means = filter(Finiteness(theorem.hypotheses).is_assumed, written_moments(theorem))
-    found = {symbol for mean in means for symbol in mean.free if symbol.is_random}
-    conditions = (each for step in theorem.steps for each in step.conditions)
-    return tied_to(found, (*theorem.hypotheses, *conditions))
+class TakenFinite:
+    """What the export's "all moments and expectations are assumed finite" says of a theorem.
+
+    It is said if the theorem writes a mean that is only assumed finite. It then covers polynomials:
+    in the values of those means, in values tied to them, and in the functions that they have.
+    """
+
+    def __init__(self, theorem: Derivation) -> None:
+        self._means = list(
+            filter(Finiteness(theorem.hypotheses).is_assumed, written_moments(theorem))
+        )
+        self._parts = _outgrowing_in(self._means)
+        conditions = (each for step in theorem.steps for each in step.conditions)
+        self._ties = (*theorem.hypotheses, *conditions)
+        self._at_most_quadratic = set(filter(None, map(_lipschitz_function, theorem.hypotheses)))
+
+    def covers(self, mean: Term, part: Term) -> bool:
+        """Whether it covers an unfounded part of a mean."""
+        if is_read(part):
+            return not self._tied(self._means).isdisjoint(mean.free)
+        if isinstance(part, App) and part.op == "call" and part.args[0] in self._at_most_quadratic:
+            return all(self.covers(mean, each) for arg in part.args for each in unknowns(arg))
+        if (power := exponent(part)) is not None and is_linear(power):
+            # A generating function is written for all values of its parameter.
+            powers = filter(None, map(exponent, self._parts))
+            if self._tied([each for each in powers if _has_parameter(each)]) & part.free:
+                return True
+        return form(part) in map(form, self._parts)
+
+    def _tied(self, terms: Sequence[Term]) -> set[Sym]:
+        return tied_to((s for term in terms for s in term.free if s.is_random), self._ties)
 
 
 def beyond(moments: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
@@ -153,25 +162,38 @@ def beyond(moments: Sequence[Term], stated: Sequence[Term]) -> list[Term]:
 
     It suggests the means of polynomials in the values and the functions that the stated ones have.
     """
-    seen = set(walk(*stated))
+    seen = set(_outgrowing_in(stated))
     return [
         mean
         for mean in moments
-        if not stated or any(_may_outgrow(value, seen) for value in _averaged(mean))
+        if not stated or not all(seen.issuperset(outgrowing(value)) for value in _averaged(mean))
     ]
 
 
-def _may_outgrow(value: Term, seen: Set[Term]) -> bool:
-    """Whether it has a function with no polynomial bound, or a pole, that has not been seen."""
-    for part in (part for part in random_parts(value) if part not in seen):
-        match part:
-            case App("div", (_, other)) | App("pow", (_, other)) if other.is_random:
-                return True
-            case App("pow", (_, App("neg"))):
-                return True
-            case App(op) if op in FUNCTIONS and FUNCTIONS[op].growth not in ("bounded", "linear"):
-                return True
-    return False
+def _lipschitz_function(hypothesis: Term) -> Term | None:
+    """The unknown function, if it says that this or its gradient is Lipschitz everywhere."""
+    match unfolded(hypothesis):
+        case Bind(
+            "lipschitz" | "lipschitz_gradient", (x,), App("call", (function, point)), (bound,)
+        ):
+            is_sure = point == x and x.domain == "real" and not bound.is_random
+            return function if is_sure else None
+    return None
+
+
+def _has_parameter(term: Term) -> bool:
+    return any(not s.is_random and s.domain not in ("integer", "size") for s in term.free)
+
+
+def _outgrowing_in(moments: Sequence[Term]) -> list[Term]:
+    return [part for mean in moments for value in _averaged(mean) for part in _nested(value)]
+
+
+def _nested(value: Term) -> Iterator[Term]:
+    """Its outgrowing parts, and those inside them."""
+    for part in outgrowing(value):
+        yield part
+        yield from (each for arg in children(part) for each in _nested(arg))
 
 
 def _borrowed(moment: Term, use: Use) -> Term:
@@ -187,24 +209,8 @@ def _averaged(term: Term) -> tuple[Term, ...]:
     return children(term)[: 1 if getattr(term, "op", "") == "E" else None] if is_moment else ()
 
 
-def _unknown(value: Term, known: Set[Term]) -> set[Sym]:
-    return {symbol for symbol, read in values(value) if known.isdisjoint((symbol, read))}
-
-
-def _is_read(term: Term) -> bool:
-    """Whether it is a random symbol, or one of its members."""
-    return [read for _, read in values(term)] == [unfolded(term)]
-
-
-def _asserted(statement: Term, ranges: Ranges) -> Iterator[tuple[App, Ranges]]:
-    """Its parts that hold unconditionally, and for each index the length that it runs through."""
-    match unfolded(statement):
-        case App("and", parts):
-            yield from (fact for part in parts for fact in _asserted(part, ranges))
-        case Bind("forall", (index,), body, (low, high)):
-            yield from _asserted(body, {**ranges, index: (high,) * (low == ONE)})
-        case App() as fact:
-            yield fact, ranges
+def _is_among(value: Term, known: Set[Term]) -> bool:
+    return not any(known.isdisjoint(pair) for pair in values(value))
 
 
 def _bounds(fact: App) -> Iterator[tuple[Term, bool]]:
