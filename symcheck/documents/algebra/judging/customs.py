@@ -17,8 +17,8 @@ _OF_POSITIVES = ("gamma", "digamma", "beta")
 
 
 def customary(statement: Term) -> list[Term]:
-    """That x > 0 in x^a, Γ(x) and log(x y), that an integral's bounds rise, and that the one power
-    or exponential in a series, an improper integral or a limit decays."""
+    """That x > 0 in x^a, Γ(x) and log(x y), that an integral's bounds rise, and that the powers
+    or exponentials in a series, an improper integral or a limit decay."""
     return _throughout(statement, _in_domain) + _throughout(statement, _decay)
 
 
@@ -43,14 +43,17 @@ def _outside(binder: Bind, condition: Term) -> Term | None:
 def _in_domain(part: Term) -> Iterator[Term]:
     positive: tuple[Term, ...] = ()
     match part:
+        case App("pow", (base, exponent)) if exponent.free and not part.shape:
+            positive = (base, *_factors(base))
         case App("pow", (base, exponent)) if not (part.shape or is_plain_integer(exponent)):
-            positive = (base,) if exponent.free or getattr(base, "op", "") != "pow" else ()
+            positive = (base,) if getattr(base, "op", "") != "pow" else ()
         case App(op, args) if op in _OF_POSITIVES:
             positive = args
         case App("log", (App("mul" | "div", factors),)):
             positive = factors
         case Bind("integral") if not any(map(infinite_side, part.args)):
             yield apply("lt", *part.args)
+            yield from (apply("ne", slope, ZERO) for slope in _slopes(part) if slope is not None)
     yield from (apply("gt", each, ZERO) for each in positive)
 
 
@@ -68,11 +71,23 @@ def _decay(part: Term) -> Iterator[Term]:
     if powers and all(p.op == "pow" and variable not in p.args[0].free for p in powers):
         ratio = build.mul(*sorted({power.args[0] for power in powers}, key=repr))
         yield from (apply("lt", ratio, ONE), apply("gt", ratio, build.neg(ONE)))
-    elif len(powers) == 1 and (power := powers.pop()).op == "exp":
-        slope = _coefficient(power.args[0], variable)
-        if slope is not None:
+    elif all(power.op == "exp" for power in powers) and None not in (slopes := _slopes(part)):
+        for slope in filter(None, slopes):
             is_negated = isinstance(slope, App) and slope.op == "neg"
             yield apply("gt", children(slope)[0] if is_negated else build.neg(slope), ZERO)
+
+
+def _slopes(binder: Bind) -> list[Term | None]:
+    """The c of each e^(c x) in its body, and None for an exponential of another form."""
+    variable = binder.variables[0]
+    powers = (each for each in walk(binder.body) if isinstance(each, App) and each.op == "exp")
+    return [_coefficient(each.args[0], variable) for each in powers if variable in each.free]
+
+
+def _factors(term: Term) -> Iterator[Term]:
+    """Those of a product or a quotient."""
+    for part in term.args if isinstance(term, App) and term.op in ("mul", "div") else ():
+        yield from [*_factors(part)] or [part]
 
 
 def _coefficient(term: Term, variable: Term) -> Term | None:
