@@ -64,6 +64,7 @@ def test_a_slip_in_the_range_of_a_sum_is_found():
             r"\mathbb{E} \sup_f \sum_i \xi_i f(z_i) + \mathbb{E} \sup_f \sum_i -\xi_i f(z_i)",
             r"2 \mathbb{E} \sup_f \sum_i \xi_i f(z_i)",
         ),
+        chain(r"X' X + X' B' + B X + B B'", r"X' X + B B'", before="For matrices, $B X = 0$."),
         r"Let $L = -\log \sigma(z)$. So $\partial L / \partial z = \sigma(z) - 1$.",
     ],
 )
@@ -119,3 +120,41 @@ def test_nothing_is_proved_of_terms_that_have_no_values():
     nowhere = r"\frac{1}{u - u}"
     text = chain(r"\int_0^\infty t^{a + \sum_i y_i} e^{-b t} dt + " + nowhere, "b + " + nowhere)
     assert [claim.ruling.verdict for _, claim in check(text)][-1] != "ok"
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (chain(r"a t + b t + c", r"K t - c") + r" where $K = a + b$.", "write + c"),
+        (chain(r"a u - \frac{a u v}{v}", r"a u + a u", "0"), "write - a u"),
+        (chain(r"\frac{M(t)}{e^{t c}} + b", r"b + M(t) e^{t c}"), "write -t c"),
+        (chain(r"P(Y \le y)", r"P(X - b \le y)", before="Let $Y = X + b$. Then"), "write + b"),
+        (
+            chain(r"w_t - a (\nabla_w R(w_t) + w_t)", r"(1 + a) w_t - a \nabla_w R(w_t)"),
+            "write - a",
+        ),
+        (
+            chain(r"\sum_{i=1}^{|D|} a_i (1 - b_i)", r"\sum_{i=1}^{|D|} (a_i + a_i b_i)"),
+            "write - a_i b_i",
+        ),
+    ],
+)
+def test_one_sign_that_makes_a_step_provable_shows_a_slip(text, advice):
+    assert [each.advice for each in slips(text)] == [advice]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "false"),
+    [
+        (
+            r"\binom{n}{k} \frac{a^k b^{n-k}}{c^n}",
+            r"\binom{n}{k} (a/c)^k (b/c)^{n-k}",
+            ("-k", "+k"),
+        ),
+        (r"\sum_{k=0}^\infty \frac{r^k e^{-r}}{k!}", "1", ("1", "r")),
+        (r"\int_0^\infty (e^{-a y} - e^{-b y}) dy", r"\frac1a - \frac1b", ("-", "+")),
+    ],
+)
+def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, false):
+    twins = chain(left, right), chain(left, right.replace(*false))
+    assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]

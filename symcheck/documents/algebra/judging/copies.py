@@ -10,7 +10,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from symcheck.documents.algebra.judging.edits import Edit, Place, places, signs_and_numbers
+from symcheck.documents.algebra.judging.edits import (
+    Edit,
+    Place,
+    is_degenerate,
+    places,
+    signs_and_numbers,
+)
 from symcheck.documents.algebra.syntax import BINDERS, Node, letter, name, walk
 
 _Context = tuple[tuple[str, str, int, tuple[Node, ...]], ...]
@@ -28,7 +34,7 @@ def miscopy(before: Node, member: Node, after: Node) -> Miscopy | None:
     for place in places(member, before):
         if place.up is None or earlier[part := place.up.node]:
             continue
-        for edit in filter(_is_degenerate, signs_and_numbers(place)):
+        for edit in filter(is_degenerate, signs_and_numbers(place)):
             original = Place(place.node, Place(part), place.position).rebuild(edit.new)
             if present[original] >= earlier[original]:
                 continue
@@ -39,14 +45,6 @@ def miscopy(before: Node, member: Node, after: Node) -> Miscopy | None:
             if edit.kind == "sign" and is_in_place and _is_untouched(edit, before):
                 return Miscopy(edit, is_restored=False)
     return None
-
-
-def _is_degenerate(edit: Edit) -> bool:
-    """Not so a change to a number in a sum, which a shift of an index brings about."""
-    place = edit.place
-    if place.is_exponent:
-        return edit.kind in ("sign", "number")
-    return edit.kind == "sign" and place.is_term and bool(place.node.free)
 
 
 def _context(place: Place) -> _Context:

@@ -98,8 +98,10 @@ def places(side: Node, other: Node) -> Iterator[Place]:
         level = [
             Place(place.node.args[k], place, k)
             for place in level
-            if place.node.op not in _WHOLES or here[place.node] != there[place.node]
             for k in _editable(place.node)
+            if place.node.op not in _WHOLES
+            or here[place.node] != there[place.node]
+            or Place(place.node.args[k], place, k).is_exponent
         ]
 
 
@@ -111,7 +113,7 @@ def _editable(node: Node) -> Iterable[int]:
     if node.op in BINDERS or node.op == "diff":
         has_ends = node.op == "at" or (node.text == "bounds" and node.op != "int")
         return (0, *range(2, len(node.args) if has_ends else 0))
-    if node.op in ("opaque", "relation", "list", "entry"):
+    if node.op in ("opaque", "list", "entry"):
         return ()
     first = 2 if node.op in MEANS else int(node.op == "call")
     return range(first, 1 if node.op == "norm" else len(node.args))
@@ -143,6 +145,14 @@ def signs_and_numbers(place: Place) -> Iterator[Edit]:
         for value in (int(node.text) - 1, int(node.text) + 1):
             if value > 1 or (value == 1 and not place.is_exponent):
                 yield Edit("number", place, Node("number", str(value)))
+
+
+def is_degenerate(edit: Edit) -> bool:
+    """Whether it is of a sign or an exponent. A shift of an index can change any other number."""
+    place = edit.place
+    if place.is_exponent:
+        return edit.kind in ("sign", "number")
+    return edit.kind == "sign" and place.is_term and bool(place.node.free)
 
 
 def of_scalars(place: Place, names: list[Node]) -> Iterator[Edit]:

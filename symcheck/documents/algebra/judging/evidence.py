@@ -9,14 +9,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, islice, pairwise
 
 from symcheck.documents.algebra.facts.rules import family
 from symcheck.documents.algebra.facts.scope import JUST_BEFORE
 from symcheck.documents.algebra.judging import guesses, messages, proofs
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
 from symcheck.documents.algebra.judging.link import Link
-from symcheck.documents.algebra.judging.repairs import ALL_SLIPS, PLAIN_SLIPS, Licence, Search
+from symcheck.documents.algebra.judging.repairs import (
+    ALL_SLIPS,
+    PLAIN_SLIPS,
+    Licence,
+    Repair,
+    Search,
+)
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.meaning.kinds import MATRIX
 from symcheck.documents.algebra.syntax import MEANS, NOTHING, ZERO, Node, letter, name, walk
@@ -39,25 +45,49 @@ class Evidence:
         """`wrong-step`, `suspect-step` if a guess went into it, or None without evidence."""
         if not (self._has_plain_sides() and (self._is_step or self._is_meant_as_identity())):
             return None
-        if self._may_drop_zero():
-            return None
+        firm = [] if self._may_be_dropped(self._link.left) else self._firm_ways()
+        return self._by_firm_facts(firm) or self._by_any_facts(firm)
+
+    def _firm_ways(self) -> list[Comparison]:
+        """The likeliest whose facts surely hold here, the written one first."""
         reliable = (way for way in self._failing if guesses.is_reliable(self._link, way))
         firm = sorted(reliable, key=lambda way: mismatch(*way.sides))
-        tried = dict.fromkeys(
-            (*[self._written] * (self._written in firm), *firm[: MAX_REPAIRED - 1])
-        )
-        for way in tried:
+        written = [self._written] * (self._written in firm)
+        return [*dict.fromkeys((*written, *firm[: MAX_REPAIRED - 1]))]
+
+    def _by_any_facts(self, tried: list[Comparison]) -> Ruling | None:
+        """Facts that may not hold here are borne out if, with them, a step fails by just one sign
+        or exponent."""
+        link = self._link
+        if link.caveat or not self._is_step or guesses.may_be_misread(link):
+            return None
+        ways = (way for way in self._failing if not (way in tried or mismatch(*way.sides)))
+        for way in islice(filterfalse(guesses.rests_on_a_guess, ways), MAX_REPAIRED):
+            repair = self._repair(way, Licence(is_step=True, has_factors=False))
+            if repair and guesses.is_borne_out(way, repair.edit):
+                is_excused = self._may_be_dropped(repair.edit.place.node)
+                return None if is_excused else messages.wrong_step(self._line, repair)
+        return None
+
+    def _repair(self, way: Comparison, licence: Licence) -> Repair | None:
+        may_vanish = self._is_step and self._line.trees[-1] == ZERO
+        search = Search(way, self._line.spans(self._link.index), licence, may_vanish)
+        repair = search.repair((1,) if self._is_left_side_right else (1, 0))
+        return None if repair and guesses.may_be_symmetric(repair.edit) else repair
+
+    def _by_firm_facts(self, firm: list[Comparison]) -> Ruling | None:
+        for way in firm:
             licence = self._licence(way)
-            search = Search(way, self._line.spans(self._link.index), licence)
-            if repair := search.repair((1,) if self._is_left_side_right else (1, 0)):
+            if repair := self._repair(way, licence):
                 edit, ruling = repair.edit, messages.wrong_step(self._line, repair)
                 if name("I") in edit.new.free ^ edit.place.node.free:
                     return None  # It is the identity.
-                if guesses.may_break_its_facts(way, edit) or guesses.may_be_symmetric(edit):
+                if guesses.may_break_its_facts(way, edit):
                     return None
                 is_guessed = guesses.is_guessed(self._link, way, edit, licence.has_any)
                 return messages.doubted(ruling) if is_guessed else ruling
-        return (self._wrong_derivative(firm[0]) if firm else None) or self._odd_member()
+        closest = min(firm, key=lambda way: mismatch(*way.sides), default=None)
+        return closest and (self._wrong_derivative(closest) or self._odd_member())
 
     def _has_plain_sides(self) -> bool:
         """Whether both are values in ordinary real algebra."""
@@ -74,14 +104,14 @@ class Evidence:
         is_other = self._scope.mentions(wording.OTHER_ALGEBRA, 300)
         return not (left.op == "number" or is_trivial or is_other)
 
-    def _may_drop_zero(self) -> bool:
-        """Whether a product of names of the left side, such as BX, was said to be 0."""
+    def _may_be_dropped(self, part: Node) -> bool:
+        """Whether a product of its names, such as BX, was said to be 0."""
         products = (
             rule.pattern
             for rule in self._scope.equations
             if rule.value == ZERO and rule.pattern.op == "mul" and rule.line is not self._line
         )
-        return any(len(each.free) > 1 and each.free <= self._link.left.free for each in products)
+        return any(len(each.free) > 1 and each.free <= part.free for each in products)
 
     def _is_meant_as_identity(self) -> bool:
         """Of the first link of a chain, or a lone equation."""

@@ -12,10 +12,11 @@ from itertools import zip_longest
 
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.judging.comparison import Comparison
-from symcheck.documents.algebra.judging.edits import Edit, Place
+from symcheck.documents.algebra.judging.edits import Edit, Place, is_degenerate
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
+from symcheck.documents.algebra.meaning.derivatives import marked_point
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, factors_of, letter, walk
 from symcheck.documents.words import wording
@@ -32,10 +33,8 @@ _LOST_NAMES = ("times", "over", "drop")
 
 def is_reliable(link: Link, way: Comparison) -> bool:
     """Whether a counterexample to the sides, with these facts put in, is one to the link."""
-    if any(map(_is_idle, way.survey.by_op["diff"])) or any(rule.is_guess for rule in way.used):
+    if rests_on_a_guess(way):
         return False
-    if len({node.args for node in way.survey.by_op["diff"]}) < len(way.survey.by_op["diff"]):
-        return False  # Beside dF/dx, a ∂F/∂x is something else.
     sides = zip(way.sides, way.failures[0].values, strict=True)
     is_fragile = way.used or any(way.survey.by_op[op] for op in ("diff", *MEANS))
     if is_fragile and any(side.free and size_of(value) < NEGLIGIBLE for side, value in sides):
@@ -50,6 +49,19 @@ def is_reliable(link: Link, way: Comparison) -> bool:
     is_brief = len(way.used) <= MAX_FACTS and mismatch(*way.sides) <= 1
     has_names = bool(way.left.free and link.right.free)
     return is_brief and has_names and all(_is_at_hand(link, rule) for rule in way.used)
+
+
+def is_borne_out(way: Comparison, edit: Edit) -> bool:
+    """Whether facts from another case are unlikely to fit by chance after this edit. A value from
+    one may well change an exponent."""
+    return is_degenerate(edit) and (edit.kind == "sign" or all(r.value.free for r in way.used))
+
+
+def rests_on_a_guess(way: Comparison) -> bool:
+    """At what some notation means. Beside dF/dx, a ∂F/∂x is something else."""
+    derivatives = way.survey.by_op["diff"]
+    is_mixed = len({node.args for node in derivatives}) < len(derivatives)
+    return is_mixed or any(map(_is_idle, derivatives)) or any(rule.is_guess for rule in way.used)
 
 
 def _is_own(link: Link, rule: Rule) -> bool:
@@ -107,7 +119,7 @@ def _unsigned_factors(node: Node) -> Iterator[Node]:
 
 def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> bool:
     """It `is_evident` that there is a slip if more than the repair shows it."""
-    if _may_be_misread(link):
+    if may_be_misread(link):
         return True
     if is_evident and way.survey.by_op["diff"]:
         return False
@@ -130,7 +142,7 @@ def _may_be_idempotent(place: Place) -> bool:
     return base.op == "name" and (is_random or (is_capital(base) and not base.args))
 
 
-def _may_be_misread(link: Link) -> bool:
+def may_be_misread(link: Link) -> bool:
     """Whether the sides may be equal by what the notation means, and not by algebra."""
     sides = link.left, link.right
     if link.role == "lone" and all(map(_is_one_term, sides)):
@@ -165,4 +177,5 @@ def _is_unbounded(node: Node) -> bool:
 def _is_idle(derivative: Node) -> bool:
     """Whether it is of an unknown function that does not show the variable, and may yet vary."""
     body, variable = derivative.args
-    return variable not in body.free and any(node.op in ("call", *MEANS) for node in walk(body))
+    is_shown = variable in body.free or marked_point(body, variable)
+    return not is_shown and any(node.op in ("call", *MEANS) for node in walk(body))

@@ -23,7 +23,7 @@ QUICK_STEPS, SEARCH_STEPS, BOUND_STEPS = 3_000, 4_000, 12_000
 """The last is for a short inequality. Below 5,000 the search does not ask SymPy for an integral."""
 DEMANDED_STEPS, VALUE_STEPS = 100_000, 20_000
 
-_LONGEST_SEARCHED, _MOST_CONDITIONS, _PLACES = 45, 3, 10**14
+_LONGEST_SEARCHED, _MOST_CONDITIONS, _PLACES = 90, 3, 10**14
 _BOUNDS = frozenset(("le", "ge", "lt", "gt"))
 _NEED_SEARCH = _BOUNDS | {"integral", "limit", "sum", "product", "grid"}
 _INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
@@ -44,12 +44,12 @@ def is_proved(statement: Term, hypotheses: Sequence[Term], may_search: bool) -> 
     if (
         depth
         and any(symbol.arity for symbol in statement.free)
-        and len(parts) > _LONGEST_SEARCHED / 2
+        and len(parts) > _LONGEST_SEARCHED / 4
     ):
         depth = 0
     ops = {part.op for part in parts}
     is_bound = (
-        depth and len(parts) < _LONGEST_SEARCHED / 3 and ops & _BOUNDS and "integral" not in ops
+        depth and len(parts) < _LONGEST_SEARCHED / 6 and ops & _BOUNDS and "integral" not in ops
     )
     steps = BOUND_STEPS if is_bound else SEARCH_STEPS
     return prover.prove(claim, Effort(steps, depth)) is not None

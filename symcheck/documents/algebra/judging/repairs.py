@@ -54,8 +54,12 @@ class Repair(NamedTuple):
 
 
 class Search:
-    def __init__(self, comparison: Comparison, spans: list[range], licence: Licence) -> None:
-        """`spans` are where the two sides stand, since only the author's own text is edited."""
+    def __init__(
+        self, comparison: Comparison, spans: list[range], licence: Licence, may_vanish: bool = False
+    ) -> None:
+        """`spans` are where the two sides stand, since only the author's own text is edited. They
+        `may_vanish` if the chain ends in 0."""
+        self._may_vanish = may_vanish
         self._comparison, self._spans, self._licence = comparison, spans, licence
 
     def repair(self, sides: tuple[int, ...]) -> Repair | None:
@@ -71,7 +75,7 @@ class Search:
                 if gap is None or gap[1] > EQUAL:
                     continue
                 repaired = comparison.with_sides(*edited)
-                if not repaired.holds or _has_vanished(repaired):
+                if not repaired.holds or (_has_vanished(repaired) and not self._may_vanish):
                     continue
                 if (
                     comparison.survey.has_misfit
@@ -93,8 +97,9 @@ class Search:
         has_only_laws = len(self._comparison.used) == len(self._comparison.survey.by_op[DRAWS])
         if not has_only_laws or left.op == "diff":
             return False
-        if is_step and edit.place.is_exponent:
-            return left == right  # Only a term's sign can be the price of moving its factors.
+        is_among_arrays = edit.kind == "sign" and self._comparison.survey.kinds
+        if is_step and (edit.place.is_exponent or is_among_arrays):
+            return left == right  # Only a term's sign can be the price of moving its scalars.
         return _plain(left, is_step) == _plain(right, is_step)
 
     def _edits(self, encoding: Encoding, sides: tuple[int, ...]) -> Iterator[tuple[int, Edit]]:
@@ -188,11 +193,13 @@ class Search:
     def _gap(self, encoding: Encoding, sides: tuple[Node, Node]) -> tuple[Value, float] | None:
         """Left less right, and their relative difference."""
         assert encoding.point is not None
-        with suppress(NoValue, ShapeError, ValueError):
+        # An edit may bring in a name or a shape that the encoder has not met.
+        with suppress(NoValue, ShapeError, ValueError, KeyError):
             left, right = map(
                 encoding.point.value, encoding.encoder.sides(*map(self._comparison.aspect, sides))
             )
-            return left - right, difference(left, right)
+            if getattr(left, "shape", ()) == getattr(encoding.values[0], "shape", ()):
+                return left - right, difference(left, right)
         return None
 
 

@@ -26,7 +26,7 @@ _GRADIENT = re.compile(r"∇(2?) (.*)")
 
 
 def derivative(encoder: Encoder, node: Node) -> Term:
-    body, variable = node.args[0], _marked_point(*node.args) or node.args[1]
+    body, variable = node.args[0], marked_point(*node.args) or node.args[1]
     point = encoder.term(variable)
     near = Sym(f"variable {encoder.depth}", shape=point.shape)
     encoder.varied.append((variable, near, point))
@@ -50,7 +50,7 @@ def derivative(encoder: Encoder, node: Node) -> Term:
     return build.transpose(found) if is_row else found
 
 
-def _marked_point(body: Node, variable: Node) -> Node | None:
+def marked_point(body: Node, variable: Node) -> Node | None:
     """The θ₀ of ∇_θ f(θ₀), which means the gradient there and not that of a constant."""
     if not is_plain(variable) or variable in body.free:
         return None

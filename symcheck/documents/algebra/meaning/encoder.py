@@ -233,6 +233,8 @@ class Encoder:
             return self.opaque(node, ())
         if word == "abs" and (size := binders.cardinality(self, node.args[0])):
             return size
+        if node in self.survey.counts:
+            return Sym(repr(node), "size")
         first, *others = self.terms(node.args)
         if word in ("tr", "det", "abs"):
             return arrays.magnitude(self, word, first)

@@ -69,6 +69,13 @@ class Survey:
         self.free = frozenset[Node]().union(*(side.free for side in sides))
         self.kinds = inferred(sides, knowledge.kind, self.notation)
         self.binders = [node for op in sorted(BINDERS) for node in self.by_op[op]]
+        self.counts = {
+            end
+            for node in (*self.by_op["sum"], *self.by_op["prod"])
+            for end in node.args[3:][-1:]
+            if end.text == "abs" and is_plain(end.args[0])
+        }
+        """The sizes of sets, such as |D|, up to which an index runs."""
         self.rooted = {
             power.args[0]
             for power in self.by_op["pow"]
