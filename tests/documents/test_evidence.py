@@ -126,7 +126,7 @@ def test_nothing_is_proved_of_terms_that_have_no_values():
     ("text", "advice"),
     [
         (chain(r"a t + b t + c", r"K t - c") + r" where $K = a + b$.", "write + c"),
-        (chain(r"a u - \frac{a u v}{v}", r"a u + a u", "0"), "write - a u"),
+        (chain(r"a u + a - \frac{a u v}{v} - a", r"a u + u a", "0"), "write -a u"),
         (chain(r"\frac{M(t)}{e^{t c}} + b", r"b + M(t) e^{t c}"), "write -t c"),
         (chain(r"P(Y \le y)", r"P(X - b \le y)", before="Let $Y = X + b$. Then"), "write + b"),
         (

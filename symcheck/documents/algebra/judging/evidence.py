@@ -86,8 +86,10 @@ class Evidence:
                     return None
                 is_guessed = guesses.is_guessed(self._link, way, edit, licence.has_any)
                 return messages.doubted(ruling) if is_guessed else ruling
-        closest = min(firm, key=lambda way: mismatch(*way.sides), default=None)
-        return closest and (self._wrong_derivative(closest) or self._odd_member())
+        if not firm:
+            return None
+        closest = min(firm, key=lambda way: mismatch(*way.sides))
+        return self._wrong_derivative(closest) or self._odd_member()
 
     def _has_plain_sides(self) -> bool:
         """Whether both are values in ordinary real algebra."""
