@@ -359,6 +359,7 @@ INDENTED = "    " + TEX_MACROS.replace("\n", "\n    ")
         {"macros.txt": "\\n:{8}\n\\half:{\\frac{#1}{2}}"},
         {"macros.tex": TEX_MACROS},
         {"_bookdown.yml": "", "index.Rmd": TEX_MACROS},
+        {"_bookdown.yml": "rmd_files: [parts/b.Rmd]", "parts/b.Rmd": TEX_MACROS},
     ],
     ids=" ".join,
 )

@@ -83,6 +83,9 @@ def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
     [
         r"$Y = D Y(1) + (1 - D) Y(0) = D (Y(1) + Y(0)) + Y(0)$",
         chain(r"u + k s", r"u - k s", before="Once $w = u$. Later $w = u + n k$. Then"),
+        chain(r"b + \frac{\partial}{\partial q_i} H(Q)", r"b - \frac{\partial}{\partial q_i} H(Q)"),
+        chain(r"b + \frac{\partial^2 u}{\partial s^2}", r"\frac{\partial^3 u}{\partial s^2} + b"),
+        chain(r"b + a_i u", r"b - a_j u", before="At times $a_k = 0$."),
         chain(r"w_t - a \nabla_w R(w_t)", r"w_t + a \nabla_w R(w_t)"),
         chain(r"\sum_x f(x) p(x)", r"\sum_x f(x) q(x)", before="So $q(x) = 0$ only if $p(x) = 0$."),
         chain(
@@ -157,4 +160,45 @@ def test_one_sign_that_makes_a_step_provable_shows_a_slip(text, advice):
 )
 def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, false):
     twins = chain(left, right), chain(left, right.replace(*false))
+    assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For a standard normal $Z$, $\mathbb P(Z < 1) - \mathbb P(Z < -0.5) = 0.5328$.",
+        r"The chance is $\frac{1}{\binom{59}{6}} = \frac{1}{45 \text{ million}}$.",
+        r"There are $n! = n^{\underline{n}} = n (n - 1) \cdots 2 \cdot 1$ ways.",
+        r"So $F(x) = P(X \le x) = 0$ for $x < 0$, and $F(x) = P(X \le x) = 1$ for $x > 1$.",
+        r"Let $g = (1 - m)^2$. So $g = 0.25$ when $m = 0.5$, and $g = 0.04$ when $m = 0.8$.",
+        r"As $dW = 5 x \, dx$, $\int_0^4 dW = \int_0^4 5 x \, dx$.",
+        chain(r"\int_0^1 u e^{-u} du", r"\int_0^1 u (-e^{-u})' du"),
+        chain(r"\sum_x p(x \mid m)", r"p(x = -1 \mid m) + p(x = 1 \mid m)", "1"),
+        r"So $(a + b)^n = \sum_{k=0}^n {}_nP_k a^k b^{n-k} / k!$.",
+        r"$$F(x) = \bigg\{ \begin{gathered} 1, x > 1 \\ 0, x \le 1 \end{gathered}$$",
+        r"$$J = \left| \begin{array}{cc} 0 & 1 \\ 1/v & u \end{array} \right| = 1/v$$",
+        r"The area is $k x \Big]^4_{-4} = 1$.",
+        r"""Note that $P(A) = P(A, B) + P(A, C)$. So $P(B, A) = P(A) - P(A, C) = 0 - P(A, C)$.
+        Since none is negative, $P(B, A) = P(A, C) = 0$.""",
+    ],
+)
+def test_notation_that_changes_what_a_member_is_raises_no_alarm(text):
+    assert "wrong" not in [claim.ruling.verdict for _, claim in check(text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain(r"p(0, 1 \mid w) + a", r"a + p(1, 0 \mid w)"),
+        chain(r"p(x, x \mid w) + a", r"a + p(x \mid w)"),
+        chain(r"a G(x, u, v)", r"G(x, v, u) a", before=r"Let $h(x) = G(x, m, s)$."),
+    ],
+)
+def test_no_argument_of_a_function_is_lost(text):
+    assert check(text)[-1][1].ruling.verdict != "ok"
+
+
+@pytest.mark.parametrize("choose", [r"{}_nC_k", r"{}^{n}C_{k}"])
+def test_a_prescript_may_write_a_binomial_coefficient(choose):
+    twins = (chain(rf"a \, {choose}", rf"a \binom{{n}}{{{k}}}") for k in ("k", "k - 1"))
     assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]

@@ -26,6 +26,7 @@ _NAMED_PARENT = re.compile(
 _ENDS = 2000
 """How far from the start or the end of a file its parent may be named."""
 _MAIN = re.compile(r"\\documentclass|\\begin\s*\{document\}")
+_RMD = re.compile(r"[\w./-]{1,200}\.Rmd")
 _PREAMBLE_NAME = re.compile(r"(?i).*(?:preamble|macro|command|notation|defs|header).*\.(?:tex|sty)")
 
 Macros = Mapping[str, Macro]
@@ -217,7 +218,18 @@ class _Planner:
         files = list(filter(self._project.has_file, settings_in(folder)))
         if not files and above:
             return above
-        return {**self._macros_of(files, above), **self._configured}
+        chapters = _agreed(self._macros_of([path], {}) for path in self._chapters(folder))
+        return {**self._macros_of(files, {**above, **chapters}), **self._configured}
+
+    def _chapters(self, folder: Path) -> Iterator[Path]:
+        """Those of a bookdown book that define macros, which the merged text shares."""
+        if not self._project.has_file(book := folder / "_bookdown.yml"):
+            return
+        named = (name for source in self._library.read(book) for name in _RMD.findall(source.text))
+        for path in [folder / name for name in named] or self._files(folder):
+            is_chapter = path.suffix == ".Rmd" and self._project.has_file(path)
+            if is_chapter and any("newcommand" in s.text for s in self._library.read(path)):
+                yield path
 
     def _macros_of(self, files: Sequence[Path], earlier: Macros) -> Macros:
         for path in files:

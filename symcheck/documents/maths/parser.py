@@ -23,7 +23,7 @@ from symcheck.documents.maths.notation import FUNCTIONS, OPERATORS, SIGNS
 from symcheck.documents.maths.numerals import percent_divides, read_numeral, starts_numeral
 from symcheck.documents.maths.structure import TEXT, environment_name
 from symcheck.documents.maths.tokens import Token, spelling
-from symcheck.documents.maths.units import DEGREES
+from symcheck.documents.maths.units import DEGREES, scaled
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Num, Term
 
@@ -181,6 +181,8 @@ class Parser(Cursor):
         unit = spelling(token.inner or ())
         if _NOT_A_UNIT.search(re.sub(r"\^ ?-?[0-9]", "", unit)):
             raise Skip("symbolic", f"'{unit}' is not a unit")
+        if self.attempt.depth > 1 and scaled(build.ONE, unit):
+            self.attempt.caveat = f"'{unit}' scales only a part of this side"
         self.accept("^")
         while self.next.text == TEXT or (self.next.text in "/·" and self.ahead(1).text == TEXT):
             joint = " " if self.next.text == TEXT else self.take().text

@@ -302,7 +302,9 @@ class _Level:
         if not inner and token.text in (r"\underline", r"\boxed"):
             inner = [Token("a blank", whole.start, whole.end)]
         elif token.text == r"\underline" and self.depth and not (self.done or self.pending):
-            inner.append(doubt(whole))  # An underlined exponent is a falling power.
+            # An underlined exponent is a falling power.
+            self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
+            return
         elif token.text.endswith("cancel"):
             # What is struck out may be replaced by its script or its neighbour, or be denied.
             if any(part.text in RELATIONS for part in inner):
@@ -344,6 +346,18 @@ class _Level:
             inner[0].gap += token.gap + self.gap
             self.gap = 0
             self.done += inner
+        elif self._next_is("_", "^") and self.pending[2:] and self.pending[-3].text.isalpha():
+            self._prescript(token)
+
+    def _prescript(self, empty: Token) -> None:
+        """In `{}_nC_k` the script goes with the letter after it; in `x{}^2 y` it does not."""
+        texts = [token.text for token in self.pending[:-6:-1]]
+        if texts[2:4] == ["C", "_"] and texts[4:]:
+            _, top, _, _, bottom = (self.pending.pop() for _ in texts)
+            parts = [_group(self._inside(part.contents), part) for part in (top, bottom)]
+            self._emit(Token(r"\binom", empty.start, bottom.end, empty.gap, parts))
+        elif not self.pending[-3].gap and (texts[0] == "_" or empty.gap or self.gap):
+            self._emit(Token("a prescript", empty.start, empty.end, empty.gap))
 
     def _text(self, token: Token) -> None:
         if self._next_is("*"):

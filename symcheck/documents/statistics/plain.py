@@ -255,6 +255,8 @@ class Plain:
             shown = " " if notation.SPACES[name] else ""
         elif shown in _KEPT or shown == r"\pi":
             shown += " " * text[after : after + 1].isalpha()
+        elif name.startswith(r"\math") and text.startswith(" ", after):
+            return after + 1  # A font on one letter, with no braces.
         elif shown[:1] == "\\" and text.startswith("{", after) and not text.startswith("{}", after):
             shown = ""
         self._emit(shown, start, after)

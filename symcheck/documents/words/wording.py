@@ -119,7 +119,7 @@ SUPPOSING_THAT = Cue(
     r"(?: that)?(?: we ha(?:ve|d))?\W*$"
 )
 EXPLANATION = Cue(
-    r"\W*(?:where|with(?! equality)|since|because|using|as\b|here|for)",
+    r"\W*(?:where|with(?! equality)|since|because|using|as\b|here|for|when\b)",
     r"\W*in (?:which|the (?:\w+ )?(?:step|line|equal))",
     r"\W*(?:we (?:have )?use|the (?:\w+ )?(?:step|line|equality) (?:uses|follows|holds))",
 )

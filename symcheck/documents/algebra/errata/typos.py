@@ -32,12 +32,16 @@ _FAMILIES = (
         (")", "]", "）"),
         re.compile(
             r"(?s)\\left\s*\[\s*\\begin.*\\right\s*\.|"
-            r"\\[lr](?:brack|paren)|\\right\s*\]\s*[_^]|\\left\s*[\[(][^])]*\\right\s*(?:\||\\r?vert)"
+            r"\\[lr](?:brack|paren)|\\(?:right|[bB]igg?r?)\s*\]\s*[_^]|\\left\s*[\[(][^])]*\\right\s*(?:\||\\r?vert)"
             r"|\[[^][()]*[,;:][^][()]*\[(?![^][]*\])|(?<![\w})])\][^][()]*[,;][^][()]*\]"
         ),
     ),
     _Family(
-        (r"\{",), (r"\}",), re.compile(r"\\(?:left|right)\s*\.|\\[lr]brace|\\\\[{}]|\\begin\{[amc]")
+        (r"\{",),
+        (r"\}",),
+        re.compile(
+            r"\\(?:left|right)\s*\.|\\[lr]brace|\\\\[{}]|\\begin\{[amcg]|=\s*\\[bB]igg?l?\s*\\\{"
+        ),
     ),
     _Family(
         (r"\langle",),

@@ -119,6 +119,8 @@ class Rule:
             elif part.op == "call":
                 arguments = [arg for arg in part.args[1:] if arg.op == "name"]
                 is_used = any(arg in self.value.free for arg in arguments)
+                if self.index == 0:  # Read backwards, it holds for the other arguments as they are.
+                    arguments = [arg for arg in arguments if arg in self.value.free]
                 is_list = len({arg.text for arg in arguments}) < len(arguments)
                 found |= {
                     arg for arg in arguments if is_used and (is_list or not _is_particular(arg))

@@ -150,7 +150,11 @@ def _stacked(node: Node) -> Node | None:
 
 
 def _multinomial(node: Node) -> Node | None:
-    if node.text != "binomial" or node.args[1].op != "list" or not node.args[1].args:
+    if (
+        (node.op, node.text) != ("function", "binomial")
+        or node.args[1].op != "list"
+        or not node.args[1].args
+    ):
         return None
     total, *counts = (
         part if part == DOTS else Node("function", "factorial", (part,))

@@ -312,9 +312,8 @@ class Calculation:
     def _is_restated(self, rule: Rule) -> bool:
         """Whether the line gives another value to what the rule gave one, or comes before it."""
         assert rule.line is not None
-        is_again = (
-            rule.is_value and self._link == 0 and rule.replacement(self._sides[0]) is not None
-        )
+        is_first = all(tree.op in ("name", "call") for tree in self._line.trees[: self._link])
+        is_again = rule.is_value and is_first and rule.replacement(self._sides[0]) is not None
         is_again |= rule.is_value and bool(rule.parameters) and rule.pattern.op == "name"
         return is_again or rule.line.start > self._line.start
 

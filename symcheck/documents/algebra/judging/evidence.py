@@ -73,7 +73,7 @@ class Evidence:
         may_vanish = self._is_step and self._line.trees[-1] == ZERO
         search = Search(way, self._line.spans(self._link.index), licence, may_vanish)
         repair = search.repair((1,) if self._is_left_side_right else (1, 0))
-        return None if repair and guesses.may_be_symmetric(repair.edit) else repair
+        return None if repair and guesses.may_be_unsigned(way, repair.edit) else repair
 
     def _by_firm_facts(self, firm: list[Comparison]) -> Ruling | None:
         for way in firm:
@@ -221,7 +221,8 @@ class Evidence:
     def _odd_member(self) -> Ruling | None:
         link, survey = self._link, self._written.survey
         is_explicit = not (link.caveat or survey.by_op["opaque"] or survey.has_misfit)
-        is_alike = link.right.free and not mismatch(link.left, link.right)
+        ours, theirs = ({n for n in walk(s) if n.op == "call"} for s in (link.left, link.right))
+        is_alike = link.right.free and theirs <= ours and not mismatch(link.left, link.right)
         if is_explicit and is_alike and self._is_sandwich:
             message = "this member differs from the two around it, which are equal"
             return Ruling("wrong-step", message)

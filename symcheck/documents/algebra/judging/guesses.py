@@ -16,8 +16,8 @@ from symcheck.documents.algebra.judging.edits import Edit, Place, is_degenerate
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
-from symcheck.documents.algebra.meaning.derivatives import marked_point
 from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.meaning.survey import marked_point
 from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, factors_of, letter, walk
 from symcheck.documents.words import wording
 
@@ -53,7 +53,9 @@ def is_reliable(link: Link, way: Comparison) -> bool:
 
 def is_borne_out(way: Comparison, edit: Edit) -> bool:
     """Whether facts from another case are unlikely to fit by chance after this edit. A value from
-    one may well change an exponent."""
+    one may well change an exponent, and equations among probabilities rearrange each other."""
+    if any(rule.line and (rule.is_density or not rule.is_definition) for rule in way.used[1:]):
+        return False
     return is_degenerate(edit) and (edit.kind == "sign" or all(r.value.free for r in way.used))
 
 
@@ -61,6 +63,9 @@ def rests_on_a_guess(way: Comparison) -> bool:
     """At what some notation means. Beside dF/dx, a ∂F/∂x is something else."""
     derivatives = way.survey.by_op["diff"]
     is_mixed = len({node.args for node in derivatives}) < len(derivatives)
+    transposed = (node.args[0] for node in way.survey.by_op["transpose"])
+    if any(part.op == "function" for node in transposed for part in _unsigned_factors(node)):
+        return True  # A prime on a function's value may be a derivative.
     return is_mixed or any(map(_is_idle, derivatives)) or any(rule.is_guess for rule in way.used)
 
 
@@ -103,8 +108,13 @@ def may_break_its_facts(way: Comparison, edit: Edit) -> bool:
     return edit.kind != "sign" and any(rule.line and not rule.is_definition for rule in way.used)
 
 
-def may_be_symmetric(edit: Edit) -> bool:
-    """Whether it turns the sign of noise under a mean, which a symmetric law would excuse."""
+def may_be_unsigned(way: Comparison, edit: Edit) -> bool:
+    """Whether it turns a sign that may not matter: of noise under a mean, whose law may be
+    symmetric, or of a determinant, whose bars may also mean its absolute value."""
+    if edit.kind == "sign" and edit.place.up is None:
+        return any(
+            side.text in ("det", "abs") and side.args[0].op == "matrix" for side in way.sides
+        )
     is_averaged = any(node.op in MEANS for node, _ in edit.place.ancestors())
     if edit.kind != "sign" or not is_averaged or edit.place.is_outer:
         return False

@@ -96,9 +96,8 @@ def _applications(comparison: Comparison) -> Iterator[_Rewriting]:
             if (
                 rule.is_value
                 and rule.is_definition
-                and not is_calculus
                 and not rule.is_derived
-                and any(rule.replacement(name) for name in shared)
+                and all(rule.applied(side)[1] for side in (left, right))
             ):
                 continue
             is_far = rule.line is not None and not scope.is_near(rule.line)

@@ -11,7 +11,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning import arrays, binders
-from symcheck.documents.algebra.syntax import Node, is_plain, letter, walk
+from symcheck.documents.algebra.meaning.survey import marked_point
+from symcheck.documents.algebra.syntax import Node, is_plain
 from symcheck.terms import build
 from symcheck.terms.build import ONE, ShapeError, apply, bind
 from symcheck.terms.nodes import App, Bind, Shape, Sym, Term
@@ -48,15 +49,6 @@ def derivative(encoder: Encoder, node: Node) -> Term:
     found = bind("grad" if point.shape else "diff", near, _linearised(term, near, point), point)
     is_row = survey.kinds.get("∇") and point.shape[1:] == (ONE,)
     return build.transpose(found) if is_row else found
-
-
-def marked_point(body: Node, variable: Node) -> Node | None:
-    """The θ₀ of ∇_θ f(θ₀), which means the gradient there and not that of a constant."""
-    if not is_plain(variable) or variable in body.free:
-        return None
-    arguments = (arg for part in walk(body) if part.op == "call" for arg in part.args[1:])
-    points = {name for arg in arguments for name in arg.free if letter(name) == letter(variable)}
-    return min(points & body.free, key=repr, default=None)
 
 
 @lru_cache(maxsize=2048)

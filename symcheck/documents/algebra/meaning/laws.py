@@ -31,6 +31,8 @@ _SETS = name("P")
 _SPELLINGS_OF_P = ("P", "Pr", "Prob", r"\mathbb P", r"\bm P")
 _MAX_SUMMED = 4
 
+Nodes = tuple[Node, ...]
+
 
 def is_probability(node: Node) -> bool:
     if node.op != "call":
@@ -132,7 +134,7 @@ def probability_of(call: Node) -> Probability | None:
         events = pairs[: len(events)]
     elif not (is_probability(call) or (head.text == "f" and ";" in call.text)):
         return None
-    return Probability(_law(head), _as_values(events), _as_values(given))
+    return Probability(_law(head), *map(_as_values, _placed(events, given)))
 
 
 def _as_values(events: Sequence[Node]) -> tuple[Node, ...]:
@@ -326,8 +328,18 @@ class Laws:
 
 
 def _as_written(call: Node) -> Probability:
-    events, given = parts_of(call)
-    return Probability(_law(call.args[0]), tuple(events), tuple(given))
+    return Probability(_law(call.args[0]), *_placed(*parts_of(call)))
+
+
+def _placed(events: Sequence[Node], given: Sequence[Node]) -> tuple[Nodes, Nodes]:
+    """In p(0, 1) and p(x, x), only its place says whose value an argument is."""
+    placed = tuple(
+        Node("relation", "=", (name(f"argument {k}"), each))
+        if each.op == "number" or (each.op == "name" and k < len(events) and each in events[:k])
+        else each
+        for k, each in enumerate((*events, *given))
+    )
+    return placed[: len(events)], placed[len(events) :]
 
 
 def _law(head: Node) -> Node:

@@ -138,6 +138,11 @@ class Survey:
             is_itself = operand.text == node.args[1].text
             if operand.op == "name" and not is_itself and node.args[1] not in found[operand]:
                 found[operand].append(node.args[1])
+        # A derivative that the step keeps is not meant to be 0, though it shows no variable.
+        for body, variable in (node.args for node in walk(self.sides[-1]) if node.op == "diff"):
+            is_idle = variable not in body.free and not marked_point(body, variable)
+            for head in self.heads & body.free if is_idle and self.sides[1:] else ():
+                found[head] += [variable] * (variable not in found[head])
         for node in self.binders:
             body, variable = node.args[:2]
             if node.op.endswith(("max", "min")) and variable not in body.free:
@@ -175,6 +180,15 @@ class Survey:
         whole, part = (name, variable) if is_plain(name) else (variable, name)
         is_array = is_bold(whole) or whole.text in self.kinds or whole is name
         return whole.text == stem(whole) and bool(part.args) and is_array and not is_bold(part)
+
+
+def marked_point(body: Node, variable: Node) -> Node | None:
+    """The θ₀ of ∇_θ f(θ₀), which means the gradient there and not that of a constant."""
+    if not is_plain(variable) or variable in body.free:
+        return None
+    arguments = (arg for part in walk(body) if part.op == "call" for arg in part.args[1:])
+    points = {name for arg in arguments for name in arg.free if letter(name) == letter(variable)}
+    return min(points & body.free, key=repr, default=None)
 
 
 def _are_apart(one: Node, other: Node) -> bool:

@@ -97,7 +97,8 @@ def derivative(parser: Parser, stream: Stream, fraction: Token) -> Node | None:
         return None
     top, bottom = halves
     kind = "∂" if top[0].text == r"\partial" else "d"
-    top = top[2:] if top[1:] and top[1].text == "^" else top[1:]
+    total = parser.level(argument(top[1])) if top[1:] and top[1].text == "^" else None
+    top = top[2:] if total else top[1:]
     starts = [k for k, token in enumerate(bottom) if _is_d(token)]
     variables: list[Node] = []
     for first, last in zip(starts, (*starts[1:], len(bottom)), strict=True):
@@ -109,6 +110,8 @@ def derivative(parser: Parser, stream: Stream, fraction: Token) -> Node | None:
         if variable.op == "pow" and halves[0][1:] and halves[0][1].text == "^":
             variable, order = variable.args[0], _order(variable.args[1])
         variables += [variable] * order
+    if total and _order(total) != len(variables):
+        raise Unreadable
     node = parser.level(top, is_lexed=True) if top else _operand(parser, stream, fraction)
     for variable in variables:
         node = stream.node("diff", kind, (_apart(node, variable), variable), fraction.start)
@@ -249,6 +252,8 @@ def integral(parser: Parser, stream: Stream) -> Node:
         body = parser.level(rest[: own[0][0]], is_lexed=True) if own[0][0] else ONE
         if not own[0][0] and parser.starts_factor(stream):
             body = parser.product(stream)
+        if body == ONE and above and len(own) == 1 and letter(variables[0]).isupper():
+            parser.choices.caveat = "the bounds of this integral may be those of another variable"
         if any(part.text == "…" for part in rest[own[0][0] : own[-1][1]]):
             variables = [spanning(variables)]
     else:

@@ -69,6 +69,8 @@ def _add(token: Token, found: list[Token]) -> None:
             word = rf"\mathcal {word}"
             token = Token(text, found[-1].start, token.end, found.pop().gap)
         found.append(Lexeme(LETTER, word, token))
+    elif text in vocabulary.PROBABILITIES:
+        _add_word("Pr", token, found)
     elif text == TEXT:
         _add_text(token, found)
     elif text in _ACCENTS and token.inner:

@@ -15,7 +15,17 @@ from symcheck.documents.algebra.parsing.lexing import (
     word_of,
 )
 from symcheck.documents.algebra.parsing.stream import Stream, is_letter
-from symcheck.documents.algebra.syntax import BOLD, ONE, ZERO, Node, is_bold, letter, name, stem
+from symcheck.documents.algebra.syntax import (
+    BOLD,
+    ONE,
+    ZERO,
+    Node,
+    is_bold,
+    letter,
+    name,
+    stem,
+    walk,
+)
 from symcheck.documents.maths.layout import split
 from symcheck.documents.maths.tokens import GROUP, Token
 
@@ -289,6 +299,8 @@ def primed(parser: Parser, stream: Stream, base: Node, start: int) -> Node:
         return stream.node("transpose", "", (base,), start)
     letters = {letter(part): part for part in base.free if not part.args}
     variable = next((letters[v] for v in ("x", "t", "z", "s", r"\theta") if v in letters), None)
+    if variable is None and len(letters) == 1 and any(n.op == "function" for n in walk(base)):
+        variable = next((each for each in letters.values() if each.text.islower()), None)
     if variable is None:
         return stream.node("opaque", "'", (base,), start)
     return stream.node("diff", "d", (base, variable), start)

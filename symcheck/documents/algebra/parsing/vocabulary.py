@@ -54,6 +54,8 @@ OPERATOR_WORDS = frozenset(
     )
 )
 """Each is one word even if it is typed as bare letters, or as a command that is not defined."""
+PROBABILITIES = _commands("P PP pr prob Prob")
+"""Where they are not defined."""
 CONSTANT_WORDS = frozenset(("const", "constant", "constants", "cst", "cte"))
 
 GREEK = LETTERS | _commands("imath jmath varkappa aleph beth gimel digamma eth wp mho")
