@@ -213,6 +213,8 @@ def linearity_of_derivatives(layout: Layout, term: Term) -> Term | None:
             lambda part: ONE if part == x != body else of(part),
             zero_like,
         )
+    if isinstance(body, Bind) and body.op == "sum" and x not in add(*body.args).free:
+        return bind("sum", body.variables, of(body.body), *body.args)
     parts = []
     for each in (each for each in summands(body) if x in each.free):
         left, middle, _ = _split(read(each), lambda part: x in part.free)

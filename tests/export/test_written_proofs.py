@@ -228,7 +228,7 @@ def test_proving_writes_nothing(monkeypatch):
 
 
 def test_a_fault_in_writing_is_reported_and_stops_no_export(monkeypatch):
-    monkeypatch.setattr(theorems.Writer, "proof", lambda *args: 1 / 0)
+    monkeypatch.setattr(theorems.Writer, "proof", lambda *args, **options: 1 / 0)
     with pytest.warns(theorems.ProofNotWritten, match="least_squares.*ZeroDivisionError") as seen:
         assert "with no intermediate steps" in exported(least_squares)
     assert seen[0].lineno == least_squares.step(None).links[0].place.line

@@ -47,13 +47,20 @@ class Writer:
         """The claims whose proofs are under way."""
         self._facts = Facts(self.argument, self._part, self._pending)
 
-    def proof(self, here: Setting, claim: Term, hints: Sequence[Hint] = ()) -> list[Passage]:
-        """Nothing, unless a proof is found that says more than the claim, in about a page."""
+    def proof(
+        self, here: Setting, claim: Term, hints: Sequence[Hint] = (), *, is_whole: bool = True
+    ) -> list[Passage]:
+        """Nothing, unless a proof is found that says more than the claim, in about a page.
+
+        The claim `is_whole` unless it is one link of a chain.
+        """
         before, self._facts.last_lemma = self._facts.last_number, None
         node = inference(here.known, claim, hints) if hints else None
         passages = citations.in_margins(citations.without_repeats(self.argument(here, claim, node)))
         if _is_one_rule(passages):
             passages = first_principles.of_identity(here, claim) or passages
+        if is_whole and isinstance(cited := self._facts.last_lemma, tuple) and cited:
+            passages = citations.as_named_theorem(here, passages, *cited)
         is_readable = says_something(passages) and size(passages) <= _A_PAGE
         passages, self._facts.last_number = renumbered(passages * is_readable, before)
         return [*integrals.notation(here, passages), *passages]

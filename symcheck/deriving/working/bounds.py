@@ -62,6 +62,14 @@ def bounded(here: Setting, relation: str, start: Term, target: Term) -> list[Lin
     return lines
 
 
+def signs_of_parts(here: Setting, term: Term) -> Iterator[Term]:
+    """That a square, a variance or a quadratic form in the term is not negative."""
+    for part in dict.fromkeys(visible(term)):
+        is_apt = is_op(part, "norm2", "dot", "scalar", "pow", "abs", "var") and not part.shape
+        if is_apt and here.proves(sign := apply("ge", part, ZERO), KERNEL_ALONE):
+            yield sign
+
+
 def _uses(
     here: Setting, term: Term, target: Term, bounds: list[_Bound]
 ) -> Iterator[tuple[_Bound, list[Line], Term]]:

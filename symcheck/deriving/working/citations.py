@@ -10,8 +10,9 @@ from itertools import combinations, permutations
 
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import swapped, visible
-from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.inferences import Inference, recorded
+from symcheck.deriving.working.likeness import shape_of
+from symcheck.deriving.working.moves import matched
 from symcheck.deriving.working.passages import (
     Chain,
     Cited,
@@ -25,7 +26,15 @@ from symcheck.deriving.working.passages import (
     words_of,
 )
 from symcheck.deriving.working.polishing import in_authors_words, neatened
-from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, LINE, TURNED, Setting, bare
+from symcheck.deriving.working.setting import (
+    AT_A_GLANCE,
+    KERNEL_ALONE,
+    LINE,
+    TURNED,
+    Setting,
+    bare,
+    quantified,
+)
 from symcheck.kernel.lemmas import LEMMAS
 from symcheck.prover import where_defined
 from symcheck.search.strategy import Search
@@ -71,6 +80,11 @@ _NAMES = {
     "subgaussian_affine": "the rule for affine maps",
 }
 """Where a lemma's title, which says what it is trusted on, is not what a lecturer would say."""
+_PREMISES = {
+    "order_kept": "the function keeps the order of the eigenvalues",
+    "order_reversed": "the function reverses the order of the eigenvalues",
+}
+"""Where words say a lemma's one premise better than its formula does."""
 _JOINING = ("combination", "same_law", "weaker_class", "least_constant")
 _POINTS = ("x", "y", "point", "points")
 _MATRICES = ("A", "B", "U", "V", "u", "v")
@@ -142,6 +156,28 @@ def invoking(grounds: Sequence[str | Words], quoted: Sequence[Term]) -> Words:
     return (*since, *listed(grounds), ",")
 
 
+def as_named_theorem(
+    here: Setting, passages: list[Passage], lemma: str, premises: Sequence[Term], at: Words
+) -> list[Passage]:
+    """If a proof only cites a lemma: that the claim is that lemma, and how its premises are met."""
+    *before, last = passages or [say()]
+    if not isinstance(last, Cited) or any(words_of(p)[:1] != ("Fix any ",) for p in before):
+        return passages
+    if lemma == "at_points" or title(lemma) not in last.lead:
+        return passages
+    said: list[Passage] = [say("This is a case of ", title(lemma), *at, ".")]
+    grounds: dict[Words, list[Term]] = {}
+    for premise in premises:
+        why = () if is_assumed(here, premise) else here.reason(premise, "as is plain")
+        grounds.setdefault(why, []).append(premise)
+    for position, (why, facts) in enumerate(grounds.items()):
+        holds = ", which holds " if len(facts) == 1 else ", which hold "
+        opening = "It also needs that " if position else "It needs that "
+        named = (_PREMISES[lemma],) if lemma in _PREMISES else listed(facts)
+        said.append(say(opening, *named, holds, *why or ("by hypothesis",), "."))
+    return [*before, *said]
+
+
 def invoking_reason(reason: Words) -> Words:
     """A reason from the margin, as the opening of a sentence."""
     first = reason[0]
@@ -186,6 +222,19 @@ def is_obvious(here: Setting, fact: Term) -> bool:
 def is_given(here: Setting, fact: Term) -> Term | None:
     """The known fact that says the same, up to the names of bound variables."""
     return next((each for each in here.facts if shape_of(each) == shape_of(fact)), None)
+
+
+def is_assumed(here: Setting, fact: Term) -> bool:
+    """Whether it is a hypothesis, which may be turned round, or taken at some index."""
+    forms = [fact]
+    if isinstance(fact, App) and fact.op in TURNED:
+        forms.append(apply(TURNED[fact.op], *fact.args[::-1]))
+    return bool(is_given(here, fact)) or any(
+        matched(bare(known), form, quantified(known)) is not None
+        for known in here.facts
+        for form in forms
+        if known not in here.labels
+    )
 
 
 def needed(here: Setting, claim: Term, facts: Sequence[Inference]) -> list[Inference]:

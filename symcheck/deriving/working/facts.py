@@ -8,8 +8,8 @@ from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import citations, combinations, curvature, schemes
-from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.inferences import Inference
+from symcheck.deriving.working.likeness import shape_of
 from symcheck.deriving.working.passages import (
     Chain,
     Cited,
@@ -167,7 +167,7 @@ class Facts:
             elif (
                 given
                 or _is_sign(fact)
-                or (is_bare and (_is_quotable(here, fact) or _is_assumed(here, fact, used)))
+                or (is_bare and (_is_quotable(here, fact) or citations.is_assumed(here, fact)))
             ):
                 quoted += [fact] * citations.is_readable(fact)
             else:
@@ -183,12 +183,6 @@ def _label_gained(before: Setting, after: Setting) -> str | None:
 
 def _is_symmetry(fact: Term) -> bool:
     return any(is_op(side, "transpose") for side in children(fact))
-
-
-def _is_assumed(here: Setting, fact: Term, used: Sequence[Inference]) -> bool:
-    """Whether it is a hypothesis at some index."""
-    sources = (polished(here, each.statement) for each in used if each.rule == "instance")
-    return any(_sides(each) == _sides(fact) for each in sources)
 
 
 def _is_sign(fact: Term) -> bool:
@@ -286,6 +280,8 @@ def _told(
         return [], ("We claim that",), proof
     if any(each.rule == "induction" for each in node.below()):
         return [], ("By an induction, which symcheck has verified,",), []
+    if citations.is_assumed(here, fact):
+        return [], ("By hypothesis,",), []
     if source := citations.sources(node):
         return [], ("By ", source, ","), []
     if not is_plain(here, bare(fact)):  # and so no reason would be the whole of it

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from symcheck.deriving.working.chains import shape_of
+from symcheck.deriving.working.likeness import shape_of
 from symcheck.deriving.working.setting import LINE, Setting
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.proof import Proof, Scope

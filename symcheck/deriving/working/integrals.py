@@ -8,8 +8,8 @@ from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op, length
 from symcheck.deriving.rewriting import swapped, visible
 from symcheck.deriving.working import chains, citations
-from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
+from symcheck.deriving.working.likeness import shape_of
 from symcheck.deriving.working.passages import Chain, Line, Passage, Words, say, terms_in
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import Setting

@@ -8,11 +8,11 @@ from symcheck.deriving import algebra, guesses, rules
 from symcheck.deriving.kinds import is_basic, is_worked_out
 from symcheck.deriving.products import Layout, Product, is_op, length, read, summands
 from symcheck.deriving.rewriting import mapped, swapped, visible
+from symcheck.deriving.working import limits
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, OO, TWO, apply, bind, mul, neg, sub, transpose
+from symcheck.terms.build import ONE, apply, mul, neg, sub, transpose
 from symcheck.terms.events import probability
-from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
 from symcheck.terms.shorthand import as_written, is_law_quantity
@@ -74,11 +74,9 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
         yield by(_linear_sum), ("by linearity",)
     yield from _by_facts(here, term, kept, may_grow=True)
     yield from _backwards_by_facts(here, term, kept)
-    yield by(_simpler_limit), ("rewriting",)
-    yield by(_limit_inside), ("by continuity",)
+    yield _next_limits(by)
     yield by(_evaluated), _work_on(term)
     yield by(_without_switch), "simplifying"
-    yield by(_mixed_product), ("by the mixed-product rule",)
     yield algebra.without_inverses(here.layout, term), ("cancelling the inverse",)
     yield algebra.cycled(term), ("cycling the trace",)
 
@@ -236,27 +234,10 @@ def _backwards_by_facts(here: Setting, term: Term, kept: set[Term]) -> Iterator[
             yield here.tidied(changed) if changed != term else term, here.citing([fact])
 
 
-def _limit_inside(term: Term, here: Setting) -> Term | None:
-    """The limit of a sum or of a function's value, from those of its parts."""
-    match term:
-        case Bind("limit", (x,), App(op, args), point) if op in FUNCTIONS or (
-            op == "add" and any(is_op(each, *FUNCTIONS) for each in args)
-        ):
-            return apply(op, *(bind("limit", x, a, *point) if x in a.free else a for a in args))
-    return None
-
-
 def _complement(term: Term, here: Setting) -> Term | None:
     match as_written(term):
         case App("P", (App("not", (a,)),)) if here.speaks_of(probability(a)):
             return sub(ONE, probability(a))
-    return None
-
-
-def _mixed_product(term: Term, here: Setting) -> Term | None:
-    match term:
-        case App("mul", (App("kron", (a, b)), App("kron", (c, d)))):
-            return apply("kron", mul(a, c), mul(b, d))
     return None
 
 
@@ -333,6 +314,19 @@ def _differentiated(here: Setting, term: Term, by: Callable[[Rule], Term]) -> It
     yield new, ("by ", *listed(list(used)))
 
 
+def _next_limits(by: Callable[[Rule], Term]) -> Proposal:
+    """The next step of the first limit, and of any other whose step has the same reason."""
+    reasons: list[Words] = []
+
+    def rule(part: Term, at: Setting) -> Term | None:
+        if (found := limits.step(at, part)) is None:
+            return None
+        reasons.append(found[1])
+        return found[0] if found[1] == reasons[0] else None
+
+    return by(rule), reasons[0] if reasons else ()
+
+
 def _expanded_summand(term: Term, here: Setting) -> Term | None:
     if not (isinstance(term, Bind) and term.op in ("sum", "integral")) or is_series(term):
         return None
@@ -345,15 +339,6 @@ def _linear_sum(term: Term, here: Setting) -> Term | None:
     is_varying = isinstance(term, Bind) and term.variables[0] in term.body.free
     is_linear = is_varying and is_op(term, "sum", "integral")
     return rules.linearity_of_sums(here.layout, term) if is_linear else None
-
-
-def _simpler_limit(term: Term, here: Setting) -> Term | None:
-    if not (isinstance(term, Bind) and term.op == "limit") or here.is_free(term.variables[0]):
-        return None
-    far = [apply("gt", term.variables[0], TWO)] * (term.args[:1] == (OO,))
-    body = here.ranging(*far).value(term.body)
-    is_shorter = length(body) < length(term.body)
-    return Bind(term.op, term.variables, body, term.args, term.shape) if is_shorter else None
 
 
 def _evaluated(term: Term, here: Setting) -> Term | None:

@@ -79,7 +79,8 @@ def _minimiser(here: Setting, least: Bind, point: Term, argue: Argue) -> list[Pa
                 " is positive semidefinite everywhere, so the function is convex, and least there."
             )
             return [*found, say("The Hessian ", matrix, words)]
-    rest = argue(here, apply("ge", f, solving.at_point(least, point)))
+    attained = solving.at_point(least, point)
+    rest = argue(here, apply("ge", f, min(attained, here.value(attained), key=length)))
     return (rest and least.op != "argmin" and [*found, *rest]) or []
 
 

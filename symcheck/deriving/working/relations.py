@@ -7,9 +7,9 @@ from itertools import pairwise
 from symcheck.deriving import rules
 from symcheck.deriving.algebra import zero_like
 from symcheck.deriving.products import is_op, length, summands
-from symcheck.deriving.rewriting import visible
+from symcheck.deriving.rewriting import swapped, visible
 from symcheck.deriving.working import chains
-from symcheck.deriving.working.bounds import WEAK, bounded
+from symcheck.deriving.working.bounds import WEAK, bounded, signs_of_parts
 from symcheck.deriving.working.chains import end_of, line
 from symcheck.deriving.working.passages import (
     Chain,
@@ -20,13 +20,16 @@ from symcheck.deriving.working.passages import (
     say,
     words_of,
 )
-from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting, bare
+from symcheck.deriving.working.setting import KERNEL_ALONE, QUICK, TURNED, Setting, bare
 from symcheck.deriving.working.signs import plainly_nonnegative
 from symcheck.terms.build import (
     ONE,
+    OO,
     TWO,
     ZERO,
     apply,
+    bind,
+    div,
     mul,
     power,
     scalar,
@@ -43,8 +46,10 @@ _VAGUE = (
     ("by ", "the hypotheses"),
     ("simplifying",),
     ("collecting terms",),
+    ("regrouping",),
     ("bounding",),
     ("summing",),
+    ("taking the limit",),
     ("",),
 )
 
@@ -58,7 +63,9 @@ def relation(here: Setting, claim: Term) -> list[Passage]:
             opening = _last_terms(here, left, before) if before is not None else []
             start = end_of(left, opening)
             if op != "eq":
-                return _inequality(here, op, left, opening, right)
+                found = _inequality(here, op, left, opening, right)
+                is_sudden = not found or (_is_one_line(found) and length(claim) > _PLAIN)
+                return (is_sudden and _by_parts(here, op, left, right)) or found
             chain = chains.equation(here, start, right)
             return [Chain(left, (*opening, *chain.lines))] if chain else []
         case App("independent", (x, y)) if not (is_op(x, "group") or is_op(y, "group")):
@@ -74,6 +81,8 @@ def relation(here: Setting, claim: Term) -> list[Passage]:
             )
             whole = last and chains.shortened(here, left, [*lines, last])
             return [whole] if whole else []
+        case Bind("diverges", (x,), body, (point,)):
+            return _diverging(here, bind("limit", x, div(ONE, body), point), body)
         case App("psd" | "pd" as op, (matrix,)):
             return _definite(here, matrix, is_strict=op == "pd")
     return []
@@ -138,6 +147,32 @@ def _inequality(
     return [Chain(left, (*forward, joint, *tail)), *[say("Indeed,")] * bool(sign), *sign]
 
 
+def _is_one_line(passages: list[Passage]) -> bool:
+    """Whether it is a single link, which refers to no displayed fact."""
+    match passages:
+        case [Chain(_, (_,))]:
+            return not any(references(passages))
+    return False
+
+
+def _by_parts(here: Setting, op: str, left: Term, right: Term) -> list[Passage]:
+    """From the longer side, with 0 in place of a part that is not negative."""
+    if length(right) > length(left):
+        op, left, right = TURNED[op], right, left
+    for sign in signs_of_parts(here, left):
+        new = here.tidied(swapped(left, *children(sign)))
+        why = here.reason(sign, "")
+        reason = ("as ", sign, *(", ", *why) * (why != ("",)))
+        first = line(here, left, WEAK.get(op, op), (new, reason))
+        if first and here.proves(apply(op, new, right), QUICK):
+            if new == right:
+                return [Chain(left, (first,))]
+            match _inequality(here, op, new, [], right):
+                case [Chain(start, lines)] if start == new:
+                    return [Chain(left, (first, *lines))]
+    return []
+
+
 def _only_rearranges(sign: list[Passage]) -> bool:
     """Whether it is one chain, whose only grounds are a fact that its last line refers to."""
     if len(sign) != 1 or not isinstance(chain := sign[0], Chain):
@@ -179,6 +214,13 @@ def _sign(here: Setting, small: Term, large: Term, op: str) -> list[Passage]:
             at_once = is_cited and line(here, gap, "eq", (plain, "rearranging"))
             return [*lead, Chain(gap, (at_once, last) if at_once else (*chain.lines, last))]
     return []
+
+
+def _diverging(here: Setting, reciprocal: Term, body: Term) -> list[Passage]:
+    """From the limit of the reciprocal."""
+    chain = chains.equation(here, reciprocal, ZERO)
+    ending = say("Since ", body, " is positive near the limit, it tends to ", OO, ".")
+    return [chain, ending] if chain and says_something([chain]) else []
 
 
 def _uncorrelated(here: Setting, x: Term, y: Term) -> list[Passage]:

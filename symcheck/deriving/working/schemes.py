@@ -9,9 +9,9 @@ from symcheck.deriving import algebra
 from symcheck.deriving.kinds import has_no_data
 from symcheck.deriving.products import is_op
 from symcheck.deriving.rewriting import visible
-from symcheck.deriving.working.chains import shape_of
 from symcheck.deriving.working.citations import restated
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
+from symcheck.deriving.working.likeness import shape_of
 from symcheck.deriving.working.passages import Cited, Passage, Sentence, Words, say
 from symcheck.deriving.working.polishing import neatened, polished
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, TURNED, Setting

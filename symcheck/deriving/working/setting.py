@@ -206,12 +206,8 @@ class Setting:
     def relations(self) -> Iterator[tuple[Term, tuple[Sym, ...], App]]:
         """Each fact that is a relation, with the variables for all of which it holds."""
         for fact in reversed(self.facts):
-            variables, inner = list[Sym](), fact
-            while isinstance(inner, Bind) and inner.op == "forall":
-                variables += inner.variables
-                inner = inner.body
-            if isinstance(inner, App) and inner.op in TURNED:
-                yield fact, tuple(variables), inner
+            if isinstance(inner := bare(fact), App) and inner.op in TURNED:
+                yield fact, quantified(fact), inner
 
 
 def _ready(prover: Prover) -> Prover:
@@ -226,6 +222,13 @@ def bare(fact: Term) -> Term:
     while isinstance(fact, Bind) and fact.op == "forall":
         fact = fact.body
     return fact
+
+
+def quantified(fact: Term) -> tuple[Sym, ...]:
+    """The variables for all of which it holds."""
+    if isinstance(fact, Bind) and fact.op == "forall":
+        return *fact.variables, *quantified(fact.body)
+    return ()
 
 
 def separated(fact: Term) -> Iterator[Term]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from symcheck.deriving.questions import facts_of
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.arguments import Writer
-from symcheck.deriving.working.passages import Passage
+from symcheck.deriving.working.passages import Passage, words_of
 from symcheck.deriving.working.setting import Setting, separated
 from symcheck.terms.derivation import Derivation, Let, Show, Use
 from symcheck.terms.nodes import Term
@@ -43,7 +43,7 @@ def written_proofs(
         here = here.knowing(*applied, label="the result applied")
         if shown and not here.proves(claim):
             here = here.knowing(*shown, label="the above")
-        return writer.proof(here, claim, step.hints)
+        return writer.proof(here, claim, step.hints, is_whole=not step.links[1:])
 
     for position, item in enumerate(theorem.items):
         if (
@@ -54,10 +54,17 @@ def written_proofs(
         ):
             try:
                 if all(each := [proof(item, link.statement) for link in item.links]):
-                    proofs[position] = [passage for part in each for passage in part]
+                    proofs[position] = _joined(each)
             except Exception as error:  # the theorem stands, so no fault here may stop an export
                 place = item.links[0].place
                 message = f"no proof was written for {theorem.name}: internal error: {error!r}"
                 warnings.warn_explicit(message, ProofNotWritten, place.path, place.line)
         (applied if isinstance(item, Use) else shown).extend(facts_of(item))
     return proofs
+
+
+def _joined(parts: list[list[Passage]]) -> list[Passage]:
+    """The proofs of a chain's links, with a variable that they share fixed only once."""
+    first, *others = parts
+    is_fixing = words_of(first[0])[:1] == ("Fix any ",)
+    return [*first, *(p for part in others for p in part[is_fixing and part[0] == first[0] :])]

@@ -15,6 +15,7 @@ from operator import mul as times
 from symcheck.deriving.products import is_op, length, read, summands
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.algebraic.differences import by_difference, constraints
+from symcheck.deriving.working.algebraic.numerators import by_numerator
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.symmetric import by_symmetric_sums
@@ -64,7 +65,7 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
             best, least = found, cost
         if least <= _SHORT:
             break
-    return best
+    return by_numerator(here, ring, best)
 
 
 class _Ways:
