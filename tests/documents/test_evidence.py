@@ -177,6 +177,9 @@ def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, fal
         r"So $(a + b)^n = \sum_{k=0}^n {}_nP_k a^k b^{n-k} / k!$.",
         r"$$F(x) = \bigg\{ \begin{gathered} 1, x > 1 \\ 0, x \le 1 \end{gathered}$$",
         r"$$J = \left| \begin{array}{cc} 0 & 1 \\ 1/v & u \end{array} \right| = 1/v$$",
+        r"$$x \log(x) - x \big|_1^2 = 2 \log 2 - 1$$",
+        chain(r"(A + B)^2", "A^2 + 2 A B + B^2", "(B + A)^2"),
+        r"Long division is set out as $x - 1)\overline{x^{3} + x}$.",
         r"The area is $k x \Big]^4_{-4} = 1$.",
         r"""Note that $P(A) = P(A, B) + P(A, C)$. So $P(B, A) = P(A) - P(A, C) = 0 - P(A, C)$.
         Since none is negative, $P(B, A) = P(A, C) = 0$.""",
@@ -202,3 +205,8 @@ def test_no_argument_of_a_function_is_lost(text):
 def test_a_prescript_may_write_a_binomial_coefficient(choose):
     twins = (chain(rf"a \, {choose}", rf"a \binom{{n}}{{{k}}}") for k in ("k", "k - 1"))
     assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]
+
+
+def test_a_loop_variable_called_end_leaves_environments_alone():
+    text = r"\foreach \end in {1, 2} {} " + chain("a (b + c)", "a b - a c")
+    assert [each.code for each in slips(text)] == ["wrong-step"]

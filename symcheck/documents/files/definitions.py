@@ -185,7 +185,8 @@ def read_definition(text: str, command: str, position: int) -> Definition | None
                 macro = Macro(body, _tex_parameters(head[0]))
     elif command in _COMMANDS and (read := read_texts(text, position, _COMMANDS[command][0])):
         macro, position = _COMMANDS[command][1](read[0]), read[1]
-    return Definition({name: macro}, position)
+    # A document can go on only if a change to these, as by a loop of TikZ, was local.
+    return Definition({} if name in (r"\begin", r"\end") else {name: macro}, position)
 
 
 def _tex_parameters(head: str) -> tuple[Parameter, ...]:

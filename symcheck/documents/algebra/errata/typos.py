@@ -32,7 +32,7 @@ _FAMILIES = (
         (")", "]", "）"),
         re.compile(
             r"(?s)\\left\s*\[\s*\\begin.*\\right\s*\.|"
-            r"\\[lr](?:brack|paren)|\\(?:right|[bB]igg?r?)\s*\]\s*[_^]|\\left\s*[\[(][^])]*\\right\s*(?:\||\\r?vert)"
+            r"\)\s*\\overline\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}\W*$|\\[lr](?:brack|paren)|\\(?:right|[bB]igg?r?)\s*\]\s*[_^]|\\left\s*[\[(][^])]*\\right\s*(?:\||\\r?vert)"
             r"|\[[^][()]*[,;:][^][()]*\[(?![^][]*\])|(?<![\w})])\][^][()]*[,;][^][()]*\]"
         ),
     ),

@@ -221,11 +221,14 @@ class Evidence:
     def _odd_member(self) -> Ruling | None:
         link, survey = self._link, self._written.survey
         is_explicit = not (link.caveat or survey.by_op["opaque"] or survey.has_misfit)
+        is_explicit &= bool(survey.by_op["transpose"] or not survey.kinds)  # They may commute.
         ours, theirs = ({n for n in walk(s) if n.op == "call"} for s in (link.left, link.right))
         is_alike = link.right.free and theirs <= ours and not mismatch(link.left, link.right)
         if is_explicit and is_alike and self._is_sandwich:
             message = "this member differs from the two around it, which are equal"
-            return Ruling("wrong-step", message)
+            # With no repair to bear it out, any richer notation may have been misread.
+            is_elementary = not (survey.kinds or ours or any(survey.by_op[op] for op in MEANS))
+            return Ruling("wrong-step" if is_elementary else "suspect-step", message)
         return None
 
 

@@ -112,9 +112,7 @@ def may_be_unsigned(way: Comparison, edit: Edit) -> bool:
     """Whether it turns a sign that may not matter: of noise under a mean, whose law may be
     symmetric, or of a determinant, whose bars may also mean its absolute value."""
     if edit.kind == "sign" and edit.place.up is None:
-        return any(
-            side.text in ("det", "abs") and side.args[0].op == "matrix" for side in way.sides
-        )
+        return any(side.text == "abs" and side.args[0].op == "matrix" for side in way.sides)
     is_averaged = any(node.op in MEANS for node, _ in edit.place.ancestors())
     if edit.kind != "sign" or not is_averaged or edit.place.is_outer:
         return False

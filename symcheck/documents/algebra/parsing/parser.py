@@ -38,7 +38,6 @@ from symcheck.documents.algebra.syntax import (
     Node,
     combined,
     negated,
-    transformed,
 )
 from symcheck.documents.maths.cursor import END
 from symcheck.documents.maths.layout import split
@@ -150,7 +149,10 @@ class Parser:
             if last.text == "bar" and self._covers_sum(terms[:-1], last):
                 body = last.args[0].args[0]
                 whole = combined("add", (*terms[:-1], negated(body) if is_negative else body))
-                terms = [transformed(last, {body: whole}.get)]
+                upper, lower = (
+                    at.with_args((whole, *at.args[1:])) for at in (last.args[0], *last.args[1].args)
+                )
+                terms = [last.with_args((upper, negated(lower)))]
         if len(terms) > 1:
             terms = without_dots("add", terms, self.choices)
         return stream.node("add", "", terms, start) if len(terms) > 1 else terms[0]
