@@ -2,6 +2,6 @@
 
 A derivative, limit, rate, sum, integral or infimum varies its variable and nothing else. So after
 `y == x**2` the prover takes `diff(y, x)` for 0, and a reader for 2x. `constraints` splits
-hypotheses into relations, `room` finds the inequalities that amount to equations, `links` says
-through which relations one symbol moves another, and `check` holds each binder against that.
+hypotheses into relations, `room` shows from their `forms` which leave a variable free, `links` says
+through which others one symbol moves another, and `check` holds each binder against that.
 """

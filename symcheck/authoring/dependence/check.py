@@ -30,9 +30,8 @@ from symcheck.authoring.dependence.links import (
     ties,
 )
 from symcheck.authoring.dependence.ranges import moving_ranges
-from symcheck.authoring.dependence.room import Examples
 from symcheck.terms.build import ZERO, ShapeError, apply, conjunction, unfolded
-from symcheck.terms.derivation import Assume, Example, Item, Let, Place, Show, Use
+from symcheck.terms.derivation import Assume, Item, Let, Place, Show, Use
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
 from symcheck.terms.text import plain_name
@@ -57,8 +56,7 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
     known += tuple(
         each for item in hypotheses for each in of_domain(item.statement, item.statement)
     )
-    examples = tuple(item.values for item in items if isinstance(item, Example) and item.values)
-    checker = _Checker(steps, known, examples)
+    checker = _Checker(steps, known)
     for item in items:
         messages: Iterator[str]
         if isinstance(item, Assume):
@@ -84,10 +82,7 @@ def hidden_dependences(items: Sequence[Item]) -> Iterator[tuple[str, Place]]:
 
 
 class _Checker:
-    def __init__(
-        self, steps: Sequence[Show], known: Sequence[Constraint], examples: Examples
-    ) -> None:
-        self._examples = examples
+    def __init__(self, steps: Sequence[Show], known: Sequence[Constraint]) -> None:
         links = [link.statement for step in steps for link in step.links]
         self.points = names(*links)
         claims = [*links, *filter(None, (step.ends() for step in steps))]
@@ -175,12 +170,12 @@ class _Checker:
         body, is_free = binder.body, x in self.points
         held = frozenset(symbol.name for symbol in symbols(body)) - {x}
         if x not in names(body):
-            return Motion(binder.op, x, binder.args, held, "absent", is_free, self._examples)
+            return Motion(binder.op, x, binder.args, held, "absent", is_free)
         is_at_point = binder.op in OPTIMA and self._is_said_to_be_optimal(binder, x)
         if binder.op in DERIVATIVES:
             is_at_point = _differentiated(binder) in self.stationary
         reading: Reading = "at a point" if is_at_point else "usual"
-        return Motion(binder.op, x, binder.args, held, reading, is_free, self._examples)
+        return Motion(binder.op, x, binder.args, held, reading, is_free)
 
     def _is_said_to_be_optimal(self, binder: Bind, x: str) -> bool:
         """Whether the theorem compares the optimum with the point x, or with the value there."""
@@ -270,10 +265,11 @@ def _differentiated(term: Term) -> Term:
 def _message(name: str, x: str, constraint: Constraint, where: str, is_law: bool = False) -> str:
     name, x = plain_name(name), plain_name(x)
     subject = f"the distribution of {name}" if is_law else name
+    makes = "makes" if constraint.op in ("eq", "law") else "may make"
     return (
-        f"{constraint.source} makes {subject} depend on {x}, but {where} holds it fixed. If it is "
-        f"to vary with {x}, define {name} with let, or declare it as a function or sequence; if "
-        f"not, bind another variable than {x}"
+        f"{constraint.source} {makes} {subject} depend on {x}, but {where} holds it fixed. If it "
+        f"is to vary with {x}, define {name} with let, or declare it as a function or sequence; "
+        f"if not, bind another variable than {x}"
     )
 
 

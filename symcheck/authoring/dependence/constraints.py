@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 from symcheck.terms.build import (
     ONE,
@@ -15,10 +14,9 @@ from symcheck.terms.build import (
     infinite_side,
     is_statement,
     negation,
-    power,
     unfolded,
 )
-from symcheck.terms.definedness import conditions, in_domain
+from symcheck.terms.definedness import conditions, in_domain, is_plain_integer, same_sizes
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS, MOMENTS, SIDE_CONDITIONS
 from symcheck.terms.traverse import children, replaced, substitute, walk
@@ -32,7 +30,6 @@ _BOUNDS_ON_FUNCTIONS = {
     "lipschitz_gradient": "le",
 }
 """How each class compares a function's slope or curvature with its constant."""
-_INCREASING = ("add", "max", "min", "sqrt", "exp", "log", "floor", "ceil", "factorial", "scalar")
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Constraint:
     """`left op right`, where `op` is a relation or one of the following.
 
     `law`: the law of the random value `left` has a property, which `right` may describe.
-    `other`: any other statement `left`, such as `x != m`. It ties if it leaves no room.
+    `other`: any other statement `left`, such as `x != m`. It ties unless it is shown to leave room.
     """
 
     op: str
@@ -59,17 +56,32 @@ class Constraint:
     def is_inequality(self) -> bool:
         return self.op in ("lt", "le", "gt", "ge")
 
-    @property
+    @cached_property
     def written(self) -> Names:
         return names(self.left, self.right) - self.bound
 
     @property
-    def involved(self) -> Names:
-        """With the symbols of the ranges and conditions around it."""
-        ends = (
-            children(outer)[:-1] if isinstance(outer, Bind) else (outer,) for outer in self.around
-        )
-        return self.written | names(*chain(*ends)) - self.bound
+    def is_plain(self) -> bool:
+        """Whether it is under no quantifier or condition."""
+        return not (self.bound or self.around)
+
+    @cached_property
+    def ranges(self) -> Names:
+        """The symbols in the bounds of the quantifiers around it."""
+        outer = (each for each in self.around if isinstance(each, Bind))
+        return names(*(end for each in outer for end in each.args)) - self.bound
+
+    @cached_property
+    def is_endless(self) -> bool:
+        """Whether it stands for infinitely many relations."""
+        outer = (each for each in self.around if isinstance(each, Bind) and each.args)
+        finite = (each for each in outer if not any(map(infinite_side, each.args)))
+        return bool(self.bound - names(*(v for each in finite for v in each.variables)))
+
+    @cached_property
+    def reach(self) -> Names:
+        """The symbols on which the relation itself depends, whatever decides if it applies."""
+        return self.written | self.ranges | self.summed_sizes | names(*self.left.shape)
 
     @cached_property
     def summed_sizes(self) -> Names:
@@ -176,8 +188,10 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
                         yield from _split(substitute(part, {index: end}), is_true, source)
         case Bind("minimiser", _, _, (point,)) as whole if is_true:
             yield Constraint("eq", point, whole, source)
-        case App("psd" | "pd" as op, (matrix,)):
+        case App("psd" | "pd" as op, (matrix,)) if is_true:
             yield Constraint("ge" if op == "psd" else "gt", matrix, ZERO, source)
+            for square in same_sizes(matrix.shape[:1], matrix.shape[1:]) if is_true else ():
+                yield Constraint("other", square, ZERO, source)
         case App("distributed" | "iid", (subject, law, *_)) if is_true:
             yield Constraint("law", subject, law, source)
         case App("subgaussian", (subject, proxy)) if is_true:
@@ -193,7 +207,6 @@ def _split(statement: Term, is_true: bool, source: Term) -> Iterator[Constraint]
             for sure in _almost_sure(relation):
                 yield from _split(sure, True, source)
         case App("defined", (term,)) if is_true:
-            yield Constraint("other", statement, ZERO, source)
             yield from of_domain(term, source)
         case _:
             yield Constraint("other", statement if is_true else negation(statement), ZERO, source)
@@ -205,26 +218,63 @@ def of_domain(term: Term, source: Term) -> Iterator[Constraint]:
         yield Constraint("other", condition, ZERO, source)
 
 
-def through_definitions(known: Sequence[Constraint]) -> Iterator[Constraint]:
-    """What is asked of a defined quantity, said of its formula: y > 0 is m > n, if y == m - n."""
-    plain = [each for each in known if not (each.around or each.left.shape or each.op == "law")]
-    equations = (each for each in plain if each.op == "eq" and not is_statement(each.right))
-    definitions = {each: symbol for each in equations if (symbol := _head(each.left))}
-    asked = [
-        App(each.op, (each.left, each.right)) if each.is_inequality else each.left
-        for each in plain
-        if each.op != "eq"
-    ]
-    for each, symbol in definitions.items():
-        for need in in_domain(symbol, each.left):
-            is_whole = isinstance(need, App) and need.op == "integer"
-            asked.append(App("eq", (App("floor", (each.left,)), each.left)) if is_whole else need)
-    for statement in asked:
-        unused = list(definitions)
-        while definition := next((each for each in unused if each.left in walk(statement)), None):
-            unused.remove(definition)
-            statement = replaced(statement, definition.left, definition.right)
-            yield Constraint("other", statement, ZERO, definition.source)
+def relations(constraint: Constraint) -> Iterator[Constraint]:
+    """The constraint; or, of an `other`, the inequalities and `ne` that it consists of."""
+    if constraint.op != "other":
+        yield constraint
+        return
+    for each in _split(constraint.left, True, constraint.source):
+        match each.op, unfolded(each.left):
+            case "other", App("ne", (left, right)) | App("not", (App("eq", (left, right)),)):
+                each = replace(each, op="ne", left=left, right=right)
+            case "other", App("invertible", (matrix,)):
+                each = replace(each, op="ne", left=App("det", (matrix,)))
+            case "eq", _:  # one that only a domain asserts is no definition
+                each = replace(each, op="other", left=App("eq", (each.left, each.right)))
+        yield replace(
+            each,
+            bound=each.bound | constraint.bound,
+            cases=each.cases | constraint.cases,
+            around=(*each.around, *constraint.around),
+        )
+
+
+def with_definitions(known: Sequence[Constraint], x: str) -> list[Constraint]:
+    """With each quantity that is defined by a formula in x replaced by that formula.
+
+    So y > 0 becomes m > x, if y == m - x; and so does the declaration of y as positive.
+    """
+    found, done = list(known), list[Constraint]()
+    while definition := next((each for each in found if _defines(each, x)), None):
+        found.remove(definition)
+        old, new = definition.left, definition.right
+        if definition.is_plain:
+            found = [
+                replace(c, left=replaced(c.left, old, new), right=replaced(c.right, old, new))
+                if c.bound.isdisjoint(names(old, new))
+                else c
+                for c in found
+            ]
+        for need in _in_range(old, new):
+            found += relations(replace(definition, op="other", left=need, right=ZERO))
+        done += [] if definition.is_plain and isinstance(old, Sym) else [definition]
+    return [*found, *done]
+
+
+def _defines(equation: Constraint, x: str) -> bool:
+    left, right = equation.left, equation.right
+    if equation.op != "eq" or is_statement(right) or left in walk(right):
+        return False
+    head = _head(left)
+    return x in names(right) | equation.ranges and (head.name != x if head else is_moment(left))
+
+
+def _in_range(quantity: Term, formula: Term) -> list[Term]:
+    if head := _head(quantity):
+        needs = [] if formula.shape else in_domain(head, formula)
+        return list(filter(None, map(_as_authors_write, needs)))
+    is_signed = is_nonnegative(quantity) or is_nonnegative(children(quantity)[0])
+    return [App("ge", (formula, ZERO))] if is_signed and not formula.shape else []
 
 
 def _head(quantity: Term) -> Sym | None:
@@ -239,14 +289,24 @@ def _as_authors_write(condition: Term) -> Term | None:
     """A condition of definedness as a plain statement, or None if it sets no bound on a symbol."""
     match condition:
         case App("within", (index, length)):
-            return conjunction(between(index, ONE, length, "le"))
+            whole = [] if is_plain_integer(index) else [App("integer", (index,))]
+            return conjunction([*between(index, ONE, length, "le"), *whole])
         case App("real_power", (base, exponent)):
-            return App("defined", (power(base, exponent),))
-        case App("converges" | "has_value", whole):
-            return App("defined", whole)
+            if is_plain_integer(exponent):
+                return None if is_nonnegative(exponent) else App("ne", (base, ZERO))
+            is_root = isinstance(exponent, Num) or is_nonnegative(base)
+            signed = App("ge", (base, ZERO))
+            return signed if is_root else App("or", (signed, App("integer", (exponent,))))
+        case App("integer", (value,)):
+            return None if is_plain_integer(value) else condition
+        case App("suffices", (inner,)):
+            return _as_authors_write(inner)
+        case App("converges" | "has_value" | "invertible"):
+            return condition
         case App("implies", (guard, inner)):
             return (plain := _as_authors_write(inner)) and App("implies", (guard, plain))
-        case Bind("forall", variables, inner, ends):
+        case Bind(op, variables, inner, ends):
+            ends = ends if op == "forall" else ()
             return (plain := _as_authors_write(inner)) and Bind("forall", variables, plain, ends)
         case App(op) if op not in SIDE_CONDITIONS:
             return condition
@@ -273,40 +333,19 @@ def _relation(op: str, is_true: bool) -> str:
     return _OPPOSITE.get(op, "") if not is_true else op if op in (*_OPPOSITE, "eq") else ""
 
 
-def is_nonnegative(term: Term, variable: str = "") -> bool:
-    """By its form alone, taking the variable to be positive."""
+def is_nonnegative(term: Term) -> bool:
+    """Whether a scalar is so by its form alone."""
     match unfolded(term):
+        case _ if term.shape:
+            return False
         case Num(value):
             return value >= 0
-        case Sym(name, domain) | App("item" | "call", (Sym(name, domain), *_)):
-            return name == variable or domain in ("positive", "nonnegative", "size")
+        case Sym(_, domain) | App("item" | "call", (Sym(_, domain), *_)):
+            return domain in ("positive", "nonnegative", "size")
         case App("pow", (base, exponent)):
-            is_even = isinstance(exponent, Num) and exponent.value % 2 == 0
-            return is_even or is_nonnegative(base, variable)
+            return (isinstance(exponent, Num) and exponent.value % 2 == 0) or is_nonnegative(base)
         case App("add" | "mul" | "div", parts):
-            return all(is_nonnegative(part, variable) for part in parts)
+            return all(map(is_nonnegative, parts))
         case App(op):
             return op in ("abs", "sqrt", "exp", "norm2", "var", "pi")
-    return False
-
-
-def never_falls(term: Term, variable: str, direction: int = 1) -> bool:
-    """Whether, by its form, `direction * term` never decreases as the positive variable grows."""
-    if variable not in names(term):
-        return True
-    match unfolded(term):
-        case Sym():
-            return direction > 0
-        case App("neg", (inner,)):
-            return never_falls(inner, variable, -direction)
-        case App(op, parts) if op in _INCREASING:
-            return all(never_falls(part, variable, direction) for part in parts)
-        case App("pow", (base, exponent)) if variable not in names(exponent):
-            is_monotone = is_nonnegative(base, variable) and is_nonnegative(exponent)
-            return is_monotone and never_falls(base, variable, direction)
-        case App("mul" | "div" as op, parts) if all(is_nonnegative(p, variable) for p in parts):
-            return all(
-                never_falls(part, variable, -direction if op == "div" and k else direction)
-                for k, part in enumerate(parts)
-            )
     return False

@@ -1,19 +1,15 @@
 """Which symbols a reader takes to move when a binder's variable does.
 
-An equation moves the quantity that it is solved for, or else every symbol in it. An inequality
-moves its symbols only if it might not stay true with them fixed. All else places the point:
-
-| Binder | What only places the point |
-|---|---|
-| Any | A first-order condition in x; a formula, recurrence or ODE for f(x) |
-| Any | Other statements, such as `x != m`, and domains, if they leave room |
-| Derivative | Inequalities that leave room, as `room.py` finds |
-| Limit, rate | Inequalities that can stay true on the way to the limit, such as `n > p` |
-| Sum, integral, infimum | `x > m`; any inequality, if the theorem also speaks of the point x |
+An equation moves the quantity that it is solved for, or else every symbol in it, unless it is a
+first-order condition in x or a formula, recurrence or ODE for f(x). Any other statement moves its
+symbols unless `room.py` shows that it stays true with them fixed. Beside a sum, integral or infimum
+an inequality must also read as placing the point: `x > m` does, and any does if the theorem also
+speaks of the point x.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,14 +22,13 @@ from symcheck.authoring.dependence.constraints import (
     is_named,
     names,
     names_outside,
-    never_falls,
     parts_outside,
-    through_definitions,
 )
-from symcheck.authoring.dependence.room import Examples, Room
-from symcheck.terms.build import OO, infinite_side, is_law
+from symcheck.authoring.dependence.room import Room, described
+from symcheck.terms.build import OO, is_law
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
+from symcheck.terms.traverse import walk
 
 Reading = Literal["at a point", "usual", "absent"]
 DERIVATIVES, LIMITS = ("diff", "grad", "hessian"), ("limit", "diverges", "order")
@@ -56,7 +51,6 @@ class Motion:
     author must mean a dependence, and every relation counts."""
     is_also_free: bool
     """Whether some step speaks of the variable outside a binder."""
-    examples: Examples = ()
 
 
 class Link(NamedTuple):
@@ -76,17 +70,25 @@ class Tie(NamedTuple):
 def ties(motion: Motion, known: Sequence[Constraint]) -> dict[str, Tie]:
     """The symbols that move with the variable, each with the constraint that moves it."""
     x = motion.variable
-    if not any(x in each.names | each.involved for each in known):
+    if not any(x in each.names | each.reach for each in known):
         return {}
     links = list(_links(motion, known))
+    room = Room(x, known, (*motion.ends, OO)[0] if motion.op in LIMITS else None)
     found: dict[str, Tie] = {}
     count = -1
     while count < (count := sum(2 - tie.is_law for tie in found.values())):
-        for causes, effects, constraint in links:
+        moving = frozenset((x, *found))
+        confining = () if motion.reading == "at a point" else room.confining(moving)
+        for causes, effects, constraint in (
+            *links,
+            *(_confined(c, motion, known) for c in confining),
+        ):
             sides = constraint.left, constraint.right
             random = {symbol.name for side in sides for symbol in side.free if symbol.is_random}
             is_of_law = constraint.op == "law"
             averaged = random if is_of_law else random - names_outside(is_moment, *sides)
+            if any(_is_equation(part) and x in names(part) for part in walk(*sides)):
+                averaged = set()  # P(X == x) says where X is, however it is compared
             moved = causes & {x, *found}
             by_law = all(n != x and found[n].is_law and n not in averaged for n in moved)
             for name in sorted((effects & random if by_law else effects) - {x}) if moved else ():
@@ -94,6 +96,20 @@ def ties(motion: Motion, known: Sequence[Constraint]) -> dict[str, Tie]:
                 if name not in found or found[name].is_law > is_law:
                     found[name] = Tie(constraint, is_law)
     return found
+
+
+def _is_equation(term: Term) -> bool:
+    return isinstance(term, App) and term.op in ("eq", "ne")
+
+
+def _confined(constraint: Constraint, motion: Motion, known: Sequence[Constraint]) -> Link:
+    """All its symbols move. So do those that define one, which can no longer absorb the motion."""
+    x, own = motion.variable, constraint.reach
+    if motion.op not in LIMITS:  # a size cannot follow a small move
+        own = constraint.written | constraint.ranges | (own & {x})
+    defining = (c.names for c in known if c.op == "eq" and (own - {x}) & _quantity(c.left, x))
+    moved = own.union(constraint.cases - constraint.bound, *defining)
+    return Link(own, moved - described(constraint, x), constraint)
 
 
 def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
@@ -110,17 +126,16 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
         return
     if motion.reading == "usual":
         laws = [each.left for each in known if each.op == "law" and is_law(each.right)]
+        if motion.op in LIMITS:  # one moment bounds how far another can go
+            uses = Counter(s for each in known for s in each.left.free | each.right.free)
+            laws += [s for s, count in uses.items() if count > 1 or s.domain != "real"]
         yield from _take_definitions(equations, x, names(*laws))
-    limit = (*motion.ends, OO)[0] if motion.op in LIMITS else None
-    room = Room(x, motion.held, motion.examples)
-    for each in (*equations, *room.squeezed(known)):
+    for each in equations:
         if motion.reading == "absent" or not _describes_unknown(each, motion):
             yield Link(_causes(each), _effects(each, x), each)
         elif solved := _quantity(each.left, x) | _quantity(each.right, x):
             yield Link(each.names, solved - each.bound, each)
-    for each in room.confining([*known, *through_definitions(known)], limit):
-        yield Link(each.involved, each.involved, each)
-    leaves_room = motion.op in DERIVATIVES or (motion.op not in LIMITS and motion.is_also_free)
+    leaves_room = motion.op in (*DERIVATIVES, *LIMITS) or motion.is_also_free
     for each in () if leaves_room and motion.reading == "usual" else inequalities:
         causes = each.names - {x} if _only_places(each, motion) else each.names
         yield Link(causes, _effects(each, x), each)
@@ -245,10 +260,7 @@ def _only_places(inequality: Constraint, motion: Motion) -> bool:
         is_named(a, x) and x not in names(b) for a, b in ((small, great), (great, small))
     )
     if motion.op in LIMITS:
-        (point,) = motion.ends or (OO,)
-        if infinite_side(point) > 0:
-            return never_falls(great, x) and never_falls(small, x, -1)
-        return is_below or (is_above and small == point)
+        return True
     # The variable is the subject of "x > m" and of "a < x", and y is that of "y >= x".
     is_chained = inequality.op in ("lt", "le") and (
         isinstance(small, Sym | Ref) or small in motion.ends
