@@ -7,6 +7,7 @@ from textwrap import indent
 from typing import Literal, get_args
 
 from symcheck.terms.derivation import Place
+from symcheck.terms.finiteness import FiniteMean
 
 Verdict = Literal["error", "vacuous", "undefined", "refuted", "open", "conditional", "proved"]
 WORST_FIRST: tuple[Verdict, ...] = get_args(Verdict)
@@ -32,6 +33,8 @@ class StepResult:
     """The index in `Derivation.items` and of the link within it; None for the whole theorem."""
     derived: str | None = None
     """The answer that was found and proved for the step's dots, as Python source."""
+    finite: tuple[FiniteMean, ...] = ()
+    """The means that its proof takes to be finite, and that the theorem's statement lacks."""
 
     def __str__(self) -> str:
         outcome = self.outcome

@@ -1,13 +1,17 @@
 """Theorems that would be false or undefined as a reader takes them, and their sound twins."""
 
+import re
+
 import pytest
 
+from symcheck.export.book import Chapter, book
+from symcheck.export.files import book_files
+from symcheck.export.notation import Notation
 from symcheck.kernel.instances import holds_for_outcomes
 from symcheck.prover.entrance import Effort, Prover
 from symcheck.refute.refuter import Refuter
-from symcheck.terms.finiteness import Finiteness, written_moments
+from symcheck.terms.finiteness import Finiteness
 from tests.authoring.support import refusal, written
-from tests.export.support import chapter
 
 BEFORE = """
 N, F, G, i = random(size("N")), event("F"), event("G"), index("i", m)
@@ -41,7 +45,19 @@ def verdict(body):
 
 
 def exported(body):
-    return " ".join(chapter(written(body, BEFORE)).split())
+    theorem, notation = written(body, BEFORE), Notation(writes_proofs=False)
+    chapter = Chapter("notes.py", "Notes", "", [(theorem.derivation, theorem.report)])
+    whole, faults = book([chapter], notation, "Title")
+    assert not faults, faults
+    return " ".join(book_files(whole, notation, ())["notes.tex"].decode().split())
+
+
+def named_finite(body):
+    """What the export of a proved theorem assumes finite by name."""
+    text = exported(body)
+    assert "Not proved" not in text
+    sentence = re.search(r"Assume (?:also )?that ([^.]*) (?:is|are|has|have) finite", text)
+    return sentence[1] if sentence else ""
 
 
 def is_provable(body):
@@ -109,11 +125,11 @@ def test_what_has_two_readings_is_refused(body, message):
         ("show(y - limit(x, x, 0) - x == y - x)", r"y - (\lim_{x \to 0^{+}} x) - x"),
         (
             "assume(Y >= 0); use(tail, {X: Y}); show(lesssim(P(Y >= a), 1 / a, a))",
-            r"assumed finite, among them $\mathbb{E}[Y]$",
+            r"Assume that $\mathbb{E}[Y]$ is finite",
         ),
         (
             "S = Sum(P(N > j), (j, 0, oo));show(converges(S), by=lemma('by_tails', E(N), S, E(N)))",
-            r"assumed finite, among them $\mathbb{E}[N]$",
+            r"Assume that $\mathbb{E}[N]$ is finite",
         ),
         ("show(F, when=F & G)", r"F \quad \text{whenever }F"),
     ],
@@ -257,7 +273,7 @@ def test_a_mixed_derivative_needs_a_mean_that_is_finite_off_the_axes(law, is_fin
         ("show(diff(X * x, x) == X, when=P(X != x) == 0)", "makes X depend on x"),
         ("assume(E((X - x) ** 2) == 0); show(diff(X * x, x) == X)", "makes X depend on x"),
         ("show(P(diff(X * x, x) == X, given=X == x) == 1)", "makes X depend on x"),
-        ("assume(defined(sqrt(q - n))); show(limit(q / n, n, oo) == 0)", "makes q depend on n"),
+        ("assume(defined(sqrt(q - n))); show(limit(q / n, n, oo) == 0)", "make q depend on n"),
         ("show(forall(j, (n, 2 * n), limit(j / n, n, oo) == 0))", "the range of j moves"),
         ("show(Sum(limit(j / n, n, oo), (j, 1, n)) == 0)", "the range of j moves"),
         ("k = index('k', i); show(lesssim(k, 1, m))", "the range of k moves"),
@@ -319,7 +335,6 @@ def test_a_value_is_not_fixed_inside_what_speaks_of_all_outcomes():
         ("E(sin(S[1])) == 0", False),
         ("implies(x > 0, normal(S[1]))", False),
         ("normal(X), S[1] >= X", False),
-        ("subgaussian(sin(S[1]), var=1)", False),
         ("S[1] == Abs(S[1])", False),
         ("forall(j, (2, m), Abs(S[j]) <= 1)", False),
         ("E(X) == 0", False),
@@ -328,14 +343,13 @@ def test_a_value_is_not_fixed_inside_what_speaks_of_all_outcomes():
         ("iid(S, standard)", True),
     ],
 )
-def test_the_search_takes_no_mean_to_be_finite_unless_the_theorem_does(hypothesis, is_said):
+def test_a_mean_that_only_the_search_writes_is_named(hypothesis, is_said):
     """The limit is not 0 under a heavy enough tail."""
-    result = written(
+    named = named_finite(
         f"S = random(real('S', oo)); assume(iid(S), {hypothesis}); "
-        "show(limit(P(Abs(Sum(S[j], (j, 1, n)) / n**2) >= 1), n, oo) == 0)",
-        BEFORE,
+        "show(limit(P(Abs(Sum(S[j], (j, 1, n)) / n**2) >= 1), n, oo) == 0)"
     )
-    assert result.verdict == ("proved" if is_said else "open")
+    assert ("S_" in named) != is_said
 
 
 def test_a_subgaussian_value_has_a_mean():
@@ -380,7 +394,7 @@ def test_any_statement_or_domain_that_leaves_no_room_is_a_tie(hypothesis, step, 
 @pytest.mark.parametrize(("mean", "is_named"), [("E(exp(X**2))", True), ("E(X**4)", False)])
 def test_the_export_names_a_mean_that_outgrows_those_of_the_statement(mean, is_named):
     body = f"assume(E(X) == 1); show({mean} >= 0); conclude(P(X > 0) <= 1)"
-    assert ("among them" in exported(body)) == is_named
+    assert bool(named_finite(body)) == is_named
 
 
 def test_the_export_assumes_finite_the_means_of_what_is_only_tied_to_a_law():
@@ -415,13 +429,13 @@ RANDOM = "S, e = random(real('S', oo)), random(matrix('e', m, 1))"
 )
 def test_a_law_or_bound_describes_only_what_it_names(hypothesis, value, is_described):
     theorem = written(f"{RANDOM}; assume({hypothesis}); show(E({value}) <= x)", BEFORE).derivation
-    (mean,) = written_moments(theorem)
+    mean, _ = theorem.steps[0].links[0].statement.args
     assert Finiteness(theorem.hypotheses).is_assumed(mean) != is_described
 
 
 def test_the_export_assumes_finite_the_means_of_members_with_no_law():
     body = f"{RANDOM}; assume(forall(j, (2, oo), normal(S[j]))); {TAIL.format('S[1]')}"
-    assert "assumed finite" in exported(body)
+    assert "S_{1}" in named_finite(body)
 
 
 @pytest.mark.parametrize(
@@ -430,24 +444,45 @@ def test_the_export_assumes_finite_the_means_of_members_with_no_law():
         ("forall(j, (2, m), S[j] == 0)", "S[j]", False),
         ("normal(x * S[1])", "S[j]", False),
         ("E(S[1]) == 0", "f(S[j])", False),
-        ("E(f(S[1])) == 0", "f(S[j])", True),
+        ("E(f(S[1])) == 0", "f(S[j])", False),
         ("E(f(S[1])) == 0", "f(-S[j])", False),
         ("E(exp(S[1])) == 1", "exp(-S[j])", False),
-        ("E(S[1]) == 0, lipschitz(f(x), x, 1)", "f(S[j])", True),
+        ("E(S[1]) == 0, lipschitz(f(x), x, 1)", "f(S[j])", False),
         ("E(S[1]) == 0", "S[j] ** 2", True),
         ("forall(j, (1, oo), S[j] > 0 and subgaussian(S[j], var=1))", "1 / S[j] ** 4", False),
     ],
 )
-def test_the_search_takes_no_faster_growing_mean_to_be_finite(hypothesis, term, is_said):
+def test_no_written_mean_stands_in_for_one_that_may_grow_faster(hypothesis, term, is_said):
     step = f"show(limit(P(Abs(Sum({term}, (j, 1, n)) / n**2) >= 1), n, oo) == 0)"
-    found = verdict(f"{RANDOM}; assume(iid(S), {hypothesis}); {step}")
-    assert found == ("proved" if is_said else "open")
+    assert ("S_" in named_finite(f"{RANDOM}; assume(iid(S), {hypothesis}); {step}")) != is_said
 
 
-@pytest.mark.parametrize("value", ["f(X)", "Abs(X) ** x", "Product(j, (j, 1, N))", "exp(e[i])"])
+@pytest.mark.parametrize("value", ["f(X)", "Abs(X) ** x", "Product(j, (j, 1, N))", "exp(e[1])"])
 def test_the_export_names_a_mean_that_is_not_known_to_be_a_polynomial(value):
     body = f"{RANDOM}; assume(X > 0, E(X * N * e[1]) == 1); {TAIL.format(value)}"
-    assert "among them" in exported(body)
+    assert named_finite(body)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "value", "is_named"),
+    [
+        ("E(exp(x * X)) <= 2", "exp(-X)", True),
+        ("E(Abs(exp(-X))) <= 2", "exp(-X)", False),
+        ("forall(x, E(Abs(exp(x * X))) <= exp(x**2))", "exp(c * X)", False),
+        ("forall(x, implies(x < 1, E(Abs(exp(x * X))) <= 2))", "exp(c * X)", True),
+        ("Integral(E(Abs(exp(x * X))), (x, 0, 1)) <= 2, x > 5", "exp(x * X)", True),
+        ("subgaussian(X, var=1)", "exp(X**2)", True),
+        ("subgaussian(X, var=1)", "exp(X)", False),
+    ],
+)
+def test_a_generating_function_covers_only_what_it_bounds(hypothesis, value, is_named):
+    body = f"assume({hypothesis}); example(admit='a constant'); {TAIL.format(value)}"
+    assert bool(named_finite(body)) == is_named
+
+
+def test_the_verdict_lists_the_means_that_the_export_names():
+    (step,) = written(TAIL.format("X"), BEFORE).report.steps
+    assert ("assumed finite", "E(Abs(X))") in step.outcome.details
 
 
 @pytest.mark.parametrize("claim", ["psd(M)", "det(M) > 0"])

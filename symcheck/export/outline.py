@@ -28,7 +28,6 @@ from symcheck.export.prose import inlines, paragraphs, series
 from symcheck.export.values import grid, named_numbers, table
 from symcheck.export.working import fits
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
-from symcheck.terms.finiteness import written_moments
 from symcheck.terms.nodes import Term
 from symcheck.verdicts import Outcome, TheoremResult
 
@@ -78,7 +77,7 @@ class Outliner:
         stands = outcome.verdict in STANDING
         with located(theorem.place):
             prose = paragraphs(theorem.prose)
-            premises = Premises(theorem, self._notation)
+            premises = Premises(theorem, self._notation, result)
             models = self._models.of(theorem)
             for items in models.values():
                 premises.introduce(items)
@@ -130,7 +129,7 @@ def _statement(
         for step in (*tabled, *(step for step, _ in claimed))
         for statement in stated(premises.printer, step)
     ]
-    blocks = premises.introduce(given, ahead, [*_terms(theorem.items), *written_moments(theorem)])
+    blocks = premises.introduce(given, ahead, _terms(theorem.items)) + premises.further_means()
     if claimed:
         rows = [chain for step, links in claimed for chain in claims(premises.printer, step, links)]
         blocks += [Paragraph(("Then" if blocks or shared else "We have",), True), display(rows)]

@@ -17,19 +17,25 @@ from symcheck.export.prose import series
 from symcheck.export.statements import is_range, ranged
 from symcheck.terms.build import ShapeError, apply, bind, is_statement
 from symcheck.terms.derivation import Assume, Derivation, Let, Place
-from symcheck.terms.finiteness import Finiteness, beyond
+from symcheck.terms.finiteness import FiniteMean, Finiteness
 from symcheck.terms.nodes import Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import depends_on_outcome, substitute, symbols, walk
+from symcheck.verdicts import TheoremResult
 
 Placed = tuple[Term, Place]
 WIDEST_INLINE = 15  # ems
+_MOST_MEANS = 3  # in a sentence; more are summed up by their parts
 
 
 class Premises:
     """Writes those sentences for one theorem, and remembers what it has already introduced."""
 
-    def __init__(self, theorem: Derivation, notation: Notation) -> None:
+    def __init__(
+        self, theorem: Derivation, notation: Notation, result: TheoremResult | None = None
+    ) -> None:
+        self._means = [each for step in (result.steps if result else ()) for each in step.finite]
+        self._place = theorem.place
         self._clashes = ClashDetector(notation)
         self.printer: Printer = self._clashes.printer
         self._lets = [item for item in theorem.items if isinstance(item, Let)]
@@ -46,7 +52,7 @@ class Premises:
     ) -> list[Block]:
         """Blocks that state `items`, after any new symbols and names in them or in `ahead`.
 
-        If `items` or `later` have random values, the blocks also say that moments are finite.
+        If `items` or `later` have random values, the blocks also say how those are meant.
         """
         entries: list[Assume | Let] = []
         for item in items:
@@ -66,20 +72,12 @@ class Premises:
         return blocks
 
     def _standing(self, terms: Sequence[Term], stated: Sequence[Term]) -> list[Block]:
-        """Says, once for each theorem, that moments are finite and statements almost sure.
-
-        Those of the proof that the statement does not suggest are named, since it rests on them.
-        """
+        """Says, once for each theorem, that moments are finite and statements almost sure."""
         parts = list(walk(*terms))
-        assumed = list(filter(self._finiteness.is_assumed, parts))
         clauses: list[list[Inline]] = []
-        if assumed and not self._said_finite:
+        if not self._said_finite and any(map(self._finiteness.is_assumed, walk(*stated))):
             self._said_finite = True
             clauses.append(["all moments and expectations are assumed finite"])
-            unsaid = beyond(assumed, list(filter(self._finiteness.is_assumed, walk(*stated))))
-            named = [[self.printer.text(each)] for each in unsaid if self._is_about_declared(each)]
-            if named:
-                clauses[0] += [", among them ", *series(named)]
         if any(part.is_random for part in parts) and not self._said_surely:
             self._said_surely = True
             in_turn = ", for each value of a real variable in turn" * any(map(_is_for_reals, parts))
@@ -89,8 +87,44 @@ class Premises:
         first, *rest = series(clauses, ", and ")
         return [Paragraph((str(first).capitalize(), *rest, "."), True)]
 
-    def _is_about_declared(self, mean: Term) -> bool:
-        return any(symbol.is_random for symbol in mean.free & self._declared)
+    def further_means(self) -> list[Block]:
+        """The hypothesis that the means which only the proof has are finite.
+
+        Those of random symbols that the statement lacks need none, since these may be constants.
+        """
+        random = {symbol for symbol in self._declared if symbol.is_random}
+        means = [each for each in dict.fromkeys(self._means) if each.mean.free & random]
+        means = [each for each in means if not any(_is_wider(other, each) for other in means)]
+        opening = "Assume also that " if self._said_finite else "Assume that "
+        self._said_finite = True  # the proof needs no other
+        is_long = len(means) > _MOST_MEANS and not any(each.bounds for each in means)
+        if is_long:
+            parts = dict.fromkeys(part for each in means for part in each.parts)
+            means = [FiniteMean(part, (), ()) for part in parts if part.free & random]
+        if not means:
+            return []
+        terms = [term for each in means for term in (each.mean, *each.bounds)]
+        blocks = self.introduce([let for term in terms for let in self._needed_later(term)])
+        verbs = ("has", "have") if is_long else ("is", "are")
+        what = "finite moments of every order" if is_long else "finite"
+        with located(self._place):
+            named = series([self._for_all(each) for each in means])
+        return [*blocks, Paragraph((opening, *named, f" {verbs[len(means) > 1]} {what}."), True)]
+
+    def _needed_later(self, term: Term) -> list[Let]:
+        """Definitions for the term's names, not yet counted as given."""
+        count = len(self._defined)
+        needed = list(self._needed(term, self._place))
+        del self._defined[count:]
+        return needed
+
+    def _for_all(self, each: FiniteMean) -> list[Inline]:
+        text = self.printer.text
+        own = [[text(s)] for s in symbols(each.mean) if s in each.mean.free - self._declared]
+        known = each.mean.free | self._declared
+        bounds = [[text(bound)] for bound in each.bounds if bound.free <= known]
+        where = [" with ", *series(bounds)] if bounds else []
+        return [text(each.mean), *([" (for all ", *series(own), *where, ")"] if own else [])]
 
     def _declarations(self, mentions: Iterable[tuple[list[Sym], Place]]) -> list[Block]:
         new = []
@@ -155,6 +189,10 @@ class Premises:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
+
+
+def _is_wider(one: FiniteMean, other: FiniteMean) -> bool:
+    return one.mean == other.mean and set(one.bounds) < set(other.bounds)
 
 
 def _is_a_clause(inline: Formula, displayed: Formula) -> bool:

@@ -59,7 +59,10 @@ def finiteness(statement: Term) -> tuple[Term, ...]:
     for part in walk(root):
         # Being defined asks nothing of what is inside an integral or a statement of existence.
         if not any(map(is_finiteness, conditions(part))):
-            found += [App("finite", (moment,)) for moment in _moments(part)]
+            for moment in _moments(part):
+                bound = (s for s in moment.free - (part.free & root.free) if not s.is_random)
+                generic = {s: Sym(s.name + "\0", s.domain, s.shape, s.lengths) for s in bound}
+                found.append(App("finite", (substitute(moment, generic),)))
     return tuple(dict.fromkeys(found))
 
 

@@ -12,15 +12,16 @@ from symcheck.kernel.proof import Proof, Scope
 from symcheck.prover.answers import of_answer
 from symcheck.prover.entrance import THOROUGH, Effort, Prover
 from symcheck.prover.explain import explain
+from symcheck.prover.finite_means import unstated
 from symcheck.search.strategy import Search, in_scope
 from symcheck.terms.arguments import needs
 from symcheck.terms.build import FALSE, ShapeError, apply
 from symcheck.terms.definedness import conditions
 from symcheck.terms.derivation import Assume, Derivation, Example, Let, Show, Use, ranging
-from symcheck.terms.finiteness import Finiteness, TakenFinite
+from symcheck.terms.finiteness import Finiteness
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.ties import suppositions, tied_to_laws
-from symcheck.terms.traverse import depends_on_outcome, substitute, walk
+from symcheck.terms.traverse import substitute, walk
 from symcheck.verdicts import Outcome, StepResult, TheoremResult
 
 _CONSISTENCY = Effort(4_000, -1)
@@ -63,7 +64,7 @@ class TheoremProver:
                     yield StepResult(item.place, misfit)
             elif isinstance(item, Use):
                 outcome, proofs = self._use(prover, item)
-                yield StepResult(item.place, _unstated(theorem, outcome, proofs), (number, 0))
+                yield _with_means(theorem, StepResult(item.place, outcome, (number, 0)), proofs)
             elif isinstance(item, Show):
                 for position, link in enumerate(item.links):
                     outcome, proofs = _link(prover, item, link.statement)
@@ -74,9 +75,9 @@ class TheoremProver:
                     prover.remember(*proofs)
                     if outcome.verdict in ("proved", "conditional"):
                         outcome = _misfit(prover, item.scoped(link.statement), lets) or outcome
-                    outcome = _unstated(theorem, outcome, proofs)
                     conclusions += proofs if item.is_conclusion else []
-                    yield StepResult(link.place, outcome, (number, position), answer)
+                    step = StepResult(link.place, outcome, (number, position), answer)
+                    yield _with_means(theorem, step, proofs)
 
     def _use(self, prover: Prover, use: Use) -> tuple[Outcome, list[Proof]]:
         earlier, name = self._done[use.theorem], use.theorem.name
@@ -151,26 +152,14 @@ def _undefined_values(theorem: Derivation) -> Iterator[StepResult]:
                 yield StepResult(each.place, Outcome(verdict, message, decision.details))
 
 
-def _unstated(theorem: Derivation, outcome: Outcome, proofs: list[Proof]) -> Outcome:
-    """The outcome, unless the proofs need a finite mean that the theorem does not give.
-
-    Every proof passes here, whichever rule brought the mean in. So the export, which says that
-    means are finite if the theorem as written takes one to be, leaves no hypothesis unsaid.
-    """
-    taken = {each for proof in proofs for each in proof.moments}
-    if outcome.verdict not in ("proved", "conditional") or not taken:
-        return outcome
-    stated = TakenFinite(theorem)
-    for hypotheses, finite in sorted(taken, key=lambda each: repr(each.statement)):
-        sure = (each for each in suppositions(finite) if not depends_on_outcome(each))
-        known = Finiteness([*hypotheses, *sure])
-        for mean in walk(finite):
-            if all(stated.covers(mean, part) for part in known.unfounded(mean)):
-                continue
-            message = f"it follows if {mean} is finite, which the theorem does not say"
-            advice = "assume that such a mean is finite, as in E(X**2) < oo, or state a law"
-            return Outcome("open", message, (("help", advice),))
-    return outcome
+def _with_means(theorem: Derivation, step: StepResult, proofs: list[Proof]) -> StepResult:
+    """With the finite means that the proofs need and the statement lacks, for the export to say."""
+    outcome = step.outcome
+    if outcome.verdict not in ("proved", "conditional") or not (means := unstated(theorem, proofs)):
+        return step
+    listed = ", ".join(dict.fromkeys(str(each.mean) for each in means))
+    details = (*outcome.details, ("assumed finite", listed))
+    return replace(step, outcome=replace(outcome, details=details), finite=tuple(means))
 
 
 def _misfit(prover: Prover, statement: Term, lets: list[Let]) -> Outcome | None:

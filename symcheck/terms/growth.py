@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Iterator
 
 from symcheck.terms.build import ONE, div, infinite_side, unfolded
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
-from symcheck.terms.traverse import children
 
 _ADDITIVE = (
     *("add", "neg", "transpose", "scalar", "tr", "grid", "row", "vec"),
@@ -33,11 +32,6 @@ def unknowns(value: Term) -> Iterator[Term]:
         yield from [root] if parts is None else (each for part in parts for each in unknowns(part))
 
 
-def outgrowing(value: Term) -> Iterator[Term]:
-    """Its parts that no polynomial in the random symbols is known to bound."""
-    return (part for part in unknowns(value) if not is_read(part))
-
-
 def is_linear(value: Term, is_bounded: Callable[[Term], bool] = lambda _: False) -> bool:
     """Whether it grows at most linearly in the values that it reads."""
     root = unfolded(value)
@@ -59,24 +53,6 @@ def exponent(part: Term) -> Term | None:
         case App(op, (argument,)) if op in FUNCTIONS and FUNCTIONS[op].growth == "exponential":
             return argument
     return None
-
-
-def form(part: Term) -> Hashable:
-    """Equal for `outgrowing` parts that differ only in indices, or in the order of a pole."""
-    match root := unfolded(part):
-        case App("div", (Num(1), base)) | App("pow", (base, App("neg"))) if base.is_random:
-            return "pole", _without_indices(base, frozenset())
-    return _without_indices(root, frozenset())
-
-
-def _without_indices(term: Term, bound: Set[Sym]) -> Hashable:
-    match root := unfolded(term):
-        case App("item" | "entry", (head, *at)) if not any(index.is_random for index in at):
-            return _without_indices(head, bound)
-        case App(op) | Bind(op):
-            inner = bound | {*root.variables} if isinstance(root, Bind) else bound
-            return op, *(_without_indices(child, inner) for child in children(root))
-    return None if root in bound else root
 
 
 def _polynomial_in(root: Term) -> tuple[Term, ...] | None:
