@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from symcheck.terms.build import apply, bind
-from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.deriving.products import Product, is_op, read
+from symcheck.terms.build import apply, bind, mul
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.shorthand import as_written
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import children, substitute
 
@@ -70,3 +72,45 @@ def in_order(*terms: Term) -> list[Sym]:
             found[term] = None
             stack += (*term.args, term.body) if isinstance(term, Bind) else children(term)[::-1]
     return [term for term in found if isinstance(term, Sym)]
+
+
+def matched(pattern: Term, term: Term, variables: tuple[Sym, ...]) -> dict[Sym, Term] | None:
+    """Values of the variables at which the pattern is the term."""
+    found: dict[Sym, Term] = {}
+
+    def fits(ours: Term, theirs: Term) -> bool:
+        if isinstance(ours, Sym) and ours in variables:
+            return len(ours.shape) == len(theirs.shape) and found.setdefault(ours, theirs) == theirs
+        if ours.free.isdisjoint(variables):
+            return ours == theirs
+        match as_written(ours), as_written(theirs):
+            case (App(f, us), App(g, vs)) | (Ref(f, us), Ref(g, vs)):
+                return f == g and len(us) == len(vs) and all(map(fits, us, vs))
+            case Bind(f, xs, u, us), Bind(g, ys, v, vs):
+                return (f, xs, len(us)) == (g, ys, len(vs)) and all(map(fits, (u, *us), (v, *vs)))
+        return False
+
+    return found if fits(pattern, term) and len(found) == len(variables) else None
+
+
+def rewritten(
+    term: Term, old: Term, new: Term, variables: tuple[Sym, ...], kept: set[Term]
+) -> Term:
+    """With each instance of `old` that is not `kept` replaced by that of `new`."""
+    if term in kept:
+        return term
+    if (values := matched(old, term, variables)) is not None:
+        return substitute(new, values)
+    if (
+        is_op(old, "mul")
+        and is_op(term, "mul")
+        and not variables
+        and read(old) == Product(chain=read(old).chain)
+    ):
+        whole, part = read(term), read(old).chain
+        for k in range(len(whole.chain)):
+            if whole.chain[k : k + len(part)] == part:
+                scalars = [arg for arg in children(term) if not arg.shape]
+                shorter = mul(*scalars, *whole.chain[:k], new, *whole.chain[k + len(part) :])
+                return shorter if read(mul(*scalars)) == whole._replace(chain=()) else term
+    return mapped(term, lambda part: rewritten(part, old, new, variables, kept))

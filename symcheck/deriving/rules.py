@@ -273,8 +273,10 @@ def linearity_of_sums(layout: Layout, term: Term) -> Term | None:
 
 
 def last_term_apart(term: Term, before: Term) -> Term | None:
-    """A sum or product up to `before + 1`, as one up to `before` and its last member."""
+    """A sum, product or power up to `before + 1`, as one up to `before` and its last member."""
     match term:
+        case App("pow", (base, count)) if count == add(before, ONE):
+            return mul(power(base, before), base)
         case Bind("sum" | "product" as op, (index,), body, (low, high)) if high == add(before, ONE):
             parts = bind(op, index, body, low, before), substitute(body, {index: high})
             return add(*parts) if op == "sum" else mul(*parts)

@@ -4,6 +4,7 @@ import pytest
 from sympy import Limit, beta, binomial, cos, cosh, exp, limit, log, oo, sin, sinh, sqrt
 
 from symcheck import (
+    I,
     assume,
     det,
     dot,
@@ -65,7 +66,7 @@ def equation(left, right):
         (cosh(x) ** 2 - sinh(x) ** 2, 1, ["by definition", "expanding"]),
         (beta(a + 1, b), beta(a, b) * a / (a + b), ["by definition", "by the recurrence"]),
         (binomial(n + 2, n), (n + 1) * (n + 2) / 2, ["by definition", "evaluating", "by the rec"]),
-        (1 / (1 + 1 / (1 + 1 / a)), (a + 1) / (2 * a + 1), ["clearing the inner", "collecting"]),
+        (1 / (1 + 1 / (1 + 1 / a)), (a + 1) / (2 * a + 1), ["joining the inner fractions"]),
         (Limit((3 * x**2 + x) / (x**2 + 5), x, oo), 3, ["dividing above and below by x**2", "as"]),
         (Limit((1 - cos(x)) / x**2 * 2, x, 0), 1, ["since cos(x) = 1 - x**2/2 + O(x**3)"]),
         (Limit(sqrt(x**2 + 2 * x) - x, x, oo), 1, ["taking out the leading terms", "since sqrt("]),
@@ -154,3 +155,31 @@ def test_a_long_difference_of_fractions_shows_its_numerator():
     *_, lead, first, second, _ = told(cyclic)
     assert lead.startswith("Multiplied by 2*(a + b)")
     assert (first, second) == ("multiplying out", "regrouping")
+
+
+def test_a_known_equation_takes_its_turn_among_the_identities():
+    @theorem
+    def reflection():
+        assume(dot(v, v) > 0)
+        mirror = I(n) - 2 * v @ v.T / dot(v, v)
+        show(mirror @ mirror == I(n))
+
+    @theorem
+    def triangular():
+        Q = matrix("Q", size("m"), n)
+        assume(Q.T @ Q == I(n), invertible(A))
+        show(inv((Q @ A).T @ (Q @ A)) @ (Q @ A).T == inv(A) @ Q.T)
+
+    assert "taking out a number" in told(reflection)
+    assert told(triangular)[-2:] == ["since Q.T*Q = I(n)", "cancelling the inverse"]
+
+
+def test_an_induction_on_a_power_takes_its_last_factor_apart():
+    @theorem
+    def bernoulli():
+        assume(x >= -1)
+        show((1 + x) ** n >= 1 + n * x)
+
+    (passages,) = written_proofs(bernoulli.derivation).values()
+    reasons = [line.reason for p in passages if isinstance(p, Chain) for line in p.lines]
+    assert reasons[:2] == [("taking the last term apart",), ("by ", "the induction hypothesis")]

@@ -157,6 +157,8 @@ class Writer:
         before, count = frozenset[str](), 0
         for case, node in zip(cases, nodes, strict=True):
             self._facts.last_lemma = ()
+            if here.proves(negation(case), AT_A_GLANCE):
+                continue
             if not citations.is_readable(case):
                 return []
             method = citations.method(node)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from symcheck.deriving import algebra
 from symcheck.deriving.products import is_op, length
-from symcheck.deriving.rewriting import visible
+from symcheck.deriving.rewriting import rewritten, visible
 from symcheck.deriving.working.chains import LONGEST_LINE, MAX_MOVES, end_of, equation, worked
-from symcheck.deriving.working.moves import rewritten
 from symcheck.deriving.working.passages import Line
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, QUICK, Setting
 from symcheck.terms.build import ZERO, ShapeError, add, apply, sub

@@ -19,8 +19,9 @@ _BACKWARDS = {
     "expanding the numerator": "factorising the numerator",
     "collecting terms": "splitting terms",
     "over one denominator": "splitting the fraction",
-    "clearing the inner fractions": "dividing above and below",
+    "joining the inner fractions": "splitting the inner fractions",
 }
+_LEVEL_BY_LEVEL = (("joining the inner fractions",), ("splitting the inner fractions",))
 
 
 def line(here: Setting, before: Term, relation: str, proposal: Proposal) -> Line | None:
@@ -130,6 +131,7 @@ def shortened(here: Setting, start: Term, lines: list[Line]) -> Chain | None:
             return shortened(here, start, lines[:k] + lines[last:])
     pairs = [k for k in range(len(lines) - 1) if lines[k].relation == lines[k + 1].relation == "eq"]
     alike = [k for k in pairs if _kind(lines[k].reason) == _kind(lines[k + 1].reason)]
+    alike = [k for k in alike if lines[k].reason not in _LEVEL_BY_LEVEL]
     single = [k for k in pairs if "; " not in (*lines[k].reason, *lines[k + 1].reason)]
     crowded = sorted(single, key=lambda k: -length(lines[k].term)) * (len(lines) > _MAX_LINES)
     for k in (*alike, *crowded):

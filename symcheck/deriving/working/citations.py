@@ -9,10 +9,9 @@ from inspect import signature
 from itertools import combinations, permutations
 
 from symcheck.deriving.products import is_op, length
-from symcheck.deriving.rewriting import swapped, visible
+from symcheck.deriving.rewriting import matched, swapped, visible
 from symcheck.deriving.working.inferences import Inference, recorded
 from symcheck.deriving.working.likeness import shape_of
-from symcheck.deriving.working.moves import matched
 from symcheck.deriving.working.passages import (
     Chain,
     Cited,

@@ -195,6 +195,12 @@ def _is_sign(fact: Term) -> bool:
     return False
 
 
+def _is_definite_form(here: Setting, fact: Term) -> bool:
+    """Whether it is the sign of a quadratic form, which one hypothesis gives."""
+    is_sign = is_op(fact, "ge") and is_op(children(fact)[0], "dot") and children(fact)[1] == ZERO
+    return is_sign and [is_op(each, "psd", "pd") for each in here.needed(fact)] == [True]
+
+
 def _is_quotable(here: Setting, fact: Term) -> bool:
     is_calculus = any(is_op(part, "diff") for part in visible(fact))
     return length(fact) <= _LONGEST_QUOTED and not is_calculus and is_plain(here, fact)
@@ -284,6 +290,8 @@ def _told(
         return [], ("By hypothesis,",), []
     if source := citations.sources(node):
         return [], ("By ", source, ","), []
-    if not is_plain(here, bare(fact)):  # and so no reason would be the whole of it
+    if not (
+        is_plain(here, bare(fact)) or _is_definite_form(here, fact)
+    ):  # and so no reason would be the whole of it
         return [], ("It is verified by symcheck that",), []
     return [], citations.invoking_reason(here.reason(fact, "")), []

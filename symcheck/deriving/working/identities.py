@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import combinations
 
 from symcheck.deriving import algebra
 from symcheck.deriving.products import Product, factor, is_op, length, read, summands
-from symcheck.deriving.rewriting import mapped, visible
+from symcheck.deriving.rewriting import mapped, rewritten, visible
 from symcheck.deriving.working.likeness import fingerprint
+from symcheck.deriving.working.passages import Words
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
-from symcheck.terms.build import ZERO, ShapeError, add, apply, mul, number, sub
+from symcheck.terms.build import ONE, ZERO, ShapeError, add, apply, mul, number, sub
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import App, Num, Sym, Term
 from symcheck.terms.templates import instantiated
@@ -75,8 +77,8 @@ Values = dict[str, Term]
 Rule = Callable[[Term], Iterator[Term]]
 
 
-def rewritings(here: Setting, term: Term, other: Term) -> Iterator[tuple[Term, str]]:
-    """The term after each family that changes it, with the family's name.
+def rewritings(here: Setting, term: Term, other: Term) -> Iterator[tuple[Term, Words]]:
+    """The term after each family or known equation that changes it, with the reason.
 
     What the `other` side of the equation has too is left alone.
     """
@@ -89,6 +91,7 @@ def rewritings(here: Setting, term: Term, other: Term) -> Iterator[tuple[Term, s
         "by the recurrence of the factorial": partial(_stepped_down, here, "factorial", near),
         "simplifying the argument": partial(_simpler_argument, here),
         "cancelling the inverse": partial(_cancelled, here),
+        "taking out a number": _number_taken_out,
     }
 
     def applied(rule: Rule, part: Term, depth: int = _MAX_DEPTH) -> Term:
@@ -100,7 +103,12 @@ def rewritings(here: Setting, term: Term, other: Term) -> Iterator[tuple[Term, s
 
     for name, rule in families.items():
         if (new := applied(rule, term)) != term:
-            yield here.tidied(new), name
+            yield here.tidied(new), (name,)
+    for fact, variables, known in here.relations():
+        if known.op == "eq" and known.args[0].depth > 1 and known.args[0].shape:
+            flat = algebra.cleared_up(here.layout, term)
+            new = rewritten(flat, known.args[0], known.args[1], variables, set())
+            yield from [(here.tidied(new), here.citing([fact]))] * (new != flat)
 
 
 def _by_table(here: Setting, family: str, term: Term) -> Iterator[Term]:
@@ -151,8 +159,9 @@ def _operands(here: Setting, op: str, term: Term) -> Iterator[Sequence[Term]]:
     elif op == "mul" and (whole := read(term)).chain:
         if (scale := whole._replace(chain=())) != Product():
             yield here.layout.term(scale), mul(*whole.chain)
-        elif whole.chain[1:]:
-            yield whole.chain[0], mul(*whole.chain[1:])
+        else:
+            cuts = range(1, len(whole.chain))
+            yield from ((mul(*whole.chain[:k]), mul(*whole.chain[k:])) for k in cuts)
     elif op == "mul":
         factors = [factor(*power) for power in whole.powers]
         if whole.number.numerator % 2 == 0 and whole != Product(whole.number):
@@ -203,3 +212,13 @@ def _cancelled(here: Setting, term: Term) -> Iterator[Term]:
         spread = algebra.expanded(here.layout, mul(*factors[k : k + 2]))
         if (new := algebra.without_inverses(here.layout, spread)) != spread:
             yield mul(*factors[:k], new, *factors[k + 2 :])
+
+
+def _number_taken_out(term: Term) -> Iterator[Term]:
+    """As ⟨v, Au⟩·xyᵀ for x·vᵀAu·yᵀ."""
+    factors = children(term) if is_op(term, "mul") else ()
+    for k, end in combinations(range(len(factors)), 2):
+        row, rest = factors[k], (*factors[:k], *factors[end + 1 :])
+        is_number = row.shape[:1] == factors[end].shape[1:] == (ONE,) and is_op(row, "transpose")
+        if is_number and any(each.shape for each in rest):
+            yield mul(apply("dot", *children(row), mul(*factors[k + 1 : end + 1])), *rest)

@@ -105,7 +105,7 @@ class Approach:
         if self._has_finite_parts(body) and (new := self._distributed(body)) != self.of(body):
             is_arithmetic = is_op(body, *_ARITHMETIC)
             yield new, ("by the limit laws" if is_arithmetic else "by continuity",)
-        yield from ((self.of(new), (why,)) for new, why in self._simplified())
+        yield from ((self.of(new), why) for new, why in self._simplified())
         for way in (self._as_exponential, self._expanded, self._lead_taken_out, self._divided):
             yield from ((self.of(self.here.tidied(new)), why) for new, why in way())
         if length(new := self.near.value(body)) < length(body):
@@ -188,7 +188,7 @@ class Approach:
     def _is_exponential(self, term: Term) -> bool:
         return is_op(term, "exp", "pow") and self.x in children(term)[-1].free
 
-    def _simplified(self) -> Iterator[tuple[Term, str]]:
+    def _simplified(self) -> Iterator[Step]:
         """By identities or by algebra, if that makes it much shorter."""
 
         def collected(part: Term) -> Term:
@@ -200,7 +200,7 @@ class Approach:
             return min(sums, key=length)
 
         options = [*identities.rewritings(self.near, self.body, ZERO)]
-        options.append((self.here.tidied(collected(self.body)), "cancelling"))
+        options.append((self.here.tidied(collected(self.body)), ("cancelling",)))
         shorter = _WORTH_SIMPLIFYING * length(self.body)
         return (each for each in options if length(each[0]) <= shorter)
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 
 from symcheck.deriving import algebra, guesses, rules
 from symcheck.deriving.kinds import is_basic, is_worked_out
-from symcheck.deriving.products import Layout, Product, is_op, length, read, summands
-from symcheck.deriving.rewriting import mapped, swapped, visible
+from symcheck.deriving.products import Layout, is_op, length, summands
+from symcheck.deriving.rewriting import mapped, rewritten, swapped, visible
 from symcheck.deriving.working import limits
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
@@ -16,7 +16,7 @@ from symcheck.terms.events import probability
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
 from symcheck.terms.shorthand import as_written, is_law_quantity
-from symcheck.terms.traverse import children, substitute
+from symcheck.terms.traverse import children
 
 Proposal = tuple[Term, Words | str]
 """A term, with its reason; or with what to say if the line turns out to need no hypothesis."""
@@ -150,48 +150,6 @@ def _definitions(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposa
         new,
         (f"by the definition{plural} of ", *listed(names)) if is_short else ("by definition",),
     )
-
-
-def matched(pattern: Term, term: Term, variables: tuple[Sym, ...]) -> dict[Sym, Term] | None:
-    """Values of the variables at which the pattern is the term."""
-    found: dict[Sym, Term] = {}
-
-    def fits(ours: Term, theirs: Term) -> bool:
-        if isinstance(ours, Sym) and ours in variables:
-            return len(ours.shape) == len(theirs.shape) and found.setdefault(ours, theirs) == theirs
-        if ours.free.isdisjoint(variables):
-            return ours == theirs
-        match as_written(ours), as_written(theirs):
-            case (App(f, us), App(g, vs)) | (Ref(f, us), Ref(g, vs)):
-                return f == g and len(us) == len(vs) and all(map(fits, us, vs))
-            case Bind(f, xs, u, us), Bind(g, ys, v, vs):
-                return (f, xs, len(us)) == (g, ys, len(vs)) and all(map(fits, (u, *us), (v, *vs)))
-        return False
-
-    return found if fits(pattern, term) and len(found) == len(variables) else None
-
-
-def rewritten(
-    term: Term, old: Term, new: Term, variables: tuple[Sym, ...], kept: set[Term]
-) -> Term:
-    """With each instance of `old` that is not `kept` replaced by that of `new`."""
-    if term in kept:
-        return term
-    if (values := matched(old, term, variables)) is not None:
-        return substitute(new, values)
-    if (
-        is_op(old, "mul")
-        and is_op(term, "mul")
-        and not variables
-        and read(old) == Product(chain=read(old).chain)
-    ):
-        whole, part = read(term), read(old).chain
-        for k in range(len(whole.chain)):
-            if whole.chain[k : k + len(part)] == part:
-                scalars = [arg for arg in children(term) if not arg.shape]
-                shorter = mul(*scalars, *whole.chain[:k], new, *whole.chain[k + len(part) :])
-                return shorter if read(mul(*scalars)) == whole._replace(chain=()) else term
-    return mapped(term, lambda part: rewritten(part, old, new, variables, kept))
 
 
 def _given_numbers(here: Setting, term: Term, kept: set[Term]) -> Term:

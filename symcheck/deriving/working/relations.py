@@ -41,7 +41,6 @@ from symcheck.terms.nodes import App, Bind, Sym, Term
 from symcheck.terms.traverse import children
 
 _PLAIN, _GROWTH = 40, 1.15
-_SUMS = ("sum", "product")
 _VAGUE = (
     ("by ", "the hypotheses"),
     ("simplifying",),
@@ -60,14 +59,17 @@ def relation(here: Setting, claim: Term) -> list[Passage]:
         case App(op, (left, right)) if op in TURNED:
             if _count_sums(right) > _count_sums(left) and before is not None:
                 op, left, right = TURNED[op], right, left
-            opening = _last_terms(here, left, before) if before is not None else []
-            start = end_of(left, opening)
-            if op != "eq":
-                found = _inequality(here, op, left, opening, right)
-                is_sudden = not found or (_is_one_line(found) and length(claim) > _PLAIN)
-                return (is_sudden and _by_parts(here, op, left, right)) or found
-            chain = chains.equation(here, start, right)
-            return [Chain(left, (*opening, *chain.lines))] if chain else []
+            opening = _last_terms(here, left, before)
+            if op == "eq":
+                chain = chains.equation(here, end_of(left, opening), right)
+                return [Chain(left, (*opening, *chain.lines))] if chain else []
+            found = _inequality(here, op, left, opening, right)
+            if found and not (_is_one_line(found) and length(claim) > _PLAIN):
+                return found
+            opening = _last_terms(here, right, before)
+            turned = _inequality(here, TURNED[op], right, opening, left) if opening else []
+            is_better = turned and not _is_one_line(turned)
+            return turned if is_better else _by_parts(here, op, left, right) or found
         case App("independent", (x, y)) if not (is_op(x, "group") or is_op(y, "group")):
             return _uncorrelated(here, x, y)
         case App("rounds", (left, digits)):
@@ -89,10 +91,10 @@ def relation(here: Setting, claim: Term) -> list[Passage]:
 
 
 def _known_length(here: Setting, claim: Term) -> Term | None:
-    """The k of a cited fact about a sum up to k, if the claim has it up to k + 1."""
-    ends = (
-        p.args[1] for f in here.labels for p in visible(f) if isinstance(p, Bind) and p.op in _SUMS
-    )
+    """The k of a cited fact about a sum or a power up to k, if the claim has it up to k + 1."""
+    cited = (part for fact in here.labels for part in visible(fact))
+    ops = ("sum", "product", *("pow",) * (not is_op(claim, "eq")))
+    ends = (p.args[-1] for p in cited if isinstance(p, App | Bind) and p.op in ops)
     return next((k for k in ends if any(rules.last_term_apart(p, k) for p in visible(claim))), None)
 
 
@@ -100,7 +102,9 @@ def _count_sums(term: Term) -> int:
     return sum(is_op(part, "sum", "product") for part in visible(term))
 
 
-def _last_terms(here: Setting, term: Term, before: Term) -> list[Line]:
+def _last_terms(here: Setting, term: Term, before: Term | None) -> list[Line]:
+    if before is None:
+        return []
     new = here.everywhere(lambda part, _: rules.last_term_apart(part, before), term)
     found = new != term and line(here, term, "eq", (new, ("taking the last term apart",)))
     return [found] if found else []

@@ -26,6 +26,7 @@ from symcheck.terms.traverse import children
 Step = tuple[Term, Words | str]
 _SMALL = 24
 """How many signs may differ, on both sides together, in a step that a reader is left to see."""
+_WORTH_SHORTENING = 0.9
 _MAX_IDENTITIES, _MAX_FORMS, _MAX_OPENINGS, _LONGEST_FORM = 4, 24, 4, 220
 _PRODUCTS = ("mul", "div", "neg", "pow", "transpose", "tr", "scalar", "dot", "norm2")
 _RULES_OF = {
@@ -92,8 +93,13 @@ def _by_identities(here: Setting, a: Term, b: Term) -> tuple[list[Step], list[St
     return min(
         ways,
         key=lambda way: sum(_SMALL + length(term) for side in way for term, _ in side),
-        default=(ahead[min(ahead, key=length)], behind[min(behind, key=length)]),
+        default=(_shortening(a, ahead), _shortening(b, behind)),
     )
+
+
+def _shortening(start: Term, forms: dict[Term, list[Step]]) -> list[Step]:
+    shortest = min(forms, key=length)
+    return forms[shortest] * (length(shortest) <= _WORTH_SHORTENING * length(start))
 
 
 def _forms(here: Setting, start: Term, other: Term) -> dict[Term, list[Step]]:
@@ -102,10 +108,10 @@ def _forms(here: Setting, start: Term, other: Term) -> dict[Term, list[Step]]:
     for term in (queue := [start]):
         if len(paths[term]) == _MAX_IDENTITIES or len(paths) >= _MAX_FORMS:
             break
-        spread = [(algebra.expanded(here.layout, term), "expanding")] * bool(paths[term])
-        for new, why in (*identities.rewritings(here, term, other), *spread):
+        spread = algebra.expanded(here.layout, term), ("expanding",)
+        for new, why in (*identities.rewritings(here, term, other), spread):
             if new not in paths and length(new) <= _LONGEST_FORM:
-                paths[new] = [*paths[term], (new, (why,))]
+                paths[new] = [*paths[term], (new, why)]
                 queue.append(new)
     return paths
 
@@ -163,17 +169,20 @@ def _openings(here: Setting, term: Term, other: Term) -> Iterator[tuple[int, Ter
     """One step of algebra on a term, with its rank: the lowest is taken first."""
     layout = here.layout
 
-    def inner_fractions(part: Term) -> Term:
-        part = mapped(part, inner_fractions) if is_op(part, "add", "mul", "neg", "div") else part
-        if is_op(part, "div") and any(map(_has_fractions, children(part))):
-            sides = (algebra.over_one_denominator(layout, side) for side in children(part))
-            return algebra.cleared_up(layout, div(*sides))
-        return part
+    def joined(part: Term) -> Term:
+        """With its innermost sums of fractions each over one denominator."""
+        inner = mapped(part, joined) if is_op(part, "add", "mul", "neg", "div", "pow") else part
+        if inner != part or part == term or part.shape or not _has_fractions(part):
+            return inner
+        top, bottom = children(algebra.over_one_denominator(layout, part))
+        return div(min(top, algebra.collected(layout, spread(top)), key=length), bottom)
 
     def spread(part: Term) -> Term:
         return algebra.expanded(layout, part)
 
-    options = [(inner_fractions(term), "clearing the inner fractions")]
+    is_compound = any(map(_divides_by_a_sum, visible(term)))
+    inner = algebra.cleared_up(layout, joined(term)) if is_compound else term
+    options = [(inner, "joining the inner fractions")]
     if is_op(term, "div") and _divides_by_a_sum(term):
         top, bottom = children(term)
         options.append((div(spread(top), bottom), "expanding the numerator"))
@@ -183,7 +192,7 @@ def _openings(here: Setting, term: Term, other: Term) -> Iterator[tuple[int, Ter
         options.append((spread(term), "expanding"))
     for rank, (new, why) in enumerate(options):
         if length(new) <= _LONGEST_FORM and not is_alike(layout, new, term):
-            yield rank + (why != "over one denominator"), new, why
+            yield rank + (why.startswith("expanding")), new, why
 
 
 def _has_fractions(term: Term) -> bool:
@@ -203,9 +212,13 @@ def reason(here: Setting, before: Term, after: Term) -> Words | str:
         return "expanding the indicators" if is_about_events else "by definition"
     is_algebra = fingerprint(before) == fingerprint(after)
     ops = [op for op in _RULES_OF if any(is_op(part, op) for part in changed)]
-    if ops := [op for op in ops if not is_algebra or op in _PRODUCTS]:
+    keeps_products = any(is_op(part, "tr", "dot", "norm2", "transpose") for part in visible(after))
+    is_collected = not keeps_products or (after.shape and summands(before)[1:])
+    if ops := [op for op in ops if not is_algebra or (op in _PRODUCTS and not is_collected)]:
         sides = [any(is_op(part, ops[0]) for part in visible(side)) for side in (before, after)]
-        is_alone = ops[1:] in ([], ["dot"]) and not any(is_op(p, "product", "inv") for p in changed)
+        is_alone = ops[1:] in ([], ["dot"]) and not any(
+            is_op(p, "product", "inv", "row") or (is_op(p, "pow") and p.shape) for p in changed
+        )
         return _RULES_OF[ops[0]][not all(sides)] if is_alone or is_algebra else "simplifying"
     if summands(before)[1:] and is_alike(
         here.layout, algebra.collected(here.layout, before), after
@@ -218,7 +231,11 @@ def reason(here: Setting, before: Term, after: Term) -> Words | str:
     if _divides_by_a_sum(after) and summands(before)[1:]:
         return "over one denominator"
     gaps = [*_gaps(here, before, after)]
-    if gaps and all(len(summands(each.right)) < len(summands(each.left)) for each in gaps):
+    if (
+        is_algebra
+        and gaps
+        and all(len(summands(each.right)) < len(summands(each.left)) for each in gaps)
+    ):
         return "collecting terms"
     return "regrouping" if is_algebra and summands(before)[1:] else "simplifying"
 
