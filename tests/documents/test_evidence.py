@@ -85,6 +85,7 @@ def test_an_accent_that_a_class_restyles_in_an_unknown_way_still_marks_a_name():
         chain(r"u + k s", r"u - k s", before="Once $w = u$. Later $w = u + n k$. Then"),
         chain(r"b + \frac{\partial}{\partial q_i} H(Q)", r"b - \frac{\partial}{\partial q_i} H(Q)"),
         chain(r"b + \frac{\partial^2 u}{\partial s^2}", r"\frac{\partial^3 u}{\partial s^2} + b"),
+        chain(r"b + \underline{u}_i - u_i", r"b - \underline{u}_i + u_i"),
         chain(r"b + a_i u", r"b - a_j u", before="At times $a_k = 0$."),
         chain(r"w_t - a \nabla_w R(w_t)", r"w_t + a \nabla_w R(w_t)"),
         chain(r"\sum_x f(x) p(x)", r"\sum_x f(x) q(x)", before="So $q(x) = 0$ only if $p(x) = 0$."),
@@ -180,6 +181,10 @@ def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, fal
         r"$$x \log(x) - x \big|_1^2 = 2 \log 2 - 1$$",
         chain(r"(A + B)^2", "A^2 + 2 A B + B^2", "(B + A)^2"),
         r"Long division is set out as $x - 1)\overline{x^{3} + x}$.",
+        r"By heart, $\Phi(-2) \approx 0.025$ and $1 - \Phi(3) \approx 0.0015$.",
+        r"So $30 \cdot 0.1(6) + 3 \cdot 0.0(3) = 5.1$.",
+        r"$$R = \frac{P(X > 6, X > 5)}{P(X > 5)} = \frac{P(X > 6)}{P(X > 5)}$$",
+        r"$$V = E(u^2 - 2 t u + t^2) \stackrel{u^2 = u}{=} E(u - 2 t u + t^2)$$",
         r"The area is $k x \Big]^4_{-4} = 1$.",
         r"""Note that $P(A) = P(A, B) + P(A, C)$. So $P(B, A) = P(A) - P(A, C) = 0 - P(A, C)$.
         Since none is negative, $P(B, A) = P(A, C) = 0$.""",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 from typing import NamedTuple
 
 from flint import fmpq
@@ -17,11 +18,13 @@ from symcheck.documents.words import cues
 from symcheck.documents.words.prose import Prose
 from symcheck.terms import build
 from symcheck.terms.nodes import App, Num, Term
-from symcheck.terms.traverse import walk
+from symcheck.terms.traverse import replaced, walk
 from symcheck.values.digits import unit
 from symcheck.values.scalars import Scalar
 
 NOT_ASSERTED = Ruling("not-asserted", "the text denies, asks or supposes this")
+EMPIRICAL_RULE = {fmpq(1): fmpq(16, 100), fmpq(2): fmpq(25, 1000), fmpq(3): fmpq(15, 10000)}
+"""One tail beyond so many standard deviations, by the 68-95-99.7 rule."""
 
 # As `comparison.distance` measures: within about a half, and within about a tenth.
 _WITHIN_HALF, _NEAR = fmpq(1, 5), fmpq(1, 20)
@@ -67,6 +70,8 @@ def exempted(failure: Failure, prose: Prose) -> Ruling:
         return failure.ruling
     if failure.relation == "approx" and _is_estimate(failure, prose):
         return Ruling("estimate", "the text speaks of an estimate")
+    if "Phi" in _operators(failure.left) and _holds_by_empirical_rule(failure, prose):
+        return Ruling("estimate", "this is the 68-95-99.7 rule")
     if prose.mentions(cues.ROUNDING_UP) and _is_ceiling(failure):
         return Ruling("rounded", "rounded up, as the text says")
     if not failure.closes_chain and _is_running_total(failure, prose):
@@ -151,6 +156,16 @@ def _with_constant(term: Term, name: str, value: Term) -> Term:
     if term.op == ("exp" if name == "e" else "pi"):
         return build.power(value, *args) if args else value
     return App(term.op, args, term.shape)
+
+
+def _holds_by_empirical_rule(failure: Failure, prose: Prose) -> bool:
+    term = failure.left.term
+    for score, tail in EMPIRICAL_RULE.items():
+        above, below = Num(int(score)), Num(Fraction(int(tail.p), int(tail.q)))
+        term = replaced(term, build.apply("Phi", above), build.sub(build.ONE, below))
+        term = replaced(term, build.apply("Phi", build.neg(above)), below)
+    left = failure.left._replace(term=term)
+    return compare(left, failure.right, failure.relation, prose.sets).verdict == "ok"
 
 
 def _may_be_another_value(failure: Failure, prose: Prose) -> bool:

@@ -136,12 +136,10 @@ def _period(cursor: Cursor, mantissa: str) -> str:
     elif token.text == "()" and not token.gap and spelling(token.inner or ()).isdigit():
         if mantissa.endswith("."):
             period = spelling(cursor.take().inner or ())
-        elif cursor.ahead(1) is END:
+        else:
             reading = cursor.attempt.choose("0.1(6)", "product", "period", "uncertainty")
             digits = "" if reading == "product" else spelling(cursor.take().inner or ())
             return digits if reading == "period" else ""
-        else:
-            return ""
     else:
         return ""
     if not re.fullmatch(r"[0-9]{1,200}", period):

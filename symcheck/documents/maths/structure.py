@@ -296,15 +296,19 @@ class _Level:
         is_formula = len(shown) > 2 and shown[0].text == shown[-1].text == "$"
         inner = self._inside(shown[1:-1] if is_formula else shown)
         whole = Token(GROUP, token.start, max(token.end, argument.end), token.gap)
-        if token.text in notation.FONTS and any(part.text.isalpha() for part in inner):
+        is_letter = inner and (inner[0].text.isalpha() or inner[0].text in notation.LETTERS)
+        is_one_name = is_letter and all(part.text in "_^'" for part in inner[1:])
+        # An underline marks a name, and in an exponent a falling power.
+        is_mark = (
+            token.text == r"\underline"
+            and inner
+            and (is_one_name or (self.depth and not (self.done or self.pending)))
+        )
+        if is_mark or (token.text in notation.FONTS and any(p.text.isalpha() for p in inner)):
             self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
             return
         if not inner and token.text in (r"\underline", r"\boxed"):
             inner = [Token("a blank", whole.start, whole.end)]
-        elif token.text == r"\underline" and self.depth and not (self.done or self.pending):
-            # An underlined exponent is a falling power.
-            self._emit(Token(token.text, whole.start, whole.end, token.gap, [_group(inner, whole)]))
-            return
         elif token.text.endswith("cancel"):
             # What is struck out may be replaced by its script or its neighbour, or be denied.
             if any(part.text in RELATIONS for part in inner):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from symcheck.documents.arithmetic.comparison import rank
+from symcheck.documents.arithmetic.exemptions import EMPIRICAL_RULE
 from symcheck.documents.arithmetic.quantities import Range
 from symcheck.documents.claims import Claim, Ruling
 from symcheck.documents.statistics.named_laws import Variable, approximations, variable_named
@@ -45,8 +46,6 @@ _VARIABLE = re.compile(r"(\|?)(¯?[A-Za-zχ](?:\^2)?(?:_\{[^{}]+\}|_\w+|\([0-9, 
 _APPROXIMATE = re.compile(r"approx|continuity|normal curve|central limit|\bCLT\b", re.I)
 _SIMULATED = re.compile(r"simulat|monte.carlo|empirical(?! rule)|markov|chebyshev", re.I)
 _HUNDREDTH = fmpq(1, 100)
-_EMPIRICAL_RULE = {fmpq(1): fmpq(16, 100), fmpq(2): fmpq(25, 1000), fmpq(3): fmpq(15, 10000)}
-"""One tail beyond so many standard deviations, by the 68-95-99.7 rule."""
 
 
 class _Limit(NamedTuple):
@@ -138,8 +137,8 @@ def _allowed(law: Distribution, event: _Event) -> Iterator[Range]:
     exact = _probability(law, event)
     if len(scores) == 2:
         yield Range.around(exact.middle, fmpq(1, 10**4))
-    if all(abs(score) in _EMPIRICAL_RULE or not score for score in scores):
-        tails = [_EMPIRICAL_RULE.get(abs(score), HALF) for score in scores]
+    if all(abs(score) in EMPIRICAL_RULE or not score for score in scores):
+        tails = [EMPIRICAL_RULE.get(abs(score), HALF) for score in scores]
         below = [tail if score < 0 else 1 - tail for score, tail in zip(scores, tails, strict=True)]
         inside = point((below[-1] if event.upper else ONE) - (below[0] if event.lower else ZERO))
         yield complement(inside) if event.is_outside else inside

@@ -65,6 +65,11 @@ class Place(NamedTuple):
             for parent, position in self.ancestors()
         )
 
+    @property
+    def is_in_event(self) -> bool:
+        """Whether it is in a relation, as in P(X > 5). Other bounds may give the same event."""
+        return any(parent.op == "relation" for parent, _ in self.ancestors())
+
     def ancestors(self) -> Iterator[tuple[Node, int]]:
         """From the parent up, each with the position of the way down."""
         place = self
@@ -141,7 +146,8 @@ def signs_and_numbers(place: Place) -> Iterator[Edit]:
         and place.is_exponent
     ):
         yield Edit("shift", place, node.args[0])
-    if node.op == "number" and node.text.isdigit() and place.parent and node.text != "0":
+    is_number = node.op == "number" and node.text.isdigit() and node.text != "0"
+    if is_number and place.parent and not place.is_in_event:
         for value in (int(node.text) - 1, int(node.text) + 1):
             if value > 1 or (value == 1 and not place.is_exponent):
                 yield Edit("number", place, Node("number", str(value)))

@@ -64,7 +64,7 @@ class Evidence:
         ways = (way for way in self._failing if not (way in tried or mismatch(*way.sides)))
         for way in islice(filterfalse(guesses.rests_on_a_guess, ways), MAX_REPAIRED):
             repair = self._repair(way, Licence(is_step=True, has_factors=False))
-            if repair and guesses.is_borne_out(way, repair.edit):
+            if repair and guesses.is_borne_out(link, way, repair.edit):
                 is_excused = self._may_be_dropped(repair.edit.place.node)
                 return None if is_excused else messages.wrong_step(self._line, repair)
         return None
@@ -170,7 +170,8 @@ class Evidence:
         is_meant = self._link.role != "lone" or self._link.is_announced
         scalars = ALL_SLIPS if is_meant and is_explicit else PLAIN_SLIPS
         has_new_names = not way.right.free <= way.left.free
-        if is_indirect or has_new_names or scope.mentions(wording.TWO_VALUED, 600):
+        has_reason = self._line.chain.signs[self._link.index].note and self._line.remarks
+        if is_indirect or has_new_names or has_reason or scope.mentions(wording.TWO_VALUED, 600):
             scalars = frozenset()
         return Licence(is_step, True, scalars, self._is_worked_out(way), frozenset(general))
 

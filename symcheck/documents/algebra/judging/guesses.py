@@ -43,6 +43,8 @@ def is_reliable(link: Link, way: Comparison) -> bool:
         return True
     if any(not mean.args[2].free for op in MEANS for mean in way.survey.by_op[op]):
         return False  # A value that a random name took once has been put in for it.
+    if _is_by_far_facts_alone(link, way):
+        return False
     if link.role == "step":
         has_names = bool(way.left.free or link.right.free)
         return has_names and all(_is_in_force(link, rule) for rule in way.used)
@@ -51,10 +53,18 @@ def is_reliable(link: Link, way: Comparison) -> bool:
     return is_brief and has_names and all(_is_at_hand(link, rule) for rule in way.used)
 
 
-def is_borne_out(way: Comparison, edit: Edit) -> bool:
+def _is_by_far_facts_alone(link: Link, way: Comparison) -> bool:
+    """Whether a number is reached through another section's formula, so no name bears that out."""
+    origins = (rule.line for rule in way.used if rule.line)
+    return not link.right.free and not all(map(link.scope.is_near, origins))
+
+
+def is_borne_out(link: Link, way: Comparison, edit: Edit) -> bool:
     """Whether facts from another case are unlikely to fit by chance after this edit. A value from
     one may well change an exponent, and equations among probabilities rearrange each other."""
     if any(rule.line and (rule.is_density or not rule.is_definition) for rule in way.used[1:]):
+        return False
+    if _is_by_far_facts_alone(link, way):
         return False
     return is_degenerate(edit) and (edit.kind == "sign" or all(r.value.free for r in way.used))
 
@@ -66,6 +76,9 @@ def rests_on_a_guess(way: Comparison) -> bool:
     transposed = (node.args[0] for node in way.survey.by_op["transpose"])
     if any(part.op == "function" for node in transposed for part in _unsigned_factors(node)):
         return True  # A prime on a function's value may be a derivative.
+    origins = (rule.line.verdicts.values() for rule in way.used if rule.line)
+    if any(ruling.is_slip for rulings in origins for ruling in rulings):
+        return True  # Which member of that chain is the right one is not known.
     return is_mixed or any(map(_is_idle, derivatives)) or any(rule.is_guess for rule in way.used)
 
 

@@ -113,7 +113,9 @@ class Search:
         ]
         for side, place in found:
             yield from ((side, edit) for edit in edits.signs_and_numbers(place))
-        found = [(side, place) for side, place in found if not place.is_index]
+        found = [
+            (side, place) for side, place in found if not (place.is_index or place.is_in_event)
+        ]
         for side, place in found if licence.has_factors else ():
             yield from ((side, edit) for edit in self._by_multiple(encoding, side, place))
         for side, place in found if licence.matrices else ():

@@ -22,7 +22,7 @@ BRACKETS = frozenset(("()", "[]", r"\{\}"))
 
 _DROPPED = frozenset(("&", r"\\", DOUBT))
 _BARS = {"|": "|", r"\mid": "|", "‖": "‖", r"\parallel": "‖"}
-_ACCENTS = DECORATIONS | vocabulary.BOLD_FONTS | vocabulary.PLAIN_FONTS
+_ACCENTS = DECORATIONS | vocabulary.BOLD_FONTS | vocabulary.PLAIN_FONTS | {r"\underline"}
 _BEFORE_OPERAND = OPERATORS | MARKS | COMPARISONS
 _BARE_WORD = re.compile(
     f"(?:{'|'.join(sorted((w for w in OPERATOR_WORDS if len(w) > 1), key=len, reverse=True))})$"
