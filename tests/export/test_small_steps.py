@@ -1,7 +1,7 @@
 """Written proofs split a large step, work a limit out, and name a theorem that is the claim."""
 
 import pytest
-from sympy import Limit, beta, binomial, cos, cosh, exp, limit, log, oo, sin, sinh, sqrt
+from sympy import Limit, Sum, beta, binomial, cos, cosh, exp, limit, log, oo, sin, sinh, sqrt
 
 from symcheck import (
     I,
@@ -9,8 +9,10 @@ from symcheck import (
     det,
     dot,
     hadamard,
+    index,
     inv,
     invertible,
+    let,
     matrix,
     pd,
     positive,
@@ -183,3 +185,13 @@ def test_an_induction_on_a_power_takes_its_last_factor_apart():
     (passages,) = written_proofs(bernoulli.derivation).values()
     reasons = [line.reason for p in passages if isinstance(p, Chain) for line in p.lines]
     assert reasons[:2] == [("taking the last term apart",), ("by ", "the induction hypothesis")]
+
+
+def test_a_multiple_of_a_named_sum_is_not_spelt_out():
+    @theorem
+    def scaled_spread():
+        z, j = real("z", n), index("j")
+        spread = let("S", Sum((z[j] - x) ** 2, (j, 1, n)))
+        show(Sum((a * z[j] - a * x) ** 2, (j, 1, n)) + b == a**2 * spread + b)
+
+    assert told(scaled_spread) == ["taking out a factor", "by the definition of S"]

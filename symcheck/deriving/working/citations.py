@@ -162,7 +162,7 @@ def as_named_theorem(
     *before, last = passages or [say()]
     if not isinstance(last, Cited) or any(words_of(p)[:1] != ("Fix any ",) for p in before):
         return passages
-    if lemma == "at_points" or title(lemma) not in last.lead:
+    if lemma in ("at_points", *_JOINING) or title(lemma) not in last.lead:
         return passages
     said: list[Passage] = [say("This is a case of ", title(lemma), *at, ".")]
     grounds: dict[Words, list[Term]] = {}

@@ -120,6 +120,11 @@ class Facts:
             return [], citations.invoking([citations.title(node.lemma)], [bend])
         premises, lemmas = schemes.routine(node)
         passages, labels, quoted = self._premises(here, premises)
+        if node.lemma == "same_law":  # the parameters are the point, however plain
+            equal = (
+                polished(here, each.statement) for each in premises if is_op(each.statement, "eq")
+            )
+            quoted += [e for e in equal if not (passages or e in quoted or citations.is_empty(e))]
         at, was_last = citations.at_arguments(here, node), self.last_lemma
         self.last_lemma = node.lemma, quoted, at
         if not passages and isinstance(was_last, tuple) and was_last[:2] == (node.lemma, quoted):

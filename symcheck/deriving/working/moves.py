@@ -11,7 +11,7 @@ from symcheck.deriving.rewriting import mapped, rewritten, swapped, visible
 from symcheck.deriving.working import limits
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, apply, mul, neg, sub, transpose
+from symcheck.terms.build import ONE, apply, div, mul, neg, sub, transpose
 from symcheck.terms.events import probability
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
@@ -39,6 +39,7 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     yield from _by_facts(here, term, kept, may_grow=False)
     yield by_law(_cancelled), ("cancelling",)
     yield by(lambda part, at: guesses.by_bayes(part, at.facts)), ("by Bayes' theorem",)
+    yield from _named_sums(here, term, kept)
     yield from _definitions(here, term, kept)
     yield by(_simpler_argument), "simplifying"
     means, spreads = by_law(rules.linearity_of_means), by_law(rules.scaling_of_variances)
@@ -128,6 +129,19 @@ def _work_on(term: Term) -> str:
         if _count(term, *ops):
             return words
     return "summing"
+
+
+def _named_sums(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposal]:
+    """A sum that is a multiple of a named one, which spelling the names out would hide."""
+    names = [name for name in here.names if is_op(name.body, "sum") and not name.shape]
+    for part in (p for p in visible(term) if is_op(p, "sum") and p not in kept and not p.shape):
+        for name in (each for each in names if each not in visible(part) or each in kept):
+            ratio = here.value(div(part, name))
+            if not _count(ratio, "sum") and length(ratio) < length(part) / 2:
+                if part != (spelt := mul(ratio, name.body)) and ratio != ONE:
+                    yield here.tidied(swapped(term, part, spelt)), ("taking out a factor",)
+                new = here.tidied(swapped(term, part, mul(ratio, name)))
+                yield new, ("by the definition of ", name)
 
 
 def _definitions(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposal]:

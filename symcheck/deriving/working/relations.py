@@ -256,7 +256,7 @@ def stated(here: Setting, claim: Term, *, is_evaluated: bool = False) -> list[Pa
     root = unfolded(claim)
     if not (isinstance(root, App) and root.op in TURNED):
         reason = here.reason(claim, "")
-        return [say("We have ", claim, *((", ", *reason) if reason != ("",) else ()), ".")]
+        return [say("It follows that ", claim, *((", ", *reason) if reason != ("",) else ()), ".")]
     left, right = root.args
     members = [left, *(map(here.value, root.args) if is_evaluated else ()), right]
     lines = []
