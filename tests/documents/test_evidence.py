@@ -185,6 +185,7 @@ def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, fal
         r"So $30 \cdot 0.1(6) + 3 \cdot 0.0(3) = 5.1$.",
         r"$$R = \frac{P(X > 6, X > 5)}{P(X > 5)} = \frac{P(X > 6)}{P(X > 5)}$$",
         r"$$V = E(u^2 - 2 t u + t^2) \stackrel{u^2 = u}{=} E(u - 2 t u + t^2)$$",
+        r"At a right angle, $$x'x + y'y = x'x + y'y + x'y + y'x.$$",
         r"The area is $k x \Big]^4_{-4} = 1$.",
         r"""Note that $P(A) = P(A, B) + P(A, C)$. So $P(B, A) = P(A) - P(A, C) = 0 - P(A, C)$.
         Since none is negative, $P(B, A) = P(A, C) = 0$.""",

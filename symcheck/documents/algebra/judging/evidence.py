@@ -25,7 +25,16 @@ from symcheck.documents.algebra.judging.repairs import (
 )
 from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.meaning.kinds import MATRIX
-from symcheck.documents.algebra.syntax import MEANS, NOTHING, ZERO, Node, letter, name, walk
+from symcheck.documents.algebra.syntax import (
+    MEANS,
+    NOTHING,
+    ZERO,
+    Node,
+    letter,
+    name,
+    terms_of,
+    walk,
+)
 from symcheck.documents.claims import Ruling
 from symcheck.documents.words import wording
 
@@ -125,6 +134,9 @@ class Evidence:
             return False
         if link.role == "calculation":
             return not (is_alone and link.right.op == "diff")
+        ours, theirs = ({*terms_of(side)} for side in (link.left, link.right))
+        if is_alone and (ours < theirs or theirs < ours):
+            return False  # It says that the other terms come to 0.
         if not is_alone or self._link.is_announced:
             return True
         return len(self._written.survey.free) > 1 and not wording.SOLVING.occurs_in(sentence)
