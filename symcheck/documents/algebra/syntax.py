@@ -42,7 +42,7 @@ _SCRIPT = re.compile(r"[_^']")
 class Node:
     """Immutable. Two nodes are equal if they read the same, wherever they stand."""
 
-    __slots__ = ("_free", "_hash", "_letters", "args", "end", "op", "start", "text")
+    __slots__ = ("_free", "_hash", "_letters", "_like", "args", "end", "op", "start", "text")
     __match_args__ = ("op", "text", "args")
 
     def __init__(
@@ -50,6 +50,8 @@ class Node:
     ) -> None:
         self.op, self.text, self.args, self.start, self.end = op, text, args, start, end
         self._hash = hash((op, text, args))
+        self._like = object()
+        """Shared with each node found equal, so that no two are compared part by part twice."""
         self._free: frozenset[Node] | None = None
         self._letters: frozenset[str] | None = None
 
@@ -57,11 +59,13 @@ class Node:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Node)
-            and self._hash == other._hash
-            and (self.op, self.text, self.args) == (other.op, other.text, other.args)
-        )
+        if not isinstance(other, Node) or self._hash != other._hash:
+            return False
+        if self._like is not other._like:
+            if self.op != other.op or self.text != other.text or self.args != other.args:
+                return False
+            other._like = self._like
+        return True
 
     def __repr__(self) -> str:
         """In plain text, with brackets wherever they show how the formula was read."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning.kinds import is_capital
@@ -133,6 +133,9 @@ class Rule:
         """With each occurrence of the pattern replaced, and how many there were."""
         if not self.letters <= node.letters or node in fixed:
             return node, 0
+        return _applied(self, node, id(node), fixed)
+
+    def applied_anew(self, node: Node, fixed: frozenset[Node]) -> tuple[Node, int]:
         if (new := self.replacement(node)) is not None and fixed.isdisjoint(self._particulars):
             return new, 1
         if node.op == "name" and self.is_definition:
@@ -264,6 +267,12 @@ class Rule:
         """What a name such as y is a function of, by the look of its formula."""
         found = [variable for variable in _USUAL_VARIABLES if variable in self.value.free]
         return tuple(found) if len(found) == 1 else ()
+
+
+@lru_cache(maxsize=4096)
+def _applied(rule: Rule, node: Node, identity: int, fixed: frozenset[Node]) -> tuple[Node, int]:
+    """Rewritings share most of their parts. Equal parts at other places are told apart."""
+    return rule.applied_anew(node, fixed)
 
 
 def _split(index: Node) -> tuple[Node | None, int]:

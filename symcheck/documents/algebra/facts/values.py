@@ -92,11 +92,12 @@ class Evaluation:
                 and rule.index > 0
                 and not (node.op not in MEANS and _is_worked_out(rule))
             ]
-        found = (
-            (r, r.replacement(node))
-            for r in rules
-            if r not in self.passed_over and (r, node) not in self._active
-        )
+        # A formula that leads back to itself can come to an end only at whole numbers.
+        places = node.args[node.op == "call" :] + head.args * (node is not head)
+        is_numbered = bool(places) and all(not place.free for place in places)
+        barred = {r for r, active in self._active if not is_numbered or active == node}
+        barred |= self.passed_over
+        found = ((r, r.replacement(node)) for r in rules if r not in barred)
         for rule, new in islice(
             (pair for pair in found if pair[1] and pair[0].index), TRIED_DEFINITIONS
         ):
