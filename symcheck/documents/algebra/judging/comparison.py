@@ -167,7 +167,7 @@ class Encoding:
     def proof(self, others: dict[Term, str] | None = None) -> Grounds | None:
         """With the text's hypotheses only if it needs them."""
         claims = [self.statement, *self.encoder.needs]
-        may_search = bool(self.holds or others) or not self._is_abstract
+        may_search = bool(self.holds or others)
         assumed = self._possible(self._customary())
 
         def proves(used: dict[Term, str]) -> bool:
@@ -303,9 +303,10 @@ class Comparison:
         is_explicit = self.survey.by_op["int"] and not self.survey.by_op["call"]
         if is_explicit and self.specific and self.specific.holds is False:
             return None  # Over the true range, a side may have values that the general form lacks.
+        is_alike = not self.used or (len(self.used) < 3 and self.left.free == self.right.free)
         for encoding in self.encodings():
-            is_hopeful = encoding.holds or (encoding.holds is None and encoding.is_unsettled)
-            if is_hopeful and (grounds := encoding.proof()):
+            is_unknown = encoding.holds is None and encoding.is_unsettled
+            if (encoding.holds or (is_unknown and is_alike)) and (grounds := encoding.proof()):
                 return self.citing(grounds)
         return None
 

@@ -38,21 +38,13 @@ def is_proved(statement: Term, hypotheses: Sequence[Term], may_search: bool) -> 
     if prover.prove(claim, Effort(QUICK_STEPS, -1)):
         return True
     parts = [part for part in walk(statement) if isinstance(part, App | Bind)]
-    if len(parts) > _LONGEST_SEARCHED or not may_search:
+    ops, is_abstract = {part.op for part in parts}, any(symbol.arity for symbol in statement.free)
+    is_bound = not ops.isdisjoint(_BOUNDS)
+    longest = _LONGEST_SEARCHED / (4 if is_abstract else 2 if is_bound else 1)
+    if not may_search or len(parts) > longest or ops.isdisjoint(_NEED_SEARCH):
         return False
-    depth = int(any(part.op in _NEED_SEARCH for part in parts))
-    if (
-        depth
-        and any(symbol.arity for symbol in statement.free)
-        and len(parts) > _LONGEST_SEARCHED / 4
-    ):
-        depth = 0
-    ops = {part.op for part in parts}
-    is_bound = (
-        depth and len(parts) < _LONGEST_SEARCHED / 6 and ops & _BOUNDS and "integral" not in ops
-    )
-    steps = BOUND_STEPS if is_bound else SEARCH_STEPS
-    return prover.prove(claim, Effort(steps, depth)) is not None
+    is_short = is_bound and len(parts) < _LONGEST_SEARCHED / 6 and "integral" not in ops
+    return prover.prove(claim, Effort(BOUND_STEPS if is_short else SEARCH_STEPS, 1)) is not None
 
 
 def is_refuted(statement: Term, hypotheses: Sequence[Term]) -> bool:
