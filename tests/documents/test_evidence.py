@@ -186,6 +186,10 @@ def test_a_step_is_proved_within_the_usual_ranges_of_its_powers(left, right, fal
         r"$$R = \frac{P(X > 6, X > 5)}{P(X > 5)} = \frac{P(X > 6)}{P(X > 5)}$$",
         r"$$V = E(u^2 - 2 t u + t^2) \stackrel{u^2 = u}{=} E(u - 2 t u + t^2)$$",
         r"At a right angle, $$x'x + y'y = x'x + y'y + x'y + y'x.$$",
+        r"At a whole number, $\lim_{x \to a^-} [x] = a - 1$.",
+        chain(
+            r"e^{-b \underbrace{y h}_{=1}} u + e^{-b \underbrace{y h}_{=-1}} v", "e^{-b} u + e^b v"
+        ),
         r"The area is $k x \Big]^4_{-4} = 1$.",
         r"""Note that $P(A) = P(A, B) + P(A, C)$. So $P(B, A) = P(A) - P(A, C) = 0 - P(A, C)$.
         Since none is negative, $P(B, A) = P(A, C) = 0$.""",
@@ -216,3 +220,17 @@ def test_a_prescript_may_write_a_binomial_coefficient(choose):
 def test_a_loop_variable_called_end_leaves_environments_alone():
     text = r"\foreach \end in {1, 2} {} " + chain("a (b + c)", "a b - a c")
     assert [each.code for each in slips(text)] == ["wrong-step"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (r"u (a + b) \displaybreak[0]", r"u a <+|-> u b"),
+        (r"\int_{\sqrt{8}}^4 dx", r"- \sqrt{8} <+|-> 4"),
+        (r"logp(x, z)", r"logp(x \mid z) <+|-> logp(z)"),
+        (r"\partial(X^T X)", r"\partial X^T X <+|-> X^T \partial X"),
+    ],
+)
+def test_a_step_in_loose_notation_is_proved_and_its_twin_is_not(left, right):
+    twins = (chain(left, right.replace("<+|->", sign)) for sign in "+-")
+    assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]

@@ -174,6 +174,10 @@ def test_a_shorter_fence_closes_a_knitr_chunk():
     assert codes("````{r}\n'$1+1=3$'\n```\n\n$1+1=2$\n", "markdown") == ["exact"]
 
 
+def test_the_body_of_a_tag_in_a_list_may_be_indented_by_two():
+    assert codes("- A\n\n    <details>\n\n      $1+1=2$\n", "markdown") == ["exact"]
+
+
 def test_plain_text_has_no_comments_and_may_omit_delimiters():
     text = "About 5% of $2+2=4$.\n\n\\frac{1}{2} + 1 = 2.5\n\nThe end.\n"
     assert judged(text, "text") == ["ok", "wrong"]

@@ -143,7 +143,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, str, int, int]]:
 def _visible_lines(lines: list[str], depth: int) -> list[str]:
     shown = [_plain_title(line) for line in lines]
     in_display, counted = False, 0
-    as_lists = [_TEX_SPACES.sub("x", _CONTAINER.sub(r"\1-   x", line)) for line in lines]
+    as_lists = [_TEX_SPACES.sub("x", _CONTAINER.sub(_as_item, line)) for line in lines]
     for kind, label, first, last in _blocks(as_lists):
         if kind == "fence":
             end = _chunk_end(label, lines, first, last) if depth < _MAX_NESTING else last
@@ -165,6 +165,11 @@ def _visible_lines(lines: list[str], depth: int) -> list[str]:
                 shown[first:last] = map(hidden, shown[first:last])
                 counted = last
     return shown
+
+
+def _as_item(head: re.Match[str]) -> str:
+    """The body of a tag may be indented by as little as two spaces."""
+    return head[1] + ("- x" if head[0].lstrip().startswith("<") else "-   x")
 
 
 def _chunk_end(label: str, lines: list[str], first: int, last: int) -> int:

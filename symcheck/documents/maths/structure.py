@@ -148,6 +148,8 @@ class _Level:
         elif text in notation.TEXTS:
             self._text(token)
         elif text in notation.INVISIBLE:
+            if text.endswith("break") and self._next_is("[") and not self.pending[-1].gap:
+                take_option(self.pending)  # How much a break is wished for.
             self._skip_arguments(token, notation.INVISIBLE[text])
         elif text in notation.WRAPPERS or text in notation.FONTS:
             self._wrapper(token)

@@ -189,4 +189,6 @@ class Line:
                     found.append((pair[0], pair[1].args[0] if pair[1].text == "=" else pair[1]))
             elif note.text == "{}" and (reason := parser.level(parts)).text == "=":
                 found.append((reason.args[0], reason.args[1]))
+        # The same part with two values stands for two cases.
+        found = [(a, b) for a, b in found if all(a != part or b == value for part, value in found)]
         return sorted(found, key=lambda pair: pair[0].start)

@@ -16,7 +16,7 @@ from symcheck.terms.traverse import walk
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.evaluate import PRECISION
 from symcheck.values.evaluator import Budget
-from symcheck.values.scalars import endpoints
+from symcheck.values.scalars import Formal, endpoints
 from symcheck.verdicts import Outcome
 
 QUICK_STEPS, SEARCH_STEPS, BOUND_STEPS = 3_000, 4_000, 12_000
@@ -93,6 +93,7 @@ def evaluable(term: Term, may_round: bool) -> Term:
     binders = [part for part in walk(term) if isinstance(part, Bind)]
     if all(b.op in ("sum", "product") and not build.infinite_side(b.args[1]) for b in binders):
         return term
+    from symcheck.refute.numbers.surds import Surd
     from symcheck.refute.semantics.interpreter import Interpreter
 
     failure = Skip("open", "no value was found for an integral, a limit or a derivative")
@@ -100,7 +101,11 @@ def evaluable(term: Term, may_round: bool) -> Term:
         raise failure
     try:
         with ctx.workprec(PRECISION):
-            low, high = endpoints(Interpreter({}, Budget(VALUE_STEPS)).value(term))
+            found = Interpreter({}, Budget(VALUE_STEPS)).value(term)
+            found = found.ball() if isinstance(found, Surd) else found
+            if isinstance(found, Formal):
+                raise failure
+            low, high = endpoints(found)
     except (Undecided, Undefined):
         raise failure from None
     if (high - low) * _PLACES > 1 or (high != low and not may_round):

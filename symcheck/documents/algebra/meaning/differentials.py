@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from symcheck.documents.algebra.syntax import (
+    NOTHING,
     ZERO,
     Node,
     combined,
+    everywhere,
     name,
     substituted,
     transformed,
@@ -41,6 +43,22 @@ def with_differentials(sides: list[Node], chain: Sequence[Node]) -> list[Node]:
     They are if each has an operand, some of these are names, and a step's side has another. The
     names are then all that varies.
     """
+    if any(node.op == "opaque" and node.text == "∂" for node in walk(*chain)):
+        written = [everywhere(side, _with_d) for side in sides]
+        found = _worked_in(written, [everywhere(member, _with_d) for member in chain])
+        return sides if found == written else found
+    return _worked_in(sides, chain)
+
+
+def _with_d(node: Node) -> Node | None:
+    """∂X and ∂(XY), with no variable, as dX and d(XY)."""
+    if node.op == "name" and node.text.startswith("∂ "):
+        return Node("mul", "", (_D, Node("name", node.text[2:], node.args)))
+    is_bare = (node.op, node.text, node.args[1:]) == ("opaque", "∂", (NOTHING, NOTHING))
+    return Node("mul", "", (_D, node.args[0])) if is_bare else None
+
+
+def _worked_in(sides: list[Node], chain: Sequence[Node]) -> list[Node]:
     operands = [operand for node in walk(*chain) for operand in _operands(node)]
     named = {each for each in map(_variable, operands) if each.op == "name"}
     inside = (

@@ -27,6 +27,7 @@ _BEFORE_OPERAND = OPERATORS | MARKS | COMPARISONS
 _BARE_WORD = re.compile(
     f"(?:{'|'.join(sorted((w for w in OPERATOR_WORDS if len(w) > 1), key=len, reverse=True))})$"
 )
+_GLUED_LOGARITHM = re.compile(r"(log|ln)[pqfPLxZ]")
 _TAKE_NO_GROUP = {r"\cal", r"\partial", *vocabulary.OTHER_PRODUCTS}
 _NOT_BARE = ("EE", "Ex", "sd", "SD")
 
@@ -216,6 +217,11 @@ def _with_bare_words(tokens: list[Token]) -> list[Token]:
             continue
         is_applied = following is not None and following.text in (*BRACKETS, "_")
         if run == "Pr" and any(part.text == "^" for part in tokens[index + 2 : index + 3]):
+            continue
+        if glued := _GLUED_LOGARITHM.fullmatch(run):
+            first, last, rest = found[-len(run)], found[-2], found[-1]
+            found[-len(run) :] = Lexeme(WORD, glued[1], first, last.end), rest
+            run = ""
             continue
         known = _BARE_WORD.search(run)
         if known and known[0] not in _NOT_BARE and (is_applied or len(known[0]) > 2 or run == "ln"):

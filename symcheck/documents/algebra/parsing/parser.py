@@ -37,6 +37,7 @@ from symcheck.documents.algebra.syntax import (
     ONE,
     Node,
     combined,
+    is_plain,
     negated,
 )
 from symcheck.documents.maths.cursor import END
@@ -358,6 +359,8 @@ class Parser:
         is_closed = stream.next.text == "_" and any(t.text == "=" for t in argument(stream.next))
         if is_closed and node.op not in ("list", "matrix", "name"):
             return calculus.evaluated(self, stream, node, token.start)
+        if token.text == "[]" and is_plain(node) and stream.next.text not in ("_", "^"):
+            self.choices.caveat = "[x] may be the whole part of x"
         if node.op not in ("list", "relation"):
             return node
         is_vector = node.op == "list" and set(node.text.split()) == {","} and DOTS not in node.args
