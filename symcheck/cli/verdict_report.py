@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 def findings(chapters: Sequence[ProvedChapter], strict: bool = False) -> Iterator[Finding]:
     """One finding for each fault and each step that is not proved."""
     for chapter in chapters:
-        for fault in chapter.faults:
-            yield _finding(fault.place, "error", fault.verdict, fault.message)
         for theorem in chapter.results:
             for step in theorem.steps:
                 if (verdict := step.outcome.verdict) != "proved":
@@ -29,6 +27,9 @@ def findings(chapters: Sequence[ProvedChapter], strict: bool = False) -> Iterato
                     message = f"{theorem.name}: {step.outcome.message}"
                     found = _finding(step.place, level, verdict, message)
                     yield found._replace(details=step.outcome.details)
+        # After the theorems, since one that fails may be why the rest of its file did.
+        for fault in chapter.faults:
+            yield _finding(fault.place, "error", fault.verdict, fault.message)
 
 
 def _finding(place: Place, level: Literal["warning", "error"], code: str, message: str) -> Finding:
@@ -50,9 +51,13 @@ def answers(chapters: Sequence[ProvedChapter]) -> Iterator[str]:
     """One line for each answer that was worked out."""
     for theorem in (theorem for chapter in chapters for theorem in chapter.results):
         for step in theorem.steps:
-            if step.derived:
+            if _is_answered(step):
                 where = f"{step.place.path}:{step.place.line}"
                 yield f"{where}: derived  {theorem.name}: {step.derived}"
+
+
+def _is_answered(step: StepResult) -> bool:
+    return bool(step.derived) and step.outcome.verdict in ("proved", "conditional")
 
 
 def summary(chapters: Sequence[ProvedChapter]) -> str:
@@ -92,7 +97,7 @@ def _theorem(theorem: TheoremResult) -> dict[str, Any]:
             "message": step.outcome.message,
             "details": [{"label": label, "text": text} for label, text in step.outcome.details],
         }
-        | ({"derived": step.derived} if step.derived else {})
+        | ({"derived": step.derived} if _is_answered(step) else {})
         for step in theorem.steps
     ]
     return {

@@ -7,14 +7,18 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from symcheck.cli.theorem_runner import prove_paths
+from symcheck.cli.verdict_report import answers, as_json
 from symcheck.cli.workers import Crash, run_all
+from symcheck.verdicts import Outcome
 
 COMMAND = [sys.executable, "-c", "from symcheck.cli.main import main; main()", "prove"]
 HEADER = "import os, time\nfrom symcheck import *\nx = real('x')\n"
@@ -186,3 +190,21 @@ def test_without_fork_theorems_are_still_proved_in_other_processes(write, withou
 def test_without_fork_the_time_limit_holds(without_fork):
     forever = partial(subprocess.call, ["sleep", "100"])
     assert dict(run_all(forever, 1, 1, 0.5)) == {0: Crash("it took more than 0.5 s", is_late=True)}
+
+
+@pytest.mark.parametrize(("verdict", "count"), [("proved", 1), ("conditional", 1), ("open", 0)])
+def test_an_answer_is_called_derived_only_if_its_step_stands(write, verdict, count):
+    write(doubling="show(x + x == ...)")
+    (chapter,) = prove_paths(["derivations"], jobs=1)
+    (theorem,) = chapter.results
+    steps = tuple(replace(step, outcome=Outcome(verdict, "")) for step in theorem.steps)
+    chapters = [SimpleNamespace(results=[replace(theorem, steps=steps)], faults=[])]
+    assert list(answers(chapters)) == ["derivations/d.py:6: derived  doubling: 2*x"] * count
+    assert json.dumps(as_json(chapters)).count('"derived"') == count
+
+
+def test_a_failing_theorem_is_reported_before_the_line_that_needs_its_result(write):
+    write(doubling=FALSE + "\ndoubling.result")
+    refuted, error, _ = prove("--format", "concise").stdout.splitlines()
+    assert " refuted " in refuted
+    assert "NotProved" in error
