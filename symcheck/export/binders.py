@@ -32,6 +32,7 @@ _SETS = {
     "integer": r"\mathbb{Z}",
     "size": r"\mathbb{Z}_{\ge 1}",
 }
+_INTEGERS = ("integer", "size")
 _SIGNS = {"positive": " > 0", "nonnegative": r" \ge 0"}
 
 
@@ -78,6 +79,13 @@ def would_capture(term: Term, later: Sequence[Term]) -> bool:
     return any(not bound.isdisjoint(each.free) for each in later)
 
 
+def integer_limits(terms: Sequence[Term]) -> list[Sym]:
+    """The integer variables of the limits in these terms."""
+    limits = (each for each in walk(*terms) if isinstance(each, Bind) and each.op == "limit")
+    variables = dict.fromkeys(each.variables[0] for each in limits)
+    return [variable for variable in variables if variable.domain in _INTEGERS]
+
+
 def domain(printer: Printer, variable: Sym) -> str:
     """Where a variable lies, as in `α > 0` or `v ∈ ℝ^p`."""
     if variable.domain in ("space", "subspace"):
@@ -99,9 +107,18 @@ def _approach(printer: Printer, variable: Sym, point: Term) -> str:
     name = printer.script(variable)
     if point not in (OO, neg(OO)):
         return rf"{name} \to {printer.script(point, Level.ATOM)}^{{+}}"
-    is_integer = variable.domain in ("integer", "size")
-    through = rf",\, {name} \in \mathbb{{Z}}" if is_integer else ""
+    is_unsaid = variable.domain in _INTEGERS and variable not in printer.integers
+    through = rf",\, {name} \in \mathbb{{Z}}" if is_unsaid else ""
     return rf"{name} \to {printer.script(point)}{through}"
+
+
+def _differentiated(term: Bind) -> tuple[Term, int]:
+    """What a derivative is taken of, and how many times over in the same variable."""
+    function, order = term.body, 1
+    same = ("diff", term.variables, (*term.variables, *term.args[1:]))
+    while isinstance(function, Bind) and (function.op, function.variables, function.args) == same:
+        function, order = function.body, order + 1
+    return function, order
 
 
 def _primed(printer: Printer, term: Bind) -> Formula | None:
@@ -109,11 +126,7 @@ def _primed(printer: Printer, term: Bind) -> Formula | None:
     variable, point = term.variables[0], term.args[0]
     if term.op != "diff" or variable.shape or variable.lengths:
         return None
-    function, order = term.body, 1
-    while isinstance(function, Bind) and function.op == "diff":
-        if function.variables != (variable,) or function.args != (variable,):
-            return None
-        function, order = function.body, order + 1
+    function, order = _differentiated(term)
     match function:
         case App("call", (Sym() as head, only)) if only == variable:
             name = printer.name(head)
@@ -134,7 +147,8 @@ def _primed(printer: Printer, term: Bind) -> Formula | None:
 
 def _derivative(printer: Printer, term: Bind) -> Formula:
     variable, (point, *indices) = term.variables[0], term.args
-    name, body = printer.script(variable), printer.print(term.body)
+    function, order = _differentiated(term) if term.op == "diff" else (term.body, 1)
+    name, body = printer.script(variable), printer.print(function)
     element = printer.name(variable).indexed(
         list(map(printer.script, authors_indices(variable, indices)))
     )
@@ -145,11 +159,14 @@ def _derivative(printer: Printer, term: Bind) -> Formula:
                 return row(
                     f"{nabla} {printer.name(head).whole().latex}", printer.arguments([point])
                 )
-        below = element.whole().latex if indices else name
-        whole = _prefixed(f"{nabla}_{{{below}}}", within(body, Level.POWER))
+        subscript = element.whole().latex if indices else name
+        whole = _prefixed(f"{nabla}_{{{subscript}}}", within(body, Level.POWER))
     else:
         letter = r"\partial" if indices else r"\mathrm{d}"
-        sign = rf"\frac{{{letter}}}{{{letter} {element.whole().latex}}}"
+        power = f"^{{{order}}}" if order > 1 else ""
+        is_raised = power and element.level != Level.ATOM
+        below = f"({element.latex})" if is_raised else element.whole().latex
+        sign = rf"\frac{{{letter}{power}}}{{{letter} {below}{power}}}"
         whole = printer.tall(replace(_prefixed(sign, within(body, Level.POWER)), start="fraction"))
     if point == variable:
         return whole

@@ -33,7 +33,8 @@ def mark(step: Show, outcome: Outcome) -> str:
 def stated(printer: Printer, step: Show) -> list[Term]:
     """The relations that stand for a step in the theorem's statement: usually its two ends.
 
-    A short chain of inequalities, such as 0 < q < 1, is kept whole.
+    A chain of inequalities is kept whole if it is short, or if its middle is its subject: a term
+    between two bounds, as in 0 < q < 1, or one with symbols or chance where the ends have none.
     """
     statements = _statements(step)
     ends = step.ends() if _is_chain(statements) else None
@@ -43,7 +44,13 @@ def stated(printer: Printer, step: Show) -> list[Term]:
         return [ends]
     with located(step.links[0].place):
         is_short = _on_one_line(printer, statements).width <= _SHORT * printer.notation.line_width
-    return statements if is_short or not ends.free else [ends]
+    is_sandwich = len(statements) == 2 and all(getattr(s, "op", "") != "eq" for s in statements)
+    loses_chance = _has_chance(*statements) and not _has_chance(ends)
+    return statements if is_short or is_sandwich or loses_chance or not ends.free else [ends]
+
+
+def _has_chance(*terms: Term) -> bool:
+    return any(symbol.is_random for term in terms for symbol in term.free)
 
 
 def claims(printer: Printer, step: Show, outcomes: Sequence[Outcome]) -> list[list[Row]]:

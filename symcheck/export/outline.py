@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from symcheck.deriving.working.theorems import WriteProofs, written_proofs
+from symcheck.export.binders import integer_limits
 from symcheck.export.blocks import (
     STANDING,
     Block,
@@ -29,6 +31,7 @@ from symcheck.export.values import grid, named_numbers, table
 from symcheck.export.working import fits
 from symcheck.terms.derivation import Assume, Derivation, Example, Item, Let, Show, Use
 from symcheck.terms.nodes import Term
+from symcheck.terms.traverse import symbols
 from symcheck.verdicts import Outcome, TheoremResult
 
 Checked = tuple[Derivation, TheoremResult]
@@ -129,12 +132,18 @@ def _statement(
         for step in (*tabled, *(step for step, _ in claimed))
         for statement in stated(premises.printer, step)
     ]
+    terms = [*theorem.hypotheses, *(term for term, _ in ahead)]
+    integers, declared = integer_limits(terms), symbols(*terms)
+    premises.printer = replace(premises.printer, integers=frozenset((*integers, *declared)))
     blocks = premises.introduce(given, ahead, _terms(theorem.items)) + premises.further_means()
     if claimed:
         rows = [chain for step, links in claimed for chain in claims(premises.printer, step, links)]
         blocks += [Paragraph(("Then" if blocks or shared else "We have",), True), display(rows)]
     if cells:
         blocks += [Paragraph(("The values are as follows.",), True), table(premises.printer, cells)]
+    if bound := [[premises.printer.text(each)] for each in integers if each not in declared]:
+        verb = " run" if bound[1:] else " runs"
+        blocks.append(Paragraph(("Here ", *series(bound), verb + " over the integers.")))
     return blocks
 
 

@@ -73,6 +73,8 @@ class Printer:
     style: Literal["display", "text", "script"] = "display"
     watch: Callable[[Term, Formula], None] | None = None
     """Told how each subterm is printed."""
+    integers: frozenset[Sym] = frozenset()
+    """Variables that the text says are integers, so that a limit in one need not."""
 
     def print(self, term: Term) -> Formula:
         formula = self._dispatch(as_written(term))

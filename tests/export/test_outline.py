@@ -81,6 +81,45 @@ def test_a_chain_is_stated_by_its_ends_unless_its_middle_is_the_point():
     assert r"= 2 a = a \cdot 2" in proof
 
 
+def test_a_long_chain_of_bounds_keeps_its_subject():
+    z = random(real("z"))
+    low = -((a + b + 1) ** 2) - (a - b - 1) ** 2 - (a + b + 2) ** 2
+
+    @theorem
+    def sample():
+        conclude(low - b <= a * b <= a * b + b - low)
+        conclude(low <= 0 <= E(z**2) / (1 + E(z**2)) <= 1 - low)
+        conclude(low - 3 * b <= low - 2 * b <= low - b <= b)
+
+    statement, _ = statement_and_proof(sample)
+    assert statement.count(r"\le a b") == 2
+    assert r"\mathbb{E}" in statement
+    assert "3 b" in statement
+    assert "2 b" not in statement
+
+
+def test_the_statement_says_once_that_a_limit_is_over_the_integers():
+    n, k = size("n"), size("k")
+
+    @theorem
+    def bound():
+        show(sympy.limit(1 / k, k, sympy.oo) == 0)
+        conclude(sympy.limit(b / n, n, sympy.oo) == 0)
+
+    @theorem
+    def declared():
+        conclude(sympy.limit(b / n, n, sympy.oo) < 1 / n)
+
+    statement, proof = statement_and_proof(bound)
+    assert r"\lim_{n \to \infty} " in statement
+    assert "Here $n$ runs over the integers." in statement
+    assert r"\lim_{k \to \infty,\, k \in \mathbb{Z}}" in proof
+    statement, _ = statement_and_proof(declared)
+    assert r"\lim_{n \to \infty} " in statement
+    assert "positive integer" in statement
+    assert "Here" not in statement
+
+
 def test_a_shared_model_is_set_out_once_and_a_lone_one_in_place():
     both = chapter(samples.positive_risk, samples.in_numbers)
     assert both.count(r"x_{j} \ne 0") == 1

@@ -26,6 +26,7 @@ A, v, H = Sym("A", shape=(n, n)), Sym("v", shape=(n, ONE)), Sym("H", "space")
 V, g = Sym("V", "subspace", (H, H)), Sym("g", shape=(H, ONE))
 xj = ap("item", x, j)
 total, small, big = bd("sum", j, xj, ONE, n), ap("lt", a, b), ap("gt", xj, ZERO)
+star = Sym("a^*")
 R = Ref("R", (a,), mul(a, b))
 either = App("piecewise", (small, a, b))
 EITHER = r"\begin{cases} a & \text{if } a < b \\ b & \text{otherwise} \end{cases}"
@@ -102,6 +103,18 @@ PRINTED = [
     (bd("grad", v, ap("norm2", v), v), r"\nabla_{v} \lVert v \rVert^{2}"),
     (bd("diff", a, R, TWO), "R'(2)"),
     (bd("diff", a, bd("diff", a, ap("call", f, a), a), b), "f''(b)"),
+    (
+        bd("diff", a, bd("diff", a, mul(a, b), a), a),
+        r"\frac{\mathrm{d}^{2}}{\mathrm{d} a^{2}} (a b)",
+    ),
+    (
+        bd("diff", a, bd("diff", b, mul(a, b), b), a),
+        r"\frac{\mathrm{d}}{\mathrm{d} a} \frac{\mathrm{d}}{\mathrm{d} b} (a b)",
+    ),
+    (
+        bd("diff", star, bd("diff", star, mul(star, b), star), star),
+        r"\frac{\mathrm{d}^{2}}{\mathrm{d} (a^{*})^{2}} (a^{*} b)",
+    ),
     (bd("diff", b, R, b), r"\frac{\mathrm{d}}{\mathrm{d} b} R(a)"),
     (
         bd("diff", a, Ref("R", (a,), mul(a, a), 0, frozenset({a})), a),
