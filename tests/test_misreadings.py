@@ -480,6 +480,17 @@ def test_a_generating_function_covers_only_what_it_bounds(hypothesis, value, is_
     assert bool(named_finite(body)) == is_named
 
 
+def test_a_step_that_is_generalised_takes_its_means_to_be_finite_at_every_value():
+    step = "show(lesssim(P(Abs(S[1]) >= a), 1 / a, a) & (n >= 1), by=induction(n))"
+    named = named_finite(f"{RANDOM}; {TAIL.format('S[n]')}; {step}")
+    assert named == r"$\mathbb{E}[\lvert S_{n'} \rvert]$ (for all $n'$)"
+
+
+def test_a_random_symbol_that_only_the_proof_has_is_declared_and_not_quantified():
+    text = exported("show(E(X * Y) == E(Y * X)); show(P(X > 0) <= 1)")
+    assert "Let $Y$ be a real random variable. Assume that" in text and "for all" not in text
+
+
 def test_the_verdict_lists_the_means_that_the_export_names():
     (step,) = written(TAIL.format("X"), BEFORE).report.steps
     assert ("assumed finite", "E(Abs(X))") in step.outcome.details

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -93,8 +94,10 @@ class Premises:
         Those of random symbols that the statement lacks need none, since these may be constants.
         """
         random = {symbol for symbol in self._declared if symbol.is_random}
-        means = [each for each in dict.fromkeys(self._means) if each.mean.free & random]
-        means = [each for each in means if not any(_is_wider(other, each) for other in means)]
+        means: list[FiniteMean] = []
+        for new in self._means:
+            if new.mean.free & random and not any(self._includes(old, new) for old in means):
+                means = [*(old for old in means if not self._includes(new, old)), new]
         opening = "Assume also that " if self._said_finite else "Assume that "
         self._said_finite = True  # the proof needs no other
         is_long = len(means) > _MOST_MEANS and not any(each.bounds for each in means)
@@ -104,12 +107,27 @@ class Premises:
         if not means:
             return []
         terms = [term for each in means for term in (each.mean, *each.bounds)]
-        blocks = self.introduce([let for term in terms for let in self._needed_later(term)])
+        # "For all" random values would ask too much, so those that only the proof has are declared.
+        blocks = self._declarations([([s for s in symbols(*terms) if s.is_random], self._place)])
+        blocks += self.introduce([let for term in terms for let in self._needed_later(term)])
         verbs = ("has", "have") if is_long else ("is", "are")
         what = "finite moments of every order" if is_long else "finite"
         with located(self._place):
             named = series([self._for_all(each) for each in means])
         return [*blocks, Paragraph((opening, *named, f" {verbs[len(means) > 1]} {what}."), True)]
+
+    def _includes(self, one: FiniteMean, other: FiniteMean) -> bool:
+        """Whether the other is the same mean, but for the names of symbols that take all values."""
+        names = {
+            own: theirs
+            for own, theirs in zip(symbols(one.mean), symbols(other.mean), strict=False)
+            if own not in self._declared and theirs == Sym(theirs.name, own.domain)
+            if not (own.is_random or own.shape or own.lengths or own.arity)
+        }
+        with suppress(ShapeError):
+            mean, *bounds = (substitute(each, names) for each in (one.mean, *one.bounds))
+            return mean == other.mean and set(bounds) <= set(other.bounds)
+        return False
 
     def _needed_later(self, term: Term) -> list[Let]:
         """Definitions for the term's names, not yet counted as given."""
@@ -189,10 +207,6 @@ class Premises:
                 sign, body = r":\Leftrightarrow", enclosed(body)
             formula = row(printer.print(name), relation(sign), body, level=Level.RELATION)
             return ranged(printer, formula, entry.spans)
-
-
-def _is_wider(one: FiniteMean, other: FiniteMean) -> bool:
-    return one.mean == other.mean and set(one.bounds) < set(other.bounds)
 
 
 def _is_a_clause(inline: Formula, displayed: Formula) -> bool:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from symcheck.kernel import assume, congruence, decide, instances
@@ -198,6 +198,7 @@ class Scope:
         rule: Rule = "parts",
         lemma: str = "",
         args: Sequence[Term | Lambda] = (),
+        taking: Iterable[Derived] = (),
     ) -> Proof:
         used, here = (*self._facts, *premises), frozenset(self._hypotheses)
         trusts = frozenset(self._table.trusts).union(
@@ -207,7 +208,7 @@ class Scope:
         own = frozenset([Derived(self._hypotheses, gave)] if gave else [])
         derived = own.union(*(p.derived for p in used))
         finite = (Derived(self._hypotheses, each) for each in instances.finiteness(statement))
-        moments = frozenset(finite).union(*(p.moments for p in used))
+        moments = frozenset(finite).union(taking, *(p.moments for p in used))
         proof = Proof(here, statement, trusts, admitted, derived, moments, _KEY)
         if self._observer:
             self._observer(
@@ -329,7 +330,10 @@ class Scope:
         if symbol in symbols(*self.hypotheses):
             raise Stuck(proof.statement, reason=f"a hypothesis restricts {symbol}")
         statement = build.bind("forall", symbol, proof.statement)
-        return self._made(statement, self._accepted(proof, proof.statement))
+        # So the means on its way are taken to be finite throughout that domain too.
+        at_any = partial(substitute, mapping={symbol: self.fresh(symbol)})
+        taking = [Derived((*map(at_any, cases),), at_any(each)) for cases, each in proof.moments]
+        return self._made(statement, self._accepted(proof, proof.statement), taking=taking)
 
     def _bounds(self, root: Bind, tactic: Tactic) -> list[Proof]:
         _refuse_random(*root.args)

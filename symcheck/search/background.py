@@ -97,7 +97,7 @@ def _through_bound(attempt: Attempt, bound: Term) -> Proof:
     def premise(scope: Scope, statement: Term) -> Proof:
         if not (isinstance(statement, Bind) and statement.op == "forall"):
             return attempt.tactic(0 if isinstance(statement, Bind) else None)(scope, statement)
-        with suppress(Stuck):
+        with suppress(Stuck, ShapeError):
             # The earlier steps are about the variable itself, and not about a fresh one.
             return scope.generalised(premise(scope, statement.body), statement.variables[0])
         return attempt.tactic()(scope, statement)

@@ -161,3 +161,19 @@ def test_a_theorem_is_not_kept_after_a_timeout(hits, cache_folder, monkeypatch):
     again = cached_report(doubled, store)
     assert again is not late and hits() == 0
     assert cached_report(doubled, store) == again and hits() == 1
+
+
+def test_a_theorem_is_kept_with_the_means_that_it_takes_to_be_finite(hits, cache_folder):
+    from symcheck import E, P, conclude, real, show, theorem
+    from symcheck import random as random_value
+
+    @theorem
+    def spread():
+        X = random_value(real("X"))
+        show(E(X**2 / 3) >= 0)
+        conclude(P(X > 0) <= 1)
+
+    store = Store(cache_folder / "results")
+    fresh = cached_report(spread, store)
+    assert fresh.steps[0].finite
+    assert cached_report(spread, store) == fresh and hits() == 1
