@@ -15,11 +15,12 @@ from symcheck.authoring.dependence.constraints import (
     is_applied,
     is_moment,
     is_named,
+    is_zero,
     names,
     names_outside,
     of_domain,
-    parts_outside,
 )
+from symcheck.authoring.dependence.elements import between_elements
 from symcheck.authoring.dependence.links import (
     DERIVATIVES,
     LIMITS,
@@ -29,8 +30,10 @@ from symcheck.authoring.dependence.links import (
     Tie,
     ties,
 )
+from symcheck.authoring.dependence.points import is_side_constraint, through_minimisers, unsolved
 from symcheck.authoring.dependence.ranges import moving_ranges
-from symcheck.terms.build import ZERO, ShapeError, apply, conjunction, unfolded
+from symcheck.authoring.dependence.spread import has_spread
+from symcheck.terms.build import ShapeError, apply, conjunction, unfolded
 from symcheck.terms.derivation import Assume, Item, Let, Place, Show, Use
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
@@ -92,9 +95,15 @@ class _Checker:
             _differentiated(side)
             for each in stated
             for side, other in ((each.left, each.right), (each.right, each.left))
-            if each.op == "eq" and _is_derivative(side) and _is_zero(other)
+            if each.op == "eq" and _is_derivative(side) and is_zero(other)
         }
         """Functions whose derivative the theorem says is zero: its equations find that point."""
+        self.optimised = self.stationary | {
+            part.body
+            for part in walk(*claims)
+            if isinstance(part, Bind) and part.op in OPTIMA and part.op not in FUNCTION_CLASSES
+        }
+        """Functions of which the theorem seeks a stationary point or an optimum."""
         self.compared = {
             (unfolded(side), unfolded(other))
             for each in stated
@@ -120,9 +129,9 @@ class _Checker:
 
     def check_definition(self, name: Ref, known: Sequence[Constraint]) -> Iterator[str]:
         """R(x) := y, where y is assumed to be a function of x."""
-        for x in sorted(names(*name.args) - names(name.body)):
+        for x in sorted(names(*name.args)):
             found = ties(Motion("let", x, (), names(name.body), "at a point", True), known)
-            for tied in sorted(names(name.body) & found.keys()):
+            for tied in sorted(names(name.body) - names(*name.args) & found.keys()):
                 yield _message(tied, x, found[tied].constraint, f"the definition of {name}")
 
     def check_use(self, use: Use, known: tuple[Constraint, ...]) -> Iterator[str]:
@@ -145,26 +154,43 @@ class _Checker:
 
     def _check_binder(self, binder: Bind, position: _Position) -> Iterator[str]:
         body = binder.body
+        is_general, is_assumed = _is_general(position), position.role == "assumed"
+        ends = names(*binder.args) if binder.op in ("sum", "product", "integral") else ()
         mentioned = frozenset(s.name for s in symbols(body)) - position.hidden
-        is_general = _is_general(position)
         averaged = names(*filter(is_moment, walk(body)))
         for x in sorted(names(*binder.variables)):
             motion = self._motion(binder, x)
-            if position.role == "assumed":
+            if is_assumed:
                 yield from _in_hypothesis(binder, x, mentioned)
             # A derivative or an argmin takes data as given, whatever their distribution.
             takes_values = binder.op not in LIMITS and motion.reading != "absent"
             applied = names(body) - names_outside(lambda part: is_applied(part, x), body)  # noqa: B023
-            relevant = _relevant(binder, motion, position)
-            found = ties(motion, relevant)
-            if is_general and not _is_restricted(x, found, position.known):
+            found = self._ties(binder, motion, position)
+            if is_general and not (is_assumed or _is_restricted(x, found, position.known)):
                 continue  # what holds for every x with y fixed holds with y = y(x) too
             for name, tie in found.items():
-                is_data = tie.is_law and takes_values and name not in averaged
+                is_law = tie.is_law and (name in averaged or has_spread(name, x, position.known))
+                is_data = is_law and takes_values and name not in averaged
                 is_elsewhere = name in applied and not tie.constraint.bound
-                if name in mentioned and not (is_data or is_elsewhere):
-                    yield _message(name, x, tie.constraint, str(binder), is_law=tie.is_law)
-        yield from _between_elements(binder, position.known)
+                is_held = name in mentioned or (name in ends and tie.constraint.op == "eq")
+                if is_held and not (is_data or is_elsewhere):
+                    yield _message(name, x, tie.constraint, str(binder), is_law=is_law)
+        yield from between_elements(binder, position.known)
+
+    def _ties(self, binder: Bind, motion: Motion, position: _Position) -> dict[str, Tie]:
+        x, known = motion.variable, _relevant(binder, motion, position)
+        if position.role == "assumed" and _is_general(position):
+            return ties(replace(motion, reading="at a point"), known)
+        is_class = binder.op in FUNCTION_CLASSES and binder.body not in self.optimised
+        if motion.reading == "at a point" and (position.role == "assumed" or is_class):
+            # No other equation is needed to find the point, so any is a constraint.
+            others = [each for each in known if is_side_constraint(each, binder.body)]
+            return ties(motion, known) | ties(replace(motion, reading="usual"), others)
+        if binder.op in LIMITS:
+            known = [unsolved(each, known, self.points | {x}) for each in known]
+        if motion.reading == "usual" and binder.op not in OPTIMA:
+            known = [*known, *through_minimisers(x, _differentiated(binder), known)]
+        return ties(motion, known)
 
     def _motion(self, binder: Bind, x: str) -> Motion:
         body, is_free = binder.body, x in self.points
@@ -207,7 +233,7 @@ def _relevant(binder: Bind, motion: Motion, position: _Position) -> Sequence[Con
     """
     x, function, known = motion.variable, _differentiated(binder), position.known
     if _is_general(position):
-        return [each for each in known if each.op == "eq" and position.role == "claimed"]
+        return [each for each in known if each.op == "eq"]
     is_function = isinstance(function, Ref) and x in names(*function.args) & names(function.body)
     if is_function or (binder.op in OPTIMA and motion.is_also_free):
         return [each for each in known if not is_named(each.left, x)]
@@ -251,10 +277,6 @@ def _is_derivative(term: Term) -> bool:
     return isinstance(term, Bind) and term.op in DERIVATIVES
 
 
-def _is_zero(term: Term) -> bool:
-    return term == ZERO or (isinstance(term, App) and term.op == "zeros")
-
-
 def _differentiated(term: Term) -> Term:
     """The function under one or more derivatives."""
     while _is_derivative(term):
@@ -289,30 +311,6 @@ def _in_hypothesis(binder: Bind, x: str, mentioned: Names) -> Iterator[str]:
             f"varies as a function or sequence of {x}, or define it with let; or else state the "
             "condition on the constants directly"
         )
-
-
-def _between_elements(binder: Bind, known: Sequence[Constraint]) -> Iterator[str]:
-    """A derivative in u[1] holds u[2] fixed, which `u[1] + u[2] == 1` does not allow."""
-    if binder.op != "diff" or len(binder.args) == 1:
-        return
-    x = binder.variables[0].name
-
-    def elements(*terms: Term) -> set[App]:
-        found = (t for t in walk(*terms) if isinstance(t, App) and t.op in ("item", "entry"))
-        return {each for each in found if is_named(each.args[0], x)}
-
-    body = binder.body
-    others = [e for e in elements(body) if e.args[1:] != binder.args[1:] and e.free <= body.free]
-    for each in (each for each in known if each.op == "eq" and x in each.names):
-        outside = parts_outside(_is_derivative, each.left, each.right)
-        related = elements(each.left, each.right).intersection(outside)
-        for other in sorted(others, key=repr) if len(related) > 1 else ():
-            if other in related or each.bound:
-                yield (
-                    f"{each.source} ties the elements of {plain_name(x)} together, but {binder} "
-                    f"holds {other} fixed. If it is to vary, define the elements with let; if "
-                    "not, differentiate in another variable"
-                )
 
 
 def _concluded_binders(use: Use) -> Iterator[Bind]:

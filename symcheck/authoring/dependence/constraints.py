@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from symcheck.terms.build import (
     ONE,
     ZERO,
+    ShapeError,
     between,
     conjunction,
     infinite_side,
@@ -129,6 +132,10 @@ def _is_one_entry(term: Term) -> bool:
     return isinstance(term, App) and term.op == "entry" and isinstance(term.args[0], Sym)
 
 
+def is_zero(term: Term) -> bool:
+    return term == ZERO or (isinstance(term, App) and term.op == "zeros")
+
+
 def is_moment(term: Term) -> bool:
     return isinstance(term, App) and term.op in MOMENTS
 
@@ -237,6 +244,21 @@ def relations(constraint: Constraint) -> Iterator[Constraint]:
             cases=each.cases | constraint.cases,
             around=(*each.around, *constraint.around),
         )
+
+
+def optima(each: Constraint) -> Iterator[tuple[Sym, Term]]:
+    """Each symbol that it says is optimal, with the function there: `f(x) <= f(z)` for all z."""
+    sides = each.left, each.right
+    match sides:
+        case Sym() as x, Bind("minimiser", (z,), body):
+            with suppress(ShapeError):
+                yield x, substitute(body, {z: x})
+    is_general = each.is_inequality and each.is_endless and each.cases <= each.bound
+    for one, other in (sides, sides[::-1]) if is_general else ():
+        for x, z in product(one.free - other.free, other.free - one.free):
+            with suppress(ShapeError):
+                if z.name in each.bound and substitute(other, {z: x}) == one:
+                    yield x, one
 
 
 def with_definitions(known: Sequence[Constraint], x: str) -> list[Constraint]:

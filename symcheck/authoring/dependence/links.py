@@ -26,7 +26,7 @@ from symcheck.authoring.dependence.constraints import (
 )
 from symcheck.authoring.dependence.room import Room, described
 from symcheck.terms.build import OO, is_law
-from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
 from symcheck.terms.traverse import walk
 
@@ -89,7 +89,9 @@ def ties(motion: Motion, known: Sequence[Constraint]) -> dict[str, Tie]:
             averaged = random if is_of_law else random - names_outside(is_moment, *sides)
             if any(_is_equation(part) and x in names(part) for part in walk(*sides)):
                 averaged = set()  # P(X == x) says where X is, however it is compared
-            moved = causes & {x, *found}
+            # A law that moves its value is not moved by it in turn.
+            own = {n for n in found if is_of_law and found[n].constraint == constraint}
+            moved = causes & {x, *found} - own
             by_law = all(n != x and found[n].is_law and n not in averaged for n in moved)
             for name in sorted((effects & random if by_law else effects) - {x}) if moved else ():
                 is_law = by_law or name in averaged
@@ -119,6 +121,9 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
     for each in (each for each in known if each.op == "law"):
         random = frozenset(symbol.name for symbol in each.left.free if symbol.is_random)
         yield Link(each.names - random, random & _effects(each, x), each)
+        if is_law(each.right):  # its parameters follow whatever else is said of the value
+            has_moment = any(is_moment(c.left) and random & names(c.left) for c in equations)
+            yield Link(each.names if has_moment else random, _effects(each, x), each)
     if motion.reading == "at a point":
         for each in equations:
             if solved := _quantity(each.left, x) - each.bound:
@@ -129,9 +134,15 @@ def _links(motion: Motion, known: Sequence[Constraint]) -> Iterator[Link]:
         if motion.op in LIMITS:  # one moment bounds how far another can go
             uses = Counter(s for each in known for s in each.left.free | each.right.free)
             laws += [s for s, count in uses.items() if count > 1 or s.domain != "real"]
-        yield from _take_definitions(equations, x, names(*laws))
+        alike = [each.left for each in known if getattr(each.source, "op", "") == "iid"]
+        alike += [each.left for each in equations if each.bound]
+        yield from _take_definitions(equations, x, names(*laws), names(*alike))
+    unknowns = frozenset[str]().union(*(described(each, x) for each in equations))
+    about = [c for c in equations if described(c, x) or (c.is_endless and c.names & unknowns)]
+    # Two formulas for f(x) say something of their other symbols.
+    ties_all = motion.reading == "absent" or len(about) > len(unknowns) > 0
     for each in equations:
-        if motion.reading == "absent" or not _describes_unknown(each, motion):
+        if ties_all or not _describes_unknown(each, motion):
             yield Link(_causes(each), _effects(each, x), each)
         elif solved := _quantity(each.left, x) | _quantity(each.right, x):
             yield Link(each.names, solved - each.bound, each)
@@ -159,11 +170,13 @@ def _describes_unknown(equation: Constraint, motion: Motion) -> bool:
     return is_about_them and len(unknowns) + any(is_named(part, x) for part in parts) > 1
 
 
-def _take_definitions(equations: list[Constraint], x: str, with_laws: Names) -> Iterator[Link]:
+def _take_definitions(
+    equations: list[Constraint], x: str, with_laws: Names, alike: Names
+) -> Iterator[Link]:
     """Remove each equation that one quantity can absorb alone, since no other equation has it.
 
     So `y == x + z` moves y and not z, unless y is pinned down elsewhere, as a stated law
-    pins a mean.
+    pins a mean. The members of those in `alike` are tied to each other.
     """
     while True:
         sides = [(each, each.left) for each in equations]
@@ -174,7 +187,8 @@ def _take_definitions(equations: list[Constraint], x: str, with_laws: Names) -> 
             others = (other for other in equations if other is not each)
             if is_moment(side) and solved & with_laws:
                 continue
-            if solved and not any(_constrains(other, side, solved, x) for other in others):
+            shared = alike if each.is_plain else frozenset[str]()
+            if solved and not any(_constrains(other, side, solved, x, shared) for other in others):
                 equations.remove(each)
                 yield Link(_causes(each), solved | (_arguments(side) - each.bound), each)
                 break
@@ -182,17 +196,30 @@ def _take_definitions(equations: list[Constraint], x: str, with_laws: Names) -> 
             return
 
 
-def _constrains(equation: Constraint, side: Term, solved: Names, x: str) -> bool:
+def _constrains(equation: Constraint, side: Term, solved: Names, x: str, alike: Names) -> bool:
     """E(X) and Var(X), or u[1] and u[t + 1], can each have an equation to itself."""
     left = equation.left
     is_part = not (isinstance(left, Sym) or isinstance(side, Sym)) and _quantity(left, x)
+    alike = alike if equation.is_plain else frozenset()
     if (
         is_part
-        and left != side
+        and (_factors(left, alike) != _factors(side, alike) or is_moment(left) != is_moment(side))
         and (not is_moment(left) or solved.isdisjoint(names(equation.right)))
     ):
         return solved.isdisjoint(is_part) and not solved.isdisjoint(equation.names)
     return not solved.isdisjoint(equation.names)
+
+
+def _factors(part: Term, alike: Names) -> Counter[Term]:
+    """The same for Var(X), Cov(X, X) and E(X**2), and for the members of a symbol in `alike`."""
+    match part:
+        case App("var", (value,)) | App("pow", (value, Num(2))):
+            return _factors(App("mul", (value, value)), alike)
+        case App("E" | "cov" | "mul", parts):
+            return sum((_factors(each, alike) for each in parts), Counter())
+        case App("item" | "call" | "entry", (Sym(name) as head, *_)) if name in alike:
+            return Counter([head])
+    return Counter([part])
 
 
 def _quantity(term: Term, x: str) -> Names:

@@ -29,7 +29,6 @@ As a size grows:
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -41,15 +40,16 @@ from symcheck.authoring.dependence.constraints import (
     is_nonnegative,
     names,
     names_outside,
+    optima,
     parts_outside,
     relations,
     with_definitions,
 )
 from symcheck.authoring.dependence.forms import Forms, common, degree, is_affine, opposite
-from symcheck.terms.build import ZERO, ShapeError, infinite_side, unfolded
+from symcheck.terms.build import ZERO, infinite_side, unfolded
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import MOMENTS
-from symcheck.terms.traverse import children, substitute, walk
+from symcheck.terms.traverse import children, walk
 
 _WHOLE = ("integer", "size", "event")
 _PRODUCTS = ("mul", "div", "dot", "norm2")
@@ -134,15 +134,9 @@ class Room:
             return True
         if x in each.ranges or x not in each.written:
             return x not in each.written and self._extends(each)
-        for one, other in (sides, sides[::-1]):
-            if each.op == "ne" and not each.bound and is_named(one, x) and x not in names(other):
-                return True
-            for z in (z for z in other.free if z.name in each.bound and x not in names(other)):
-                with suppress(ShapeError):
-                    is_free = each.is_inequality and each.is_endless and each.cases <= each.bound
-                    if is_free and substitute(other, {z: self._symbols[x]}) == one:
-                        return True
-        return False
+        if each.op == "ne" and not each.bound:
+            return any(is_named(a, x) and x not in names(b) for a, b in (sides, sides[::-1]))
+        return any(point.name == x for point, _ in optima(each))
 
     # Near a point
 
@@ -162,10 +156,11 @@ class Room:
         )
 
     def _is_endless(self, each: Constraint) -> bool:
-        """Also over outcomes, if a law may take it as near as it likes to tying two symbols."""
+        """Also over outcomes: on an event, or if a law may take it near to tying two symbols."""
         random = {name for name in each.written if self._symbols[name].is_random}
         is_spread = any(c.op == "law" or c.is_endless for name in random for c in self._about(name))
-        return each.is_endless or (is_spread and len(each.written - random) > 1)
+        is_on_event = bool(random and each.cases)
+        return each.is_endless or is_on_event or (is_spread and len(each.written - random) > 1)
 
     def _is_whole(self, name: str) -> bool:
         return name not in self._symbols or self._symbols[name].domain in _WHOLE
