@@ -471,13 +471,16 @@ def test_the_export_names_a_mean_that_is_not_known_to_be_a_polynomial(value):
         ("forall(x, E(Abs(exp(x * X))) <= exp(x**2))", "exp(c * X)", False),
         ("forall(x, implies(x < 1, E(Abs(exp(x * X))) <= 2))", "exp(c * X)", True),
         ("Integral(E(Abs(exp(x * X))), (x, 0, 1)) <= 2, x > 5", "exp(x * X)", True),
+        ("forall(x, forall(j, (1, oo), E(Abs(exp(x * S[j]))) <= 2))", "exp(c * S[2])", False),
+        ("forall(x, forall(j, (1, m), E(Abs(exp(x * S[j]))) <= 2))", "exp(c * S[m + 1])", True),
+        ("forall(a, forall(j, (1, oo), E(Abs(exp(a * S[j]))) <= 2))", "exp(c * S[2])", True),
         ("subgaussian(X, var=1)", "exp(X**2)", True),
         ("subgaussian(X, var=1)", "exp(X)", False),
     ],
 )
 def test_a_generating_function_covers_only_what_it_bounds(hypothesis, value, is_named):
     body = f"assume({hypothesis}); example(admit='a constant'); {TAIL.format(value)}"
-    assert bool(named_finite(body)) == is_named
+    assert bool(named_finite(f"{RANDOM}; {body}")) == is_named
 
 
 def test_a_step_that_is_generalised_takes_its_means_to_be_finite_at_every_value():

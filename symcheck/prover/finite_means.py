@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
+from itertools import product
 
 from symcheck.kernel.instances import finiteness
 from symcheck.kernel.proof import Proof
@@ -71,19 +72,21 @@ def _summands(mean: Term) -> list[Term]:
 
 
 def _is_member(mean: Term, family: Term) -> bool:
-    """Whether it is the written mean, or that at one value of a variable which may take any."""
-    if mean == family:
-        return True
+    """Whether it is the written mean, or that at values of up to two variables which take any."""
     free = [s for s in family.free if s.name.startswith("\0")]
-    if len(free) != 1 or free[0].shape or free[0].lengths:
-        return False
-    if free[0] in {index for _, _, index, _ in _spans(family)}:
-        points = {index for _, _, index, _ in _spans(mean)}
-    else:
-        points = {part for part in walk(mean) if free[0].domain == "real" and not part.shape}
-    for point in (each for each in points if not each.is_random and each.free <= mean.free):
+    if len(free) > 2 or any(s.shape or s.lengths for s in free):
+        return mean == family
+
+    def points(variable: Sym) -> list[Term]:
+        if variable in {index for _, _, index, _ in _spans(family)}:
+            found = {index for _, _, index, _ in _spans(mean)}
+        else:
+            found = {part for part in walk(mean) if variable.domain == "real" and not part.shape}
+        return [variable, *(p for p in found if not p.is_random and p.free <= mean.free)]
+
+    for point in product(*map(points, free)):
         with suppress(ShapeError):
-            if substitute(family, {free[0]: point}) == mean:
+            if substitute(family, dict(zip(free, point, strict=True))) == mean:
                 return True
     return False
 
