@@ -217,7 +217,8 @@ class Choice:
 
     def _parameters(self, template: Template, is_patient: bool) -> Iterator[list[Scalar]]:
         defaults, rng = template.defaults, self.draws.rng
-        is_whole = is_discrete(self.symbol)
+        # The parameters of a discrete random value may be its chances.
+        is_whole = is_discrete(self.symbol) and all(default.q == 1 for default in defaults)
         formula = self._formula(template, Unknowns(len(defaults), self.budget))
         if formula == formulas.FALSE:
             return
