@@ -310,3 +310,17 @@ def test_a_mean_given_a_sequence_is_derived():
         show(E(history[1] * U, given=history) == ...)
 
     assert known_factor.verdict == "proved"
+
+
+def test_bayes_rule_is_worked_out_from_any_numbers_or_letters():
+    A, B = event("A"), event("B")
+
+    def posterior(prior, hit, false_alarm):
+        given = [P(A) == prior, P(B, given=A) == hit, P(B, given=~A) == false_alarm]
+        return repr(derive(P(A, given=B), given))
+
+    assert posterior(0.3, 0.8, 0.1) == "24/31"
+    p, s, f = map(positive, "psf")
+    assert posterior(p, s, f) == "hit*prior/(hit*prior + false_alarm*(1 - prior))"
+    total = derive(P(B), [P(A) == p, P(B, given=A) == s, P(B, given=~A) == f])
+    assert repr(total) == "s*p + f*(1 - p)"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from symcheck.deriving import algebra
+from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import Layout, is_op
 from symcheck.deriving.rewriting import in_order, mapped, swapped
 from symcheck.search.attempt import leniently
@@ -32,9 +33,14 @@ def guesses(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
     """With the values that the facts give put in."""
     for guess in leniently(_formulas(term, facts)):
         for fact in facts:
-            is_value = is_op(fact, "eq") and not children(fact)[1].free
+            is_value = is_op(fact, "eq") and _is_value(*children(fact))
             guess = swapped(guess, *children(fact)) if is_value else guess
         yield algebra.cleared_up(Layout(in_order(term)), guess)
+
+
+def _is_value(left: Term, right: Term) -> bool:
+    """Whether an equation gives a number, or gives a mean in letters."""
+    return not right.free or (is_worked_out(right) and not is_worked_out(left))
 
 
 def _formulas(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
@@ -43,6 +49,10 @@ def _formulas(term: Term, facts: Sequence[Term]) -> Iterator[Term]:
     match as_written(term):
         case App("P", (event,)) | App("E", (App("indicator", (event,)),)):
             yield from _of_event(event)
+            for known in map(as_written, walk(*facts)):
+                match known:
+                    case App("given", (App("P", (same,)), cause)) if same == event:
+                        yield from [_in_total(event, cause)] if is_statement(cause) else ()
         case App("E", (y, x)) if not (y.shape or x.shape or is_op(x, "group")):
             slope = div(apply("cov", y, x), apply("var", x))  # if the two are jointly Gaussian
             yield add(apply("E", y), mul(slope, sub(x, apply("E", x))))
@@ -59,12 +69,19 @@ def by_bayes(term: Term, facts: Sequence[Term]) -> Term | None:
     """P(A | B), where the facts speak of P(B | A)."""
     match as_written(term):
         case App("given", (App("P", (a,)), b)) if is_statement(b):
-            known, other = set(walk(*facts)), apply("not", a)
-            joint = mul(probability(b, a), probability(a))
-            total = add(joint, mul(probability(b, other), probability(other)))
+            known = set(walk(*facts))
             if probability(b, a) in known:
-                return div(joint, probability(b) if probability(b) in known else total)
+                total = probability(b) if probability(b) in known else _in_total(b, a)
+                return div(mul(probability(b, a), probability(a)), total)
     return None
+
+
+def _in_total(event: Term, cause: Term) -> Term:
+    """The law of total probability, over a cause and its opposite."""
+    return add(
+        mul(probability(event, cause), probability(cause)),
+        mul(probability(event, apply("not", cause)), sub(ONE, probability(cause))),
+    )
 
 
 def _of_event(event: Term) -> Iterator[Term]:

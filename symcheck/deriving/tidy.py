@@ -103,7 +103,10 @@ class Tidier:
                 yield read(self._spelt[form]).scaled(sign)
         value, factors, sums = factorised(poly)
         whole = self._monomial(factors).scaled(Fraction(exponent_of(value)))
-        if len(poly.terms) == 1 or not value:
+        if not value:
+            yield whole
+            return
+        if len(poly.terms) == 1:
             yield whole
             yield from self._multiples(poly)
             return
