@@ -234,3 +234,12 @@ def test_a_loop_variable_called_end_leaves_environments_alone():
 def test_a_step_in_loose_notation_is_proved_and_its_twin_is_not(left, right):
     twins = (chain(left, right.replace("<+|->", sign)) for sign in "+-")
     assert [check(text)[-1][1].ruling.verdict == "ok" for text in twins] == [True, False]
+
+
+@pytest.mark.parametrize("base", [2, 10])
+def test_a_bare_logarithm_may_have_the_base_that_the_text_converts_from(base):
+    def derivative(sign):
+        return chain(r"\frac{d}{dx} \log x", rf"{sign}\frac{{1}}{{x \ln {base}}}")
+
+    assert not slips(derivative(""))
+    assert check(derivative("-"))[-1][1].ruling.verdict != "ok"

@@ -35,6 +35,8 @@ class Habits(NamedTuple):
     r"""Those of `e` and `\pi` that it also uses as names."""
     iterates: frozenset[str] = frozenset()
     """The letters whose superscript counts the steps of a recurrence, as in x^{k+1} = x^k - g."""
+    logarithm_bases: tuple[str, ...] = ()
+    """What a bare log may have for its base, since the text converts with ln 2 or ln 10."""
 
 
 class Attempt:

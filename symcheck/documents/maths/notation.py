@@ -219,7 +219,7 @@ INVISIBLE: dict[str, int] = {
     **dict.fromkeys(
         _commands(
             "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits "
-            "displaylimits nonumber notag "
+            "displaylimits nonumber notag nonscript "
             "bf rm it sf tt boldmath mathstrut strut hline qedhere allowbreak displaybreak relax "
             "tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge xspace "
             "mathopen mathclose hdashline hidewidth "

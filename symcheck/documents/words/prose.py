@@ -51,6 +51,7 @@ _ITERATE = re.compile(
     r"(\\?[A-Za-z]{1,7})(?<!\be)\^\{([kt]) ?\+ ?1\}[\s&]{0,4}"
     r"(?::?=|\\leftarrow|\\gets)[\s&]{0,4}\1\^\{?\2\}?\s?[-+]"
 )
+_CHANGE_OF_BASE = re.compile(r"\\ln[\s({]*(2|10)(?![0-9]|\.[0-9]|\s*\\pi)")
 _LONE_PI = re.compile(r"\$\\pi\$")
 
 
@@ -63,6 +64,7 @@ def habits(text: str) -> Habits:
         _DECIMAL_COMMA.search(text) is not None,
         frozenset(named),
         frozenset(match[1] for match in _ITERATE.finditer(text)),
+        tuple(sorted(set(_CHANGE_OF_BASE.findall(text)))),
     )
 
 

@@ -114,13 +114,11 @@ def _function(parser: Parser, stream: Stream) -> Node:
         word, above = f"a{word}", []
     base = (parser.level(below),) if below else (Node("number", "2"),) * (word == "lg")
     node = stream.node("function", "log" if is_logarithm else word, (operand, *base), token.start)
-    if (
-        word == "log"
-        and not below
-        and operand.op in ("number", "pow")
-        and parser.choices.is_unusual("base 2")
-    ):
-        node = node.with_args((operand, Node("number", "2")))
+    if word == "log" and not below:
+        of_numbers = ("2",) * (operand.op in ("number", "pow"))
+        for radix in dict.fromkeys((*of_numbers, *parser.choices.habits.logarithm_bases)):
+            if parser.choices.is_unusual(f"base {radix}"):
+                node = node.with_args((operand, Node("number", radix)))
     return names.raised(parser, stream, node, above, token.start) if above else node
 
 

@@ -221,6 +221,8 @@ class Totals:
         values = [number.value for number in check.inputs]
         is_among = min(values) <= check.target.value <= max(values) and min(values) >= 0
         heading = " ".join(self._grid.headings[column][-1:])
+        # Percentages of either sign are changes, not shares.
+        is_among |= min(values) < 0 and ("%" in heading or check.target.is_percent)
         is_shifted = check.target.digits > 1 and check.target.value * 10 == check.value
         return is_shifted or not (is_among or _NOT_ADDITIVE.search(heading))
 
