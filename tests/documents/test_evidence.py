@@ -243,3 +243,17 @@ def test_a_bare_logarithm_may_have_the_base_that_the_text_converts_from(base):
 
     assert not slips(derivative(""))
     assert check(derivative("-"))[-1][1].ruling.verdict != "ok"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For the matrix $\mathbf{B}$ and a vector $\mathbf{u}$ we have $$"
+        r"\frac{\partial \mathbf{u}^T \mathbf{B} \mathbf{u}}{\partial \mathbf{B}}"
+        r" = \mathbf{u} \mathbf{u}^T \qquad \text{and} \qquad"
+        r" \frac{\partial \ln (\det \mathbf{B})}{\partial \mathbf{B}} = \mathbf{B}^{-1}$$",
+        r"$$(J K J)^{-1} = J^{-1} K^{-1} J = J K^{-1} J$$",
+    ],
+)
+def test_another_layout_or_a_dropped_inverse_may_be_meant(text):
+    assert not slips(text)

@@ -22,7 +22,16 @@ from symcheck.documents.algebra.judging.screening import (
     size_of,
 )
 from symcheck.documents.algebra.meaning.draws import DRAWS
-from symcheck.documents.algebra.syntax import ONE, TWO, Node, combined, factors_of, is_bold, negated
+from symcheck.documents.algebra.syntax import (
+    ONE,
+    TWO,
+    Node,
+    combined,
+    factors_of,
+    is_bold,
+    negated,
+    transformed,
+)
 from symcheck.terms.build import ShapeError
 
 MAX_EDITS, MAX_PROOFS, MAX_NAMES = 160, 3, 6
@@ -83,6 +92,8 @@ class Search:
                     and not repaired.survey.has_misfit
                 ):
                     return None
+                if edit.kind == "transpose" and self._is_other_layout(encoding):
+                    return None
                 is_unlikely = _cancels(edit) and not self._licence.has_any
                 if attempts == MAX_PROOFS or is_unlikely or self._is_deliberate(edit, *edited):
                     return None
@@ -91,12 +102,21 @@ class Search:
                     return Repair(edit, side == 0, grounds, encoding)
         return None
 
+    def _is_other_layout(self, encoding: Encoding) -> bool:
+        """Whether a derivative is only laid out as the transpose of the usual one."""
+        left, right = self._comparison.sides
+        if not self._comparison.survey.by_op["diff"]:
+            return False
+        gap = self._gap(encoding, (left, Node("transpose", "", (right,))))
+        return gap is not None and gap[1] <= EQUAL
+
     def _is_deliberate(self, edit: Edit, left: Node, right: Node) -> bool:
         """Whether the edit undoes all that the step does, so that the change was surely meant."""
         is_step = self._licence.is_step
         has_only_laws = len(self._comparison.used) == len(self._comparison.survey.by_op[DRAWS])
         if not has_only_laws or left.op == "diff":
             return False
+        left, right = transformed(left, _without_unit), transformed(right, _without_unit)
         is_among_arrays = edit.kind == "sign" and self._comparison.survey.kinds
         if is_step and (edit.place.is_exponent or is_among_arrays):
             return left == right  # Only a term's sign can be the price of moving its scalars.
@@ -212,6 +232,16 @@ def _cancels(edit: Edit) -> bool:
         return False
     others = [part for part in parent.args if part is not edit.place.node]
     return (parent.op == "div" and others == [edit.new]) or (parent.op == "pow" and edit.new == ONE)
+
+
+def _without_unit(node: Node) -> Node | None:
+    """x for x^1, and a product without a factor a/a, as an edit may leave them."""
+    if node.op == "pow" and node.args[1] == ONE:
+        return node.args[0]
+    if node.op == "mul":
+        kept = [part for part in node.args if part.op != "div" or part.args[0] != part.args[1]]
+        return combined("mul", kept) if 0 < len(kept) < len(node.args) else None
+    return None
 
 
 def _has_vanished(repaired: Comparison) -> bool:
