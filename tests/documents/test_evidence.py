@@ -257,3 +257,21 @@ def test_a_bare_logarithm_may_have_the_base_that_the_text_converts_from(base):
 )
 def test_another_layout_or_a_dropped_inverse_may_be_meant(text):
     assert not slips(text)
+
+
+def test_a_matrix_defined_as_diagonal_needs_no_transpose():
+    def text(definition):
+        step = chain(r"\text{tr}((A W)^T B^T C)", r"\text{tr}(W A^T B^T C)")
+        return f"Let ${definition}$. " + "We go on. " * 200 + step
+
+    assert check(text(r"W = \text{diag}(w_1, \ldots, w_m)"))[-1][1].ruling.verdict == "ok"
+    assert check(text(r"W = U V"))[-1][1].ruling.verdict != "ok"
+
+
+def test_an_abbreviation_in_a_subscript_is_no_index():
+    assert not slips(r"$$T c \le \sum_{a \in A} c \, d_{TV}(p, q)$$")
+
+
+def test_an_equation_lapses_when_a_name_in_it_is_defined_again():
+    first = r"We find $\log_{10} K = 0.3744$. Then $K = 0.9564$, so "
+    assert not slips(first + r"$$u = -\log_{10} K = 0.0194$$")

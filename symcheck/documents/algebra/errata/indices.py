@@ -139,6 +139,9 @@ def _stand_in(site: Site, member: Node, operator: Node, bound: _Bound) -> Node |
     is_shifted = operator.text == "bounds" and variable.text.lower() == stray.text
     if is_capital(variable) and not is_shifted:
         return None  # It may be a whole sequence or a set, whose items the body shows.
+    own = re.escape(stray.text)
+    if is_capital(stray) and re.search(rf"[A-Z]{own}|{own}[A-Z]", site.line.quoted(body)):
+        return None  # It is part of an abbreviation, as in d_{TV}.
     # Other letters in subscripts are mostly labels, or parameters that the text speaks of.
     is_item = any(other.args and letter(other) == stray.text for other in body.free)
     is_index = letter(stray) in INDEX_LETTERS or is_item

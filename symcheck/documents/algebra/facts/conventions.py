@@ -10,6 +10,7 @@ from symcheck.documents.algebra.facts.calculus_rules import calculus_rules
 from symcheck.documents.algebra.facts.changes_of_variable import substitutions, written_out
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.special_functions import guesses
+from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.syntax import (
     ONE,
     Change,
@@ -106,6 +107,13 @@ def matrix_structure(rule: Rule, words: Callable[[], str]) -> Iterator[tuple[Nod
             yield matrix, "symmetric"
         case Node("transpose", _, (matrix,)) if value == Node("pow", "", (matrix, negated(ONE))):
             yield matrix, "orthogonal"
+        case Node("name") if (
+            is_capital(pattern)
+            and value.op == "call"
+            and value.args[0].text == "diag"
+            and not any(map(is_capital, value.args[1:]))
+        ):
+            yield from ((pattern, "symmetric"), (pattern, "diagonal"))
         case Node("name") if (
             value.op == "mul" and len(value.args) == 3 and value.args[2].op == "transpose"
         ):

@@ -310,11 +310,14 @@ class Calculation:
         return is_unknown or any(offset >= 0 for side in sides for _, offset in side.choices.asked)
 
     def _is_restated(self, rule: Rule) -> bool:
-        """Whether the line gives another value to what the rule gave one, or comes before it."""
+        """Whether what the rule gave a value, or a name in it, has a new one; or it comes later."""
         assert rule.line is not None
         is_first = all(tree.op in ("name", "call") for tree in self._line.trees[: self._link])
         is_again = rule.is_value and is_first and rule.replacement(self._sides[0]) is not None
         is_again |= rule.is_value and bool(rule.parameters) and rule.pattern.op == "name"
+        parts = () if rule.is_definition else rule.pattern.free
+        later = (each.line for part in parts for each in self._scope.definitions(part))
+        is_again |= any(line and line.start > rule.line.start for line in later)
         return is_again or rule.line.start > self._line.start
 
     def _has_calculus(self) -> bool:
