@@ -81,6 +81,8 @@ class Context(ABC):
         """Undecided conditions that held a simplification back."""
         self.is_contradictory = False
         """Whether it has been found that nothing meets the hypotheses."""
+        self.is_guarded = False
+        """Whether the goal need be defined only for some outcomes, or some values of an index."""
         self.memo: dict[tuple[object, ...], Any] = {}
         self.busy: set[tuple[object, ...]] = set()
         """Work in progress, by which a procedure avoids calling on itself."""

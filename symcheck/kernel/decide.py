@@ -64,6 +64,9 @@ def establish(cx: Context, statement: Term, env: Env) -> None:
     key = keyed(statement, env)
     if key in cx.written.known:
         return
+    if cx.is_guarded:
+        # What is found of a goal holds only where it is defined, so no other goal may use it.
+        cx = cx.fork()
     try:
         if isinstance(statement, Bind) and statement.op in FUNCTION_CLASSES:
             claim = function_classes.membership(cx, statement, env, is_goal=True)
@@ -162,8 +165,9 @@ def _conditional(cx: Context, statement: App, condition: Term, conclusion: Term,
     if condition.is_random or any(
         env[s].indices or env[s].sources for s in condition.free if s in env
     ):
-        # What is found of the conclusion holds only where it is defined, so it is not kept.
-        if not can(_beside(cx, condition), conclusion, env):
+        guarded = _beside(cx, condition)
+        guarded.is_guarded = True
+        if not can(guarded, conclusion, env):
             _about_signs(cx.fork(), statement, env)
         return
     if _is_evidently_false(cx, condition, env):

@@ -67,7 +67,8 @@ class View(LinearQuestions, SumQuestions):
     def orders(self, variable: Sym) -> Orders:
         """Bounds on terms as the variable tends to infinity."""
         env = decide.large_indices(self._cx, (variable,), {})
-        return Orders(self._cx, decide.can, env, (variable,))
+        # In a fork, since the terms that it is asked about may have no value.
+        return Orders(self._cx.fork(), decide.can, env, (variable,))
 
     def formula(self, statement: Term) -> Formula:
         """What a statement would add as a hypothesis."""
