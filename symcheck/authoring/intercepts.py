@@ -19,6 +19,7 @@ from symcheck.authoring.scope import AuthoringError
 from symcheck.terms import build
 from symcheck.terms.build import OO
 from symcheck.terms.functions import FUNCTIONS
+from symcheck.terms.nodes import Sym
 from symcheck.terms.shorthand import sign
 from symcheck.terms.traverse import renamed, substitute
 
@@ -53,7 +54,8 @@ def _limit(f: Any, x: Any, point: Any, dir: str = "+") -> Formula:
     if dir != "-":
         raise AuthoringError('a limit is one-sided: show dir="+" and dir="-" in turn')
     check_domain("left limit", name, at)
-    gap = renamed(name, (body.free | at.free) - {name}, "real")
+    # A lambda's parameter has a mark in its name until the lambda has been read.
+    gap = renamed(Sym(name.name.partition("#")[0]), (body.free - {name}) | at.free)
     mirrored = substitute(body, {name: build.sub(at, gap)})
     return Formula(build.bind("limit", gap, mirrored, build.ZERO))
 

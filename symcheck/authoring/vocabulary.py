@@ -120,7 +120,11 @@ def Phi(x: Any) -> Formula:
 
 def diff(f: Any, *targets: Any, at: Any = None) -> Formula:
     """A derivative: `diff(f, x)`, `diff(f, x, 2)`, `diff(f, x[k])` or `diff(f, A[i, j])`."""
-    return _at(Formula(to_term(f)).diff(*targets), at)
+    whole = Formula(to_term(f)).diff(*targets)
+    last = targets[-1] if isinstance(targets[-1], tuple) else targets[-2:]
+    if at is not None and isinstance(last[-1], int) and last[-1] == 0:
+        return whole.subs(last[0], at)  # of order 0, so there is no derivative to take the point
+    return _at(whole, at)
 
 
 def grad(f: Any, v: Any, at: Any = None) -> Formula:
