@@ -31,6 +31,8 @@ def obligations(table: AtomTable, statements: list[Term], mapping: Substitution)
             is_pointwise and symbol.domain not in ("size", "integer") and not symbol.arity
         )
         if value.is_random and not may_be_random:
+            if not any(each.is_random for each in value.free):
+                raise ShapeError(f"the lambda for {symbol} needs a parameter that is not random")
             raise ShapeError(f"{symbol} is not random, so a random value cannot replace it")
         if value.is_random and not symbol.is_random:
             # The theorem is applied at each outcome, with its random symbols fixed too.

@@ -27,10 +27,10 @@ from symcheck.terms.build import TWO, apply, bind, div, infinite_side, power, un
 from symcheck.terms.derivative import as_partial
 from symcheck.terms.nodes import App, Bind, Num, Term
 from symcheck.terms.operators import FUNCTION_CLASSES
-from symcheck.terms.traverse import children
 from symcheck.values import digits
 
 _MAX_CASES = 5
+_KEEP_INTEGERS = ("add", "neg", "mul", "pow", "factorial", "binomial")
 
 
 def formula(cx: Context, statement: Term, env: Env, *, is_goal: bool | None) -> Formula:
@@ -64,8 +64,10 @@ def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> For
         root = unfolded(term)
         if of(term).is_integer or keyed(App("integer", (root,)), env) in cx.written.known:
             return True
-        is_closed = isinstance(root, App) and root.op in ("add", "neg", "mul")
-        return is_closed and all(not arg.shape and is_whole(arg) for arg in children(root))
+        if not (isinstance(root, App) and root.op in _KEEP_INTEGERS):
+            return False
+        are_whole = all(not arg.shape and is_whole(arg) for arg in root.args)
+        return are_whole and (root.op != "pow" or cx.holds(of(root.args[1]), NONNEGATIVE))
 
     match statement:
         case App("eq" | "ne" as op, (left, right)) if left.shape:

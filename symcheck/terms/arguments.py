@@ -9,7 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from symcheck.terms.build import ONE, OO, apply, bind, conjunction, is_statement, negation
+from symcheck.terms.build import (
+    ONE,
+    OO,
+    apply,
+    bind,
+    conjunction,
+    infinite_side,
+    is_statement,
+    negation,
+)
 from symcheck.terms.definedness import conditions, is_plain_integer
 from symcheck.terms.derivation import Let
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
@@ -100,6 +109,13 @@ def _throughout(binder: Bind, statement: Term) -> Term:
         return apply("eq", around, around)
     if op in ("limit", "diverges", "order"):
         return Bind("eventually" if op == "order" else "near", variables, statement, args)
-    if op in ("integral", "argmin") and args:
+    if op == "integral":  # it may run backwards
+        ways = (ends for ends in (args, args[::-1]) if _may_rise(*ends))
+        return conjunction([Bind("between", variables, statement, ends) for ends in ways])
+    if op == "argmin" and args:
         return Bind("between", variables, statement, args)
     return Bind("forall", variables, statement, args if len(args) == 2 else ())
+
+
+def _may_rise(low: Term, high: Term) -> bool:
+    return infinite_side(low) <= 0 <= infinite_side(high)

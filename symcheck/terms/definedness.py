@@ -26,7 +26,7 @@ def conditions(term: Term) -> tuple[Term, ...]:
     if isinstance(term, Ref):
         found = conditions(term.body)
     elif isinstance(term, Sym):
-        found = _dimensions(term.shape)
+        found = (*_dimensions(term.shape), *_lengths(term))
     elif isinstance(term, Bind):
         found = _BINDER_RULES[record(term.op, is_binder=True).needs](term)
     elif isinstance(term, App):
@@ -79,6 +79,13 @@ def _dimensions(sizes: Iterable[Term]) -> Iterator[Term]:
         if not is_space(size) and size != ONE:
             yield from conditions(size)
             yield App("within", (size, OO))
+
+
+def _lengths(sequence: Sym) -> Iterator[Term]:
+    """A sequence may be empty, but its length is a whole number."""
+    for length in sequence.lengths:
+        if length != OO and not is_plain_integer(length):
+            yield from (*conditions(length), App("integer", (length,)))
 
 
 def _square(matrix: Term) -> Iterator[Term]:
