@@ -12,7 +12,7 @@ from symcheck.deriving import algebra, guesses, rules, solving
 from symcheck.deriving.kinds import TO_WORK_OUT, has_no_data, is_basic, is_marginal, is_worked_out
 from symcheck.deriving.probing import informed_scopes, unanswerable
 from symcheck.deriving.products import is_op, length, negated, summands
-from symcheck.deriving.rewriting import in_order, mapped, with_indices
+from symcheck.deriving.rewriting import in_order, mapped, swapped, visible, with_indices
 from symcheck.deriving.tidy import Tidier
 from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.factoring import cancelled, cleared, is_zero
@@ -41,13 +41,13 @@ from symcheck.terms.events import occurs, probability
 from symcheck.terms.extrema import unmirrored
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 from symcheck.terms.operators import FUNCTION_CLASSES, MOMENTS
-from symcheck.terms.shorthand import is_event_value, is_mirror_image
+from symcheck.terms.shorthand import as_written, is_event_value, is_mirror_image
 from symcheck.terms.text import plain_name
 from symcheck.terms.traverse import walk
 
 T = TypeVar("T")
 _STEPS = 100_000
-_MAX_DOUBTS = 3
+_MAX_DOUBTS, _MAX_CHANCES = 3, 6
 _GUESS, _FORMULA = Effort(3_000, 1), Effort(20_000, 2)
 _LAWS = ("distributed", "iid", "normal", "indicator")
 
@@ -127,11 +127,33 @@ class Deriver:
 
             options = self._by_search(term, is_stuck=bool(found.failure))
             better = next(filter(is_closed, options), None)
-            found = Answer(better) if better is not None else found
+            found = Answer(better) if better is not None else self._by_chances(term, found)
         for condition in self._doubts(term) if found.failure else ():
             if not Deriver([*self.facts, condition]).closed_form(term).failure:
                 return found._replace(condition=condition)
         return found
+
+    def _by_chances(self, term: Term, stuck: Answer) -> Answer:
+        """From the value of each probability that is left, if it comes to several."""
+        if not stuck.failure or any(is_op(part, "indicator") for part in visible(term)):
+            return stuck
+        reached = guesses.in_chances(stuck.term)
+        chances = [*dict.fromkeys(p for p in visible(reached) if is_op(as_written(p), "P"))]
+        for chance in chances if 1 < len(chances) <= _MAX_CHANCES else ():
+            values = (each for each in self._values(chance) if is_worked_out(each))
+            reached = swapped(reached, chance, next(values, chance))
+        if is_worked_out(reached):
+            return Answer(self.closed_form(reached).term)
+        left = (p for p in visible(reached) if is_op(as_written(p), "P") and not is_basic(unfolded(p)))
+        unknown = next(left, None)
+        return Answer(reached, f"nothing is known that gives {unknown}") if unknown else stuck
+
+    def _values(self, chance: Term) -> Iterator[Term]:
+        """Its own, or that of a simpler event which has the same probability."""
+        yield from self._by_search(chance, is_stuck=True)
+        for guess in guesses.guesses(chance, self.facts):
+            if is_op(as_written(guess), "P") and self.prover.prove(apply("eq", chance, guess), _GUESS):
+                yield from self._by_search(guess, is_stuck=True)
 
     def _by_search(self, term: Term, *, is_stuck: bool) -> Iterator[Term]:
         """Values that take more than normal forms, and last of all guesses."""

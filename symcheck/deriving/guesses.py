@@ -7,11 +7,12 @@ from itertools import combinations
 
 from symcheck.deriving import algebra
 from symcheck.deriving.kinds import is_worked_out
-from symcheck.deriving.products import Layout, is_op
+from symcheck.deriving.products import Layout, is_op, negated, summands
 from symcheck.deriving.rewriting import in_order, mapped, swapped
 from symcheck.search.attempt import leniently
 from symcheck.terms.build import (
     ONE,
+    ZERO,
     add,
     apply,
     conjunction,
@@ -84,12 +85,42 @@ def _in_total(event: Term, cause: Term) -> Term:
     )
 
 
+def in_chances(term: Term) -> Term:
+    """With the means and covariances of indicators written as probabilities."""
+    match term:
+        case App("E", (App("indicator", (event,)),)):
+            return probability(_solved(event))
+        case App("cov", (App("indicator", (a,)), App("indicator", (b,)))):
+            a, b = _solved(a), _solved(b)
+            return sub(probability(apply("and", a, b)), mul(probability(a), probability(b)))
+    return mapped(term, in_chances)
+
+
+def _solved(event: Term) -> Term:
+    """As X ≤ t for t - X ≥ 0."""
+    match event:
+        case App("ge" | "gt" as op, (total, zero)) if zero == ZERO:
+            random = add(*(each for each in summands(total) if each.is_random))
+            fixed = add(*(each for each in summands(total) if not each.is_random))
+            if all(is_op(each, "neg") for each in summands(random)):
+                return apply("le" if op == "ge" else "lt", negated(random), fixed)
+            return apply(op, random, fixed if fixed == ZERO else negated(fixed))
+    return event
+
+
+def inclusion_exclusion(events: Sequence[Term]) -> Term:
+    """The probability that some of them occurs."""
+    groups = (each for k in range(len(events)) for each in combinations(events, k + 1))
+    signed = ((probability(conjunction(each)), len(each) % 2) for each in groups)
+    return add(*(each if is_odd else neg(each) for each, is_odd in signed))
+
+
 def _of_event(event: Term) -> Iterator[Term]:
     match event:
+        case App("and", parts) if len(parts) <= _MAX_EVENTS:
+            yield from map(probability, parts)  # if it implies the others
         case App("or", parts) if len(parts) <= _MAX_EVENTS:
-            groups = (each for k in range(len(parts)) for each in combinations(parts, k + 1))
-            signed = ((probability(conjunction(each)), len(each) % 2) for each in groups)
-            yield add(*(each if is_odd else neg(each) for each, is_odd in signed))
+            yield inclusion_exclusion(parts)
         case App("le" | "lt" | "ge" | "gt" as op, (left, right)):
             gap = sub(left, right) if op in ("ge", "gt") else sub(right, left)  # if it is Gaussian
             yield apply("Phi", div(apply("E", gap), apply("sqrt", apply("var", gap))))

@@ -53,7 +53,7 @@ class Premises:
     ) -> list[Block]:
         """Blocks that state `items`, after any new symbols and names in them or in `ahead`.
 
-        If `items` or `later` have random values, the blocks also say how those are meant.
+        If `items` or `later` state something of each outcome, the blocks also say how it is meant.
         """
         entries: list[Assume | Let] = []
         for item in items:
@@ -79,7 +79,7 @@ class Premises:
         if not self._said_finite and any(map(self._finiteness.is_assumed, walk(*stated))):
             self._said_finite = True
             clauses.append(["all moments and expectations are assumed finite"])
-        if any(part.is_random for part in parts) and not self._said_surely:
+        if any(map(_is_by_outcome, terms)) and not self._said_surely:
             self._said_surely = True
             in_turn = ", for each value of a real variable in turn" * any(map(_is_for_reals, parts))
             clauses.append(["statements about random values hold almost surely" + in_turn])
@@ -239,6 +239,11 @@ def _joined(lower: Term, upper: Term) -> Term | None:
             inner = _joined(body, other.body) if is_alike else None
             return inner and bind("forall", variables, inner, *ends)
     return apply("and", lower, upper) if is_range(lower, upper) else None
+
+
+def _is_by_outcome(term: Term) -> bool:
+    """Whether it is a statement that may fail in some outcomes. One about means or laws is not."""
+    return is_statement(term) and depends_on_outcome(term)
 
 
 def _is_for_reals(part: Term) -> bool:

@@ -11,11 +11,13 @@ from symcheck.numeric.support import namespace
 from symcheck.terms.text import plain_name
 
 TEMPORARY = re.compile(r"t\d+")
+_MARKS = {"'": "_prime", "*": "_star"}
 
 
 def identifier(name: str) -> str:
     """An ASCII name that hides nothing which generated code uses."""
     spelled = "".join(map(_spelled, unicodedata.normalize("NFKC", plain_name(name))))
+    spelled = re.sub(r"[_^]_star", "_star", spelled)
     word = re.sub(r"\W+", "_", spelled, flags=re.ASCII).strip("_")
     if not word or word[0].isdigit():
         word = "x" + word
@@ -28,7 +30,7 @@ def _spelled(character: str) -> str:
         case ["GREEK", case, "LETTER", *_, letter]:
             letter = letter.replace("LAMDA", "LAMBDA")
             return letter.lower() if case == "SMALL" else letter.title()
-    return "_prime" if character == "'" else character
+    return _MARKS.get(character, character)
 
 
 def unused(stem: str, taken: set[str]) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import length
+from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working import splitting, words
 from symcheck.deriving.working.likeness import is_alike
 from symcheck.deriving.working.moves import Proposal, proposals
@@ -45,14 +47,16 @@ def holds(here: Setting, chain: Chain) -> bool:
 
 
 def worked(here: Setting, start: Term, target: Term) -> list[Line]:
-    """Equal terms, as long as some rule applies."""
+    """Equal terms, as long as some rule applies. A mean or a derivative that has gone stays so."""
     lines: list[Line] = []
     term, seen = start, [start]
     while len(lines) < MAX_MOVES and not is_alike(here.layout, term, target):
+        gone = {part for old in seen for part in visible(old) if not is_worked_out(part)}
+        gone = gone.difference(visible(term), visible(target))
         fresh = (
             line(here, term, "eq", each)
             for each in leniently(proposals(here, term, target))
-            if each[0] not in seen and not any(is_alike(here.layout, each[0], old) for old in seen)
+            if each[0] not in seen and gone.isdisjoint(visible(each[0])) and not any(is_alike(here.layout, each[0], old) for old in seen)
         )
         if (found := next(filter(None, fresh), None)) is None:
             break

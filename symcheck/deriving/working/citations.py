@@ -72,6 +72,7 @@ _NAMES = {
     "root_squared": "the definition of the root",
     "gaussian": "the formula for a Gaussian law",
     "same_law": "comparing parameters",
+    "probability": "the distribution function",
     "expectation": "the definition of the mean",
     "increasing": "the mean value theorem",
     "witness": "the range of the index",

@@ -8,11 +8,12 @@ from symcheck.deriving.products import is_op, length, read
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import SHORT, inference
 from symcheck.deriving.working.integrals import evaluation
+from symcheck.deriving.working.likeness import is_alike
 from symcheck.deriving.working.passages import Chain, Line, Passage, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
-from symcheck.terms.build import TWO, ZERO, add, apply, infinite_side, mul, neg, number, power, sub
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, div, infinite_side, mul, neg, number, power, sub
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.shorthand import as_written
@@ -33,21 +34,38 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
     return []
 
 
-def of_entropy(here: Setting, claim: Term) -> list[Passage]:
-    """A continuous law's entropy, or a bound on it, from the integral that defines it."""
-    if not is_op(claim, *TURNED) or not is_op(as_written(left := children(claim)[0]), "entropy"):
+def of_information(here: Setting, claim: Term) -> list[Passage]:
+    """An entropy or a divergence, or a bound on one, as the mean of a logarithm."""
+    if not (isinstance(claim, App) and claim.op in TURNED):
         return []
-    (law,), x = children(as_written(left)), here.letter("xyuz", Sym("x"))
-    if x is None or laws.row(law).is_discrete or laws.row(law).is_column:
+    left, right = claim.args
+    if not is_op(quantity := as_written(left), "entropy", "KL"):
         return []
-    weight = _density(here, law, x)
-    whole = neg(laws.over_support(law, x, mul(weight, apply("log", weight))))
-    assert isinstance(claim, App)
-    value = claim.args[1] if claim.op == "eq" else here.value(left)
-    lines = evaluation(here, whole, value) if here.proves(apply("eq", left, value)) else []
-    last = chains.line(here, value, claim.op, (claim.args[1], "")) if claim.op != "eq" else None
-    opening = Line("eq", whole, ("by the definition of entropy",))
-    return [Chain(left, (opening, *lines, *filter(None, [last])))] if lines else []
+    pair, letter = children(quantity), here.letter("XYZU", Sym("X"))
+    if letter is None or any(laws.row(law).is_column for law in pair):
+        return []
+    x = Sym(letter.name, "integer" if laws.row(pair[0]).is_discrete else "real", is_random=True)
+    there = here.knowing(drawn := apply("distributed", x, pair[0]))
+    first, *other = (_density(here, law, x) for law in pair)
+    mean = apply("E", apply("log", div(first, *other)) if other else neg(apply("log", first)))
+    ratio = read(div(first, *other) if other else div(ONE, first))
+    fixed = ratio._replace(powers=tuple(each for each in ratio.powers if not each[0].is_random))
+    varying = here.layout.term(ratio.times(fixed.raised(-1)))
+    logarithm = add(apply("log", here.value(here.layout.term(fixed))), laws.log_of_factors(varying, {x}))
+    spread = apply("E", neatened(here, logarithm))
+    value = right if claim.op == "eq" else here.value(left)
+    opening = [Line("eq", mean, ("by definition",)), Line("eq", spread, ("by the laws of logarithms",))]
+    if not first.is_random and not varying.is_random:
+        opening[1] = Line("eq", spread := children(mean)[0], ("as it is constant",))
+    if not chains.holds(there, Chain(left, tuple(opening))):
+        return []
+    opening += chains.worked(there, spread, value)
+    end = chains.end_of(left, opening)
+    reason = opening.pop().reason if is_alike(here.layout, end, value) else "simplifying"
+    if (rest := chains.line(there, chains.end_of(left, opening), "eq", (value, reason))) is None:
+        return []
+    last = chains.line(here, value, claim.op, (right, "")) if claim.op != "eq" else None
+    return [say("With ", drawn, ","), Chain(left, (*opening, rest, *filter(None, [last])))]
 
 
 def _density(here: Setting, law: Term, x: Sym) -> Term:

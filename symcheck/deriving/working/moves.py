@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from symcheck.deriving import algebra, guesses, rules
+from symcheck.deriving import algebra, rules
 from symcheck.deriving.kinds import is_basic, is_worked_out
 from symcheck.deriving.products import Layout, is_op, length, summands
 from symcheck.deriving.rewriting import mapped, rewritten, swapped, visible
-from symcheck.deriving.working import limits
+from symcheck.deriving.working import events, limits
 from symcheck.deriving.working.passages import Words, listed
-from symcheck.deriving.working.setting import Rule, Setting, is_series
-from symcheck.terms.build import ONE, apply, div, mul, neg, sub, transpose
-from symcheck.terms.events import probability
+from symcheck.deriving.working.setting import KERNEL_ALONE, Rule, Setting, is_series
+from symcheck.terms.build import ONE, TWO, apply, div, mul, neg, sub, transpose
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
 from symcheck.terms.shorthand import as_written, is_law_quantity
@@ -21,6 +20,12 @@ from symcheck.terms.traverse import children
 Proposal = tuple[Term, Words | str]
 """A term, with its reason; or with what to say if the line turns out to need no hypothesis."""
 _SWITCHES = ("abs", "max", "min", "piecewise", "indicator")
+_QUANTITIES = {
+    "density": "the density",
+    "cdf": "the distribution function",
+    "entropy": "the entropy",
+    "KL": "the divergence",
+}
 
 
 def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
@@ -34,14 +39,14 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     def by_law(law: Callable[[Layout, Term], Term | None]) -> Term:
         return by(lambda part, _: law(here.layout, part))
 
-    yield by(_complement), ("by complement",)
+    yield from ((by(rule), (name,)) for name, rule in events.RULES.items())
     yield _given_numbers(here, term, kept), ("by the given values",)
     yield from _by_facts(here, term, kept, may_grow=False)
     yield by_law(_cancelled), ("cancelling",)
-    yield by(lambda part, at: guesses.by_bayes(part, at.facts)), ("by Bayes' theorem",)
     yield from _named_sums(here, term, kept)
     yield from _definitions(here, term, kept)
     yield by(_simpler_argument), "simplifying"
+    yield from _centred_squares(here, term, kept)
     means, spreads = by_law(rules.linearity_of_means), by_law(rules.scaling_of_variances)
     if means != term != spreads:
         yield by_law(_without_constants), ("taking out constants",)
@@ -76,7 +81,7 @@ def proposals(here: Setting, term: Term, target: Term) -> Iterator[Proposal]:
     yield from _by_facts(here, term, kept, may_grow=True)
     yield from _backwards_by_facts(here, term, kept)
     yield _next_limits(by)
-    yield by(_evaluated), _work_on(term)
+    yield (new := by(_evaluated)), _work_on(term, new)
     yield by(_without_switch), "simplifying"
     yield algebra.without_inverses(here.layout, term), ("cancelling the inverse",)
     yield algebra.cycled(term), ("cycling the trace",)
@@ -113,7 +118,7 @@ def _count(term: Term, *ops: str) -> int:
     return sum(is_op(part, *ops) for part in visible(term))
 
 
-def _work_on(term: Term) -> str:
+def _work_on(term: Term, value: Term) -> str:
     bodies = (
         part.body for part in visible(term) if isinstance(part, Bind) and part.op in DERIVATIVES
     )
@@ -128,7 +133,8 @@ def _work_on(term: Term) -> str:
     ):
         if _count(term, *ops):
             return words
-    return "summing"
+    is_exponential = any(map(is_series, visible(term))) and _count(value, "exp") > _count(term, "exp")
+    return "by the exponential series" if is_exponential else "summing"
 
 
 def _named_sums(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposal]:
@@ -156,10 +162,13 @@ def _definitions(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposa
             return unfolded(part.body)
         return mapped(part, unfolded)
 
-    new = unfolded(term)
+    new = here.everywhere(events.as_known, unfolded(term))
     names = list(opened.values())
     is_short = sum(map(length, names)) <= 12
     plural = "s" * (len(names) > 1)
+    if named := [words for op, words in _QUANTITIES.items() if any(is_op(as_written(n), op) for n in names)]:
+        yield new, ("by the formula for ", *listed(named))
+        return
     yield (
         new,
         (f"by the definition{plural} of ", *listed(names)) if is_short else ("by definition",),
@@ -167,12 +176,12 @@ def _definitions(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposa
 
 
 def _given_numbers(here: Setting, term: Term, kept: set[Term]) -> Term:
-    """With the numbers that the hypotheses give put in at once, if there are more than two."""
+    """With the numbers that the hypotheses give put in at once, if there are several."""
     changed = [term]
     for _, variables, relation in here.relations():
         if relation.op == "eq" and not (variables or relation.args[1].free):
             changed.append(rewritten(changed[-1], relation.args[0], relation.args[1], (), kept))
-    return changed[-1] if len(set(changed)) > 3 else term
+    return changed[-1] if len(set(changed)) > 2 else term
 
 
 def _by_facts(here: Setting, term: Term, kept: set[Term], *, may_grow: bool) -> Iterator[Proposal]:
@@ -204,13 +213,6 @@ def _backwards_by_facts(here: Setting, term: Term, kept: set[Term]) -> Iterator[
         if relation.op == "eq" and old.free and not variables and is_apt:
             changed = term if new in visible(term) else rewritten(term, old, new, (), kept)
             yield here.tidied(changed) if changed != term else term, here.citing([fact])
-
-
-def _complement(term: Term, here: Setting) -> Term | None:
-    match as_written(term):
-        case App("P", (App("not", (a,)),)) if here.speaks_of(probability(a)):
-            return sub(ONE, probability(a))
-    return None
 
 
 def _turned_number(term: Term, here: Setting) -> Term | None:
@@ -248,6 +250,17 @@ def _second_moment(term: Term, here: Setting) -> Term | None:
     spread = new.args[-1]
     is_linear = all(not is_op(p, "pow", "norm2") or not p.is_random for p in [*visible(spread)])
     return new if is_linear and (not is_basic(term) or is_worked_out(here.value(spread))) else None
+
+
+def _centred_squares(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposal]:
+    """E[(Z - m)²] as Var Z, where m is the mean of Z."""
+    for part in (each for each in visible(term) if each not in kept):
+        match part:
+            case App("E", (App("pow", (App("add", (z, App("neg", (m,)))), count)),)) if (
+                count == TWO and not (m.is_random or is_op(m, "E") or z.shape)
+            ):
+                if here.proves(mean := apply("eq", apply("E", z), m), KERNEL_ALONE):
+                    yield swapped(term, part, apply("var", z)), ("since ", mean)
 
 
 def _uncorrelated(term: Term, here: Setting) -> Term | None:

@@ -10,7 +10,7 @@ from functools import partial
 from symcheck.deriving import algebra
 from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import Product, is_op, length, negated, read, summands
-from symcheck.deriving.rewriting import mapped, visible
+from symcheck.deriving.rewriting import mapped, matched, visible
 from symcheck.deriving.working.setting import (
     AT_A_GLANCE,
     KERNEL_ALONE,
@@ -23,6 +23,7 @@ from symcheck.kernel.context import Stuck
 from symcheck.kernel.forms.poly import NoForm
 from symcheck.kernel.view import View
 from symcheck.prover import where_defined
+from symcheck.terms import laws
 from symcheck.terms.build import (
     ONE,
     TRUE,
@@ -37,9 +38,10 @@ from symcheck.terms.build import (
     neg,
     negation,
     number,
+    unfolded,
 )
 from symcheck.terms.events import probability
-from symcheck.terms.nodes import App, Bind, Ref, Term
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.shorthand import as_written, is_law_quantity, is_mirror_image, mirror_image
 from symcheck.terms.traverse import children, substitute, walk
 
@@ -107,6 +109,10 @@ def neatened(here: Setting, term: Term) -> Term:
                 return mean if _speaks_of_events(here) else mean.body
             case App("item" | "sign" | "one_norm" | "max_norm"):
                 return part
+            case App("cdf", (law, point)):
+                value = here.unnumbered.value(part)
+                is_plain = not any(is_op(p, "piecewise", "sum") or p == part for p in visible(value))
+                return value if is_plain else laws.quantity("cdf", unfolded(part), visit(law), point)
         return _simpler(here, mapped(part, visit))
 
     return here.tidied(visit(here.tidied(term)))
@@ -136,6 +142,11 @@ def _simpler(here: Setting, term: Term) -> Term:
             return ONE if op == "exp" else ZERO
         case App("div" | "pow" | "mul") if read(term) == Product(read(term).number):
             return number(read(term).number)
+        case App("gamma", (App("add", (count, one)),)) if one == ONE and _is_count(count):
+            return apply("factorial", count)
+        case App() if is_law(term):
+            own = (p for each in (here.goal, *here.facts) for p in walk(each) if is_law(p))
+            return next(filter(None, (_respelt(term, each) for each in own)), term)
         case App("cov", (x, y)) if x == y:
             return apply("cov" if x.shape else "var", x)
         case App("where_defined", (statement,)):
@@ -151,6 +162,20 @@ def _simpler(here: Setting, term: Term) -> Term:
         ) if _speaks_of_mirror_images(here):
             return neg(mirror_image(term))
     return term
+
+
+def _is_count(term: Term) -> bool:
+    head = children(term)[0] if is_op(term, "item") else term
+    return isinstance(head, Sym) and head.domain in ("integer", "size")
+
+
+def _respelt(law: Term, model: Term) -> Term | None:
+    """As a member of the model's family, if it is one: Exp(b) for Gamma(1, b)."""
+    family = unfolded(model)
+    assert isinstance(family, App)
+    letters = tuple(Sym(f"\0{k}", shape=arg.shape) for k, arg in enumerate(family.args))
+    values = matched(laws.standard(apply(family.op, *letters)), law, letters)
+    return apply(family.op, *(values[each] for each in letters)) if values else None
 
 
 def _speaks_of_events(here: Setting) -> bool:

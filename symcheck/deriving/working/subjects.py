@@ -40,7 +40,7 @@ def _past_an_inverse(here: Setting, claim: Term) -> list[Passage]:
 _SUBJECTS = (
     _past_an_inverse,
     moments.argument,
-    moments.of_entropy,
+    moments.of_information,
     chance.of_events,
     chance.of_union,
     chance.by_generating_function,

@@ -1,0 +1,82 @@
+"""The rules of probability, as moves in a chain. Each is only a proposal."""
+
+from __future__ import annotations
+
+from symcheck.deriving import guesses
+from symcheck.deriving.kinds import is_worked_out
+from symcheck.deriving.products import is_op
+from symcheck.deriving.rewriting import visible
+from symcheck.deriving.working.setting import KERNEL_ALONE, Rule, Setting
+from symcheck.terms.build import ONE, add, apply, mul, sub
+from symcheck.terms.events import opposite, probability
+from symcheck.terms.nodes import App, Term
+from symcheck.terms.shorthand import as_written
+from symcheck.terms.traverse import children
+
+
+def _event(term: Term, here: Setting) -> Term | None:
+    """Of a probability of which no fact speaks."""
+    match as_written(term):
+        case App("P", (event,)) if not here.speaks_of(term):
+            return event
+    return None
+
+
+def _joint(event: Term) -> set[Term]:
+    return {*children(event)} if is_op(event, "and") else {event}
+
+
+def _known(here: Setting) -> dict[Term, set[Term]]:
+    """The probabilities in the facts, each with the events that it says all occur."""
+    parts = ((part, as_written(part)) for fact in here.facts for part in visible(fact))
+    return {part: _joint(children(short)[0]) for part, short in parts if is_op(short, "P")}
+
+
+def as_known(term: Term, here: Setting) -> Term:
+    """With joint events in the order in which a fact has them."""
+    event = _event(term, here)
+    same = (known for known, joint in _known(here).items() if event and joint == _joint(event))
+    return next(same, term)
+
+
+def _complement(term: Term, here: Setting) -> Term | None:
+    other = (event := _event(term, here)) and probability(opposite(event))
+    return sub(ONE, other) if other and here.speaks_of(other) else None
+
+
+def _in_total(term: Term, here: Setting) -> Term | None:
+    event = _event(term, here)
+    parts = [known for known, joint in _known(here).items() if event and joint > _joint(event)]
+    return add(*parts) if parts[1:] else None
+
+
+def _narrowest(term: Term, here: Setting) -> Term | None:
+    event = _event(term, here)
+    if event is None or not is_op(event, "and"):
+        return None
+    enough = (e for e in children(event) if here.proves(apply("implies", e, event), KERNEL_ALONE))
+    return next(map(probability, enough), None)
+
+
+def _independent(term: Term, here: Setting) -> Term | None:
+    event = _event(term, here)
+    if event and is_op(event, "and") and any(is_op(f, "independent", "iid") for f in here.facts):
+        return mul(*map(probability, children(event)))
+    return None
+
+
+def _either(term: Term, here: Setting) -> Term | None:
+    event = _event(term, here)
+    if event is None or not is_op(event, "or") or not is_worked_out(here.deriver.answer(term).term):
+        return None
+    return guesses.inclusion_exclusion(children(event))
+
+
+RULES: dict[str, Rule] = {
+    "by complement": _complement,
+    "by the law of total probability": _in_total,
+    "as one event implies the other": _narrowest,
+    "by independence": _independent,
+    "by inclusion and exclusion": _either,
+    "by Bayes' theorem": lambda term, here: guesses.by_bayes(term, here.facts),
+}
