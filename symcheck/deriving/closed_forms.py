@@ -144,7 +144,9 @@ class Deriver:
             reached = swapped(reached, chance, next(values, chance))
         if is_worked_out(reached):
             return Answer(self.closed_form(reached).term)
-        left = (p for p in visible(reached) if is_op(as_written(p), "P") and not is_basic(unfolded(p)))
+        left = (
+            p for p in visible(reached) if is_op(as_written(p), "P") and not is_basic(unfolded(p))
+        )
         unknown = next(left, None)
         return Answer(reached, f"nothing is known that gives {unknown}") if unknown else stuck
 
@@ -152,7 +154,9 @@ class Deriver:
         """Its own, or that of a simpler event which has the same probability."""
         yield from self._by_search(chance, is_stuck=True)
         for guess in guesses.guesses(chance, self.facts):
-            if is_op(as_written(guess), "P") and self.prover.prove(apply("eq", chance, guess), _GUESS):
+            if is_op(as_written(guess), "P") and self.prover.prove(
+                apply("eq", chance, guess), _GUESS
+            ):
                 yield from self._by_search(guess, is_stuck=True)
 
     def _by_search(self, term: Term, *, is_stuck: bool) -> Iterator[Term]:

@@ -151,11 +151,11 @@ def test_a_long_difference_of_fractions_shows_its_numerator():
     @theorem
     def cyclic():
         c = positive("c")
-        mean = (a + b + c) / (2 * (a * b + b * c + c * a))
-        show(mean + 3 / (a + b + c) <= 1 / (a + b) + 1 / (b + c) + 1 / (c + a))
+        mean = 3 * (a**2 + b**2 + c**2) / (a + b + c) ** 2
+        show(a / (a + 2 * b) + b / (b + 2 * c) + c / (c + 2 * a) <= mean)
 
     *_, lead, first, second, _ = told(cyclic)
-    assert lead.startswith("Multiplied by 2*(a + b)")
+    assert lead.startswith("Multiplied by (a + b + c)**2")
     assert (first, second) == ("multiplying out", "regrouping")
 
 

@@ -124,3 +124,12 @@ def test_tidying_a_long_line_prints_it_only_a_few_times(monkeypatch):
     names = [f"t{number}" for number in range(1, 301)]
     body = tidied([*(f"{name} = f(x)" for name in names), f"return [{', '.join(names)}]"])
     assert sum(map(len, printed)) < 5 * len(body)
+
+
+def test_a_starred_symbol_is_named_so():
+    @theorem
+    def distance():
+        x, best = positive("x"), positive("x_*")
+        conclude((x - best) * (x + best) == x**2 - best**2)
+
+    assert "x ** 2 - x_star ** 2" in module_source([distance.derivation])

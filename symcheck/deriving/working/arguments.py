@@ -36,7 +36,7 @@ _MAX_CITED, _MAX_NESTING, _BRIEF = 8, 8, 3
 _METHODS = ("combination", "same_law", "class_by_derivatives", "class_by_definition")
 """Lemmas whose premises hold the real work."""
 _RETRY = Effort(20_000, 2)
-_A_PAGE = 1_000
+_A_PAGE = 1_250
 
 
 class Writer:

@@ -56,7 +56,9 @@ def worked(here: Setting, start: Term, target: Term) -> list[Line]:
         fresh = (
             line(here, term, "eq", each)
             for each in leniently(proposals(here, term, target))
-            if each[0] not in seen and gone.isdisjoint(visible(each[0])) and not any(is_alike(here.layout, each[0], old) for old in seen)
+            if each[0] not in seen
+            and gone.isdisjoint(visible(each[0]))
+            and not any(is_alike(here.layout, each[0], old) for old in seen)
         )
         if (found := next(filter(None, fresh), None)) is None:
             break

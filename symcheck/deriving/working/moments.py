@@ -13,7 +13,20 @@ from symcheck.deriving.working.passages import Chain, Line, Passage, say, size
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
-from symcheck.terms.build import ONE, TWO, ZERO, add, apply, div, infinite_side, mul, neg, number, power, sub
+from symcheck.terms.build import (
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    apply,
+    div,
+    infinite_side,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+)
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Sym, Term
 from symcheck.terms.shorthand import as_written
@@ -51,10 +64,15 @@ def of_information(here: Setting, claim: Term) -> list[Passage]:
     ratio = read(div(first, *other) if other else div(ONE, first))
     fixed = ratio._replace(powers=tuple(each for each in ratio.powers if not each[0].is_random))
     varying = here.layout.term(ratio.times(fixed.raised(-1)))
-    logarithm = add(apply("log", here.value(here.layout.term(fixed))), laws.log_of_factors(varying, {x}))
-    spread = apply("E", neatened(here, logarithm))
+    logarithm = add(
+        apply("log", here.value(here.layout.term(fixed))), laws.log_of_factors(varying, {x})
+    )
+    spread: Term = apply("E", neatened(here, logarithm))
     value = right if claim.op == "eq" else here.value(left)
-    opening = [Line("eq", mean, ("by definition",)), Line("eq", spread, ("by the laws of logarithms",))]
+    opening = [
+        Line("eq", mean, ("by definition",)),
+        Line("eq", spread, ("by the laws of logarithms",)),
+    ]
     if not first.is_random and not varying.is_random:
         opening[1] = Line("eq", spread := children(mean)[0], ("as it is constant",))
     if not chains.holds(there, Chain(left, tuple(opening))):

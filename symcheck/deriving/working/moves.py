@@ -11,7 +11,7 @@ from symcheck.deriving.rewriting import mapped, rewritten, swapped, visible
 from symcheck.deriving.working import events, limits
 from symcheck.deriving.working.passages import Words, listed
 from symcheck.deriving.working.setting import KERNEL_ALONE, Rule, Setting, is_series
-from symcheck.terms.build import ONE, TWO, apply, div, mul, neg, sub, transpose
+from symcheck.terms.build import ONE, TWO, apply, div, mul, neg, transpose
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, MOMENTS
 from symcheck.terms.shorthand import as_written, is_law_quantity
@@ -133,7 +133,9 @@ def _work_on(term: Term, value: Term) -> str:
     ):
         if _count(term, *ops):
             return words
-    is_exponential = any(map(is_series, visible(term))) and _count(value, "exp") > _count(term, "exp")
+    is_exponential = any(map(is_series, visible(term))) and _count(value, "exp") > _count(
+        term, "exp"
+    )
     return "by the exponential series" if is_exponential else "summing"
 
 
@@ -166,7 +168,9 @@ def _definitions(here: Setting, term: Term, kept: set[Term]) -> Iterator[Proposa
     names = list(opened.values())
     is_short = sum(map(length, names)) <= 12
     plural = "s" * (len(names) > 1)
-    if named := [words for op, words in _QUANTITIES.items() if any(is_op(as_written(n), op) for n in names)]:
+    if named := [
+        words for op, words in _QUANTITIES.items() if any(is_op(as_written(n), op) for n in names)
+    ]:
         yield new, ("by the formula for ", *listed(named))
         return
     yield (

@@ -111,8 +111,12 @@ def neatened(here: Setting, term: Term) -> Term:
                 return part
             case App("cdf", (law, point)):
                 value = here.unnumbered.value(part)
-                is_plain = not any(is_op(p, "piecewise", "sum") or p == part for p in visible(value))
-                return value if is_plain else laws.quantity("cdf", unfolded(part), visit(law), point)
+                is_plain = not any(
+                    is_op(p, "piecewise", "sum") or p == part for p in visible(value)
+                )
+                return (
+                    value if is_plain else laws.quantity("cdf", unfolded(part), visit(law), point)
+                )
         return _simpler(here, mapped(part, visit))
 
     return here.tidied(visit(here.tidied(term)))

@@ -19,7 +19,7 @@ from symcheck.kernel.lemmas.class_bounds import SMOOTH, member
 from symcheck.prover import THOROUGH, where_defined
 from symcheck.terms.build import ONE, OO, ShapeError, add, apply, mul, unfolded
 from symcheck.terms.derivation import Hint
-from symcheck.terms.nodes import App, Bind, Sym, Term
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.templates import instantiated
 from symcheck.terms.traverse import Lambda, children, substitute
 
@@ -62,6 +62,13 @@ def _told(
         if kind == "let":
             name, _, body = text.partition(" = ")
             letters[name] = neatened(here, term(body))
+        elif kind == "put":
+            name, _, body = text.partition(" = ")
+            taken = "".join(each.name for each in letters.values() if isinstance(each, Sym | Ref))
+            letter = here.letter("".join(c for c in name + "uwqyK" if c not in taken), Sym(name))
+            letters[name] = Ref((letter or Sym(name)).name, (), neatened(here, term(body)))
+        elif kind == "suppose":
+            here = here.knowing(term(text))
         elif kind == "have":
             fact = term(text)
             hints = [Hint("lemma", (fact,), "each_outcome")] * fact.is_random
@@ -88,6 +95,7 @@ def _letters(here: Setting, node: Inference) -> dict[str, Term]:
     named = zip(signature(LEMMAS[node.lemma].state).parameters, node.args, strict=False)
     own = {name: neatened(here, arg) for name, arg in named if isinstance(arg, Term)}
     spare: dict[str, Term | None] = {"s": here.letter("sur", Sym("s", "positive"))}
+    spare["h"] = here.letter("htr", Sym("h"))
     if isinstance(first := node.args[0], Bind) and first.op == "maximum":
         spare |= {"member": _MEMBER, "low": first.args[0], "high": first.args[1]}
     if isinstance(first, Bind) and first.op == SMOOTH and is_op(first.body, "call"):
@@ -107,6 +115,8 @@ def _passages(lines: Sequence[tuple[str, str]], term: Callable[[str], Term]) -> 
     for position, (kind, text) in enumerate(lines, 1):
         if kind == "say":
             yield say(*words(text))
+        elif kind == "put" and isinstance(name := term(text.partition(" ")[0]), Ref):
+            yield say("Put ", apply("eq", name, name.body), ".")
         elif kind == "from":
             links = takewhile(lambda line: line[0] in _RELATIONS, lines[position:])
             rows = ((_RELATIONS[sign], *rest.split(" | ")) for sign, rest in links)

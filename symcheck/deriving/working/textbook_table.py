@@ -4,17 +4,35 @@ A proof opens with `lemma |- claim`, in the notation of `terms/templates.py` and
 the lemma's parameters. Without a claim it proves the lemma's whole conclusion. Each other line is:
 
     let u = ...          a name, which the page spells out
+    put u = ...          a name, which the page defines and uses
+    suppose ...          a case that the text has named, for the lines after it
     have ...             a fact that is proved first and not shown, for the lines that need it
     say ...              a sentence, with formulas between dollar signs
     from ...             the first member of a chain
     <= ... | reason      its next member; also `>=` and `==`
 
-There are a few more letters: s > 0; the size m × n of the first matrix, and a vector z that the
-last one can multiply; for a maximum, its `member[j]` for j from `low` to `high`; and for an
-L-smooth f, its gradients gx and gy at x and y.
+There are a few more letters: s > 0 and a real h; the size m × n of the first matrix, and a vector z
+that the last one can multiply; for a maximum, its `member[j]` for j from `low` to `high`; and for
+an L-smooth f, its gradients gx and gy at x and y.
 """
 
 TABLE = """
+hoeffding_lemma |-
+say If $a == b$ then $X$ is constant, so suppose that $a < b$, and take any real $h$.
+suppose a < b
+put p = (E(X) - a) / (b - a)
+have 0 <= p and p <= 1
+have E(exp(h * X)) <= (1 - p) * exp(h * a) + p * exp(h * b)
+say The exponential lies below its chord, so
+from E(exp(h * (X - E(X))))
+<= exp(-h * E(X)) * ((1 - p) * exp(h * a) + p * exp(h * b)) | by convexity
+== exp(-p * h * (b - a)) * (1 - p + p * exp(h * (b - a))) | by the laws of exponents
+put u = (1 - p) * exp(h * a) / ((1 - p) * exp(h * a) + p * exp(h * b))
+say The logarithm of the bound vanishes at $h == 0$, with its slope. Its second derivative is
+from (b - a)**2 * u * (1 - u)
+<= (b - a)**2 / 4 | as $(2 * u - 1)**2 >= 0$
+say So by Taylor's theorem that logarithm is at most $h**2 * (b - a)**2 / 8$.
+
 cantelli |-
 let u = var(X) / t
 say Shift by $u$ before squaring:
@@ -53,7 +71,7 @@ say Take logarithms and divide by $s$, for the bound $centre + log(n) / s + s * 
 say Its infimum over $s$ is $centre + sqrt(2 * proxy * log(n))$.
 
 gaussian |-
-let K = cov(x, y) * inv(cov(y, y))
+put K = cov(x, y) * inv(cov(y, y))
 say Take from $x$ its regression on $y$. What is left is uncorrelated with $y$:
 from cov(x - K * y, y)
 == cov(x, y) - K * cov(y, y) | by bilinearity
@@ -66,7 +84,7 @@ from cov(x - K * y, x - K * y)
 say Adding back $K * y$, which is then fixed, gives the claim.
 
 interpolation |- call(f, y) >= call(f, x) + dot(gx, y - x) + norm2(gy - gx) / (2 * L)
-let u = y - (gy - gx) / L
+put u = y - (gy - gx) / L
 say Compare the two bounds on the value at $u$:
 from call(f, x) + dot(gx, u - x)
 <= call(f, u) | by convexity

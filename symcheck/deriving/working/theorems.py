@@ -9,6 +9,7 @@ from symcheck.deriving.questions import facts_of
 from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.arguments import Writer
 from symcheck.deriving.working.passages import Passage, words_of
+from symcheck.deriving.working.relations import is_plain, stated
 from symcheck.deriving.working.setting import Setting, separated
 from symcheck.terms.derivation import Derivation, Let, Show, Use
 from symcheck.terms.nodes import Term
@@ -43,7 +44,8 @@ def written_proofs(
         here = here.knowing(*applied, label="the result applied")
         if shown and not here.proves(claim):
             here = here.knowing(*shown, label="the above")
-        return writer.proof(here, claim, step.hints, is_whole=not step.links[1:])
+        found = writer.proof(here, claim, step.hints, is_whole=not step.links[1:])
+        return found or (stated(here, claim) if step.links[1:] and is_plain(here, claim) else [])
 
     for position, item in enumerate(theorem.items):
         if (

@@ -195,7 +195,14 @@ def _told(
         Line(
             "eq",
             spread,
-            ("over one denominator" if scale.powers else "expanding", *since * (not early)),
+            (
+                "over one denominator"
+                if any(k < 0 for _, k in scale.powers) or scale.number.denominator > 1
+                else "factorising"
+                if scale.powers
+                else "expanding",
+                *since * (not early),
+            ),
         )
     ]
     lines += [Line("eq", regrouped, ("regrouping", *since * early))] * (regrouped != spread)

@@ -1,4 +1,4 @@
-"""The standard ways to an inequality in a few symbols, of which the shortest is told.
+"""The standard ways to an inequality in a few symbols, of which the easiest is told.
 
 A cyclic sum is bounded term by term by a tangent, or as a whole by the Cauchy–Schwarz or
 Hölder inequality; roots are removed by squaring; and what is left is a difference of plain sign.
@@ -8,14 +8,18 @@ Floats only choose what to try: every line is proved.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice, product
 from math import gcd, inf
 from operator import mul as times
 
-from symcheck.deriving.products import is_op, length, read, summands
-from symcheck.deriving.rewriting import visible
-from symcheck.deriving.working.algebraic.differences import by_difference, constraints
+from symcheck.deriving.products import Product, factor, is_op, length, read, summands
+from symcheck.deriving.rewriting import swapped, visible
+from symcheck.deriving.working.algebraic.differences import MEANS, by_difference, constraints
+from symcheck.deriving.working.algebraic.labour import cost
 from symcheck.deriving.working.algebraic.numerators import by_numerator
+from symcheck.deriving.working.algebraic.pairing import by_pairing
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.symmetric import by_symmetric_sums
@@ -29,18 +33,21 @@ from symcheck.deriving.working.passages import (
     listed,
     renumbered,
     say,
-    size,
 )
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
-from symcheck.terms.build import ONE, TWO, add, apply, div, mul, number, power, sub
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, div, mul, number, power, sub
 from symcheck.terms.nodes import App, Num, Sym, Term
-from symcheck.terms.traverse import substitute
+from symcheck.terms.traverse import children, substitute
 
 _ALGEBRAIC = ("add", "mul", "div", "neg", "pow", "sqrt")
 _THREE, _MAX_TRIES = number(3), 3
-_SHORT, _BRUTE_FORCE = 450, 1.4
-"""A proof that is kept at once; and how much longer one counts that only multiplies out."""
+_POWER_MEANS = (
+    (2, "squares", "the Cauchy–Schwarz inequality"),
+    (3, "cubes", "the power mean inequality"),
+)
+_SHORT = 350
+"""The cost of a proof that is kept at once."""
 
 
 def argument(here: Setting, claim: Term) -> list[Passage]:
@@ -60,12 +67,12 @@ def argument(here: Setting, claim: Term) -> list[Passage]:
     small, large = claim.args if claim.op == "le" else claim.args[::-1]
     best: list[Passage] = []
     least = inf
-    for position, found in enumerate(_Ways(here, ring).all(small, large)):
-        if found and (cost := size(found) * (1 if position else _BRUTE_FORCE)) < least:
-            best, least = found, cost
+    for found in _Ways(here, ring).all(small, large):
+        if found and (own := cost(ring, found)) < least:
+            best, least = found, own
         if least <= _SHORT:
             break
-    return by_numerator(here, ring, best)
+    return best
 
 
 class _Ways:
@@ -75,6 +82,7 @@ class _Ways:
 
     def all(self, small: Term, large: Term) -> Iterator[list[Passage]]:
         yield self.directly(small, large)
+        yield self._by_means(small, large, False) or self._by_means(large, small, True)
         if len(self.ring.symbols) > 2:
             for is_large in (True, False):
                 whole, other = (large, small) if is_large else (small, large)
@@ -121,7 +129,7 @@ class _Ways:
         here, ring = self.here, self.ring
         if ring.quotient(sub(large, small)):
             return self._rational(small, large)
-        low, high = (self._square(side) for side in (small, large))
+        low, high = (self._raised(side) for side in (small, large))
         if low is None or high is None or not is_nonnegative(here, large):
             return []
         found = self._rational(low, high)
@@ -133,16 +141,32 @@ class _Ways:
         ]
 
     def _rational(self, small: Term, large: Term) -> list[Passage]:
-        found = by_difference(self.here, self.ring, small, large)
-        if found and not any(isinstance(each, Cited) for each in found):
+        found = by_numerator(
+            self.here, self.ring, by_difference(self.here, self.ring, small, large)
+        )
+        if (
+            found
+            and not any(isinstance(each, Cited) for each in found)
+            and cost(self.ring, found) <= _SHORT
+        ):
             return found
-        other = by_symmetric_sums(self.here, self.sampler, self.ring, small, large)
-        return min(filter(None, (found, other)), key=size, default=[])
+        gap = large if small == ZERO else sub(large, small)
+        others = (
+            *by_pairing(self.here, self.ring, gap),
+            *by_symmetric_sums(self.here, self.sampler, self.ring, gap),
+        )
+        return min(filter(None, (found, *others)), key=partial(cost, self.ring), default=[])
 
-    def _square(self, term: Term) -> Term | None:
-        """Of a product of rational factors and roots, without the roots."""
-        squared = neatened(self.here, self.ring.layout.term(read(term).raised(2)))
-        return squared if self.ring.quotient(squared) else None
+    def _raised(self, term: Term, count: int = 2) -> Term | None:
+        """A power of a product of rational factors and roots, if that has no roots."""
+        whole = read(term).raised(count)
+        for base, own in whole.powers:
+            if is_op(base, "pow") and read(children(base)[1]) == Product(Fraction(1, count)):
+                whole = whole.times(factor(base, -own)).times(
+                    factor(children(base)[0], own / count)
+                )
+        raised = neatened(self.here, self.ring.layout.term(whole))
+        return raised if self.ring.quotient(raised) else None
 
     def _cyclic_sum(self, side: Term) -> tuple[list[Term], list[Term]] | None:
         """The summands that are the turns of the first, in that order, and the other summands."""
@@ -173,7 +197,8 @@ class _Ways:
         self, members: list[Term], rest: list[Term], whole: Term, other: Term, is_large: bool
     ) -> Iterator[list[Passage]]:
         here, op = self.here, "ge" if is_large else "le"
-        for tangent in tangents(self.sampler, self.ring.symbols, members[0]):
+        share = [] if other.free or rest else [here.value(div(other, number(len(members))))]
+        for tangent in (*share, *tangents(self.sampler, self.ring.symbols, members[0])):
             bounds = self.ring.turns(tangent)
             total = add(*bounds, *rest)
             if not self.sampler.hold(op, (members[0], tangent), (total, other)):
@@ -210,7 +235,7 @@ class _Ways:
         ring = self.ring
         for x in self._weights():
             y = ring.quotient(div(power(x, TWO), members[0]))
-            if y is None or len(y.bottom) > 1 or not is_plainly_positive(y.top * y.bottom):
+            if y is None or len(y.bottom) > 1 or not self.sampler.hold("ge", (ring.term(y), ZERO)):
                 continue
             tops, bottoms = ring.turns(x), ring.turns(ring.term(y))
             below = ring.quotient(add(*bottoms))
@@ -243,7 +268,7 @@ class _Ways:
         """(Σ u)(Σ y)² ≥ (Σ x)³ where u y² = x³; or for roots, (Σ u)² (Σ y) ≥ (Σ x)³."""
         here, ring = self.here, self.ring
         has_roots = ring.quotient(members[0]) is None
-        member, limit = map(self._square, (members[0], other)) if has_roots else (members[0], other)
+        member, limit = map(self._raised, (members[0], other)) if has_roots else (members[0], other)
         if member is None or limit is None or not is_nonnegative(here, other):
             return
         for x in self._weights():
@@ -284,26 +309,50 @@ class _Ways:
                 yield self.ring.expanded(sum(map(times, counts, self.ring.variables)))
 
     def _over_roots(self, members: list[Term], whole: Term, other: Term) -> Iterator[list[Passage]]:
-        """(Σ x)² ≤ n Σ x²."""
-        squares = [self._square(each) for each in members]
-        limit = self._square(other)
-        if limit is None or self.ring.quotient(whole) or not all(squares):
-            return
-        count = number(len(members))
-        bound = mul(count, add(*filter(None, squares)))
-        us = [Sym(f"u{k}") for k in range(len(members))]
-        general = apply("le", power(add(*us), TWO), mul(count, add(*(power(u, TWO) for u in us))))
-        if self.sampler.hold("le", (bound, limit)) and is_nonnegative(self.here, other):
-            fact = instance(self.here, [], general, dict(zip(us, members, strict=True)))
-            ending = self._finish(bound, limit, False)
-            if (
-                isinstance(fact, App)
-                and ending is not None
-                and self.here.proves(apply("eq", fact.args[1], bound))
-            ):
-                line = Line("le", bound, ("by the Cauchy–Schwarz inequality",))
-                yield [
-                    say("We compare squares. First,"),
-                    Chain(power(whole, TWO), (line,)),
-                    *ending,
-                ]
+        """(Σ x)² ≤ n Σ x², or (Σ x)³ ≤ n² Σ x³."""
+        for k, powers, name in _POWER_MEANS:
+            *raised, limit = (self._raised(each, k) for each in (*members, other))
+            if limit is None or self.ring.quotient(whole) or not all(raised):
+                continue
+            count, exponent = number(len(members) ** (k - 1)), number(k)
+            bound = mul(count, add(*filter(None, raised)))
+            us = [Sym(f"u{j}", "nonnegative") for j in range(len(members))]
+            sides = power(add(*us), exponent), mul(count, add(*(power(u, exponent) for u in us)))
+            if self.sampler.hold("le", (bound, limit)) and is_nonnegative(self.here, other):
+                fact = instance(
+                    self.here, [], apply("le", *sides), dict(zip(us, members, strict=True))
+                )
+                ending = self._finish(bound, limit, False)
+                if (
+                    isinstance(fact, App)
+                    and ending is not None
+                    and self.here.proves(apply("eq", fact.args[1], bound))
+                ):
+                    chain = Chain(power(whole, exponent), (Line("le", bound, (f"by {name}",)),))
+                    yield [say(f"We compare {powers}. First,"), chain, *ending]
+
+    def _by_means(self, whole: Term, other: Term, is_large: bool) -> list[Passage]:
+        """With each root of a product of two factors replaced by their arithmetic mean."""
+        facts, general = [], whole
+        for root in dict.fromkeys(part for part in visible(whole) if is_op(part, "sqrt")):
+            factors = [base for base, count in read(children(root)[0]).powers if count == 1]
+            if len(factors) != 2 or not self.sampler.agree(mul(*factors), children(root)[0]):
+                return []
+            facts.append(apply("le", root, mean := div(add(*factors), TWO)))
+            general = swapped(general, root, mean)
+        op = "ge" if is_large else "le"
+        if not facts or not self.sampler.hold(op, (whole, general), (general, other)):
+            return []
+        values = [self.ring.quotient(each) for each in summands(general)]
+        bound = add(*(self.ring.term(each) for each in values if each))
+        links = [apply(op, *pair) for pair in zip(summands(whole), summands(bound), strict=False)]
+        is_proved = all(map(self.here.proves, facts)) and all(
+            map(self.here.knowing(*facts).proves, links)
+        )
+        ending = (
+            self._finish(bound, other, is_large)
+            if is_proved and adds_up(self.here, links, apply(op, whole, bound), [])
+            else None
+        )
+        lead = say("By ", MEANS, ", ", *listed(facts), ". So")
+        return [] if ending is None else [lead, Chain(whole, (Line(op, bound, ()),)), *ending]

@@ -5,11 +5,12 @@ from __future__ import annotations
 from symcheck.deriving import algebra
 from symcheck.deriving.products import Product, length, read
 from symcheck.deriving.working.algebraic.differences import IDENTITY
+from symcheck.deriving.working.algebraic.labour import fractions
 from symcheck.deriving.working.algebraic.polynomials import Ring
 from symcheck.deriving.working.passages import Chain, Line, Passage, say
 from symcheck.deriving.working.setting import Setting
 from symcheck.terms.build import ZERO, add, apply, div
-from symcheck.terms.nodes import App, Term
+from symcheck.terms.nodes import App
 from symcheck.terms.traverse import children
 
 _LONGEST_SEEN, _LONGEST_NUMERATOR = 70, 420
@@ -23,7 +24,7 @@ def by_numerator(here: Setting, ring: Ring, passages: list[Passage]) -> list[Pas
     if not isinstance(chain, Chain) or chain.lines[0].reason[0] != _JOINING:
         return passages
     gap, (*equations, sign) = chain
-    joined = algebra.over_one_denominator(ring.layout, add(*_fractions(ring, gap)))
+    joined = algebra.over_one_denominator(ring.layout, add(*fractions(ring, gap)))
     if length(gap) <= _LONGEST_SEEN or not (isinstance(joined, App) and joined.op == "div"):
         return passages
     top, bottom = children(joined)
@@ -45,15 +46,3 @@ def by_numerator(here: Setting, ring: Ring, passages: list[Passage]) -> list[Pas
         return passages
     lead = say("Multiplied by ", bottom, ", which is positive, the difference of the sides is")
     return [*before, lead, Chain(top, (*lines, sign))]
-
-
-def _fractions(ring: Ring, term: Term) -> list[Term]:
-    """Its summands, with the signs and numbers in front of a bracket taken into it."""
-    whole = read(term)
-    match whole.powers:
-        case [(App("add", parts), 1)]:
-            scaled = (
-                ring.layout.term(read(p).scaled(whole.number), absorbs_sign=False) for p in parts
-            )
-            return [each for part in scaled for each in _fractions(ring, part)]
-    return [term]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, combinations_with_replacement, product
 from math import gcd, lcm, prod
 from operator import mul as times
@@ -20,36 +20,45 @@ from symcheck.deriving.working.algebraic.differences import (
     MEANS,
     SCHUR,
     constraints,
-    positive_part,
     ugliness,
 )
+from symcheck.deriving.working.algebraic.elementary import (
+    ELEMENTARY,
+    P,
+    Q,
+    R,
+    Rewriter,
+    in_sums,
+    in_symbols,
+)
+from symcheck.deriving.working.algebraic.extremes import at_extremes
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.squares import weights
 from symcheck.deriving.working.instances import is_nonnegative
+from symcheck.deriving.working.likeness import is_alike
 from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, Words, listed, say
 from symcheck.deriving.working.setting import KERNEL_ALONE, Setting
 from symcheck.kernel.polynomials.systems import UNIT, VARIABLES, Polynomial
-from symcheck.prover import Prover
+from symcheck.prover import Prover, where_defined
 from symcheck.search.inequalities.tangents import centre_of
-from symcheck.terms.build import TWO, ZERO, add, apply, mul, sub
-from symcheck.terms.nodes import Ref, Sym, Term
+from symcheck.terms.build import ONE, TWO, ZERO, add, apply, mul, sub
+from symcheck.terms.nodes import Sym, Term
 from symcheck.terms.traverse import substitute
 
-_P, _Q, _R = _X, _Y, _Z = VARIABLES[:3]
-_ELEMENTARY = (_X + _Y + _Z, _X * _Y + _Y * _Z + _Z * _X, _X * _Y * _Z)
 _CLASSICAL = (
-    (_P**2 - 3 * _Q, MEANS),
-    (_Q**2 - 3 * _P * _R, MEANS),
-    (_P * _Q - 9 * _R, MEANS),
-    (_P**3 - 27 * _R, MEANS),
-    (_P**3 - 4 * _P * _Q + 9 * _R, SCHUR),
-    (_P**4 - 5 * _P**2 * _Q + 4 * _Q**2 + 6 * _P * _R, f"{SCHUR} of degree four"),
-    (_Q**3 - 4 * _P * _Q * _R + 9 * _R**2, f"{SCHUR} for the products in pairs"),
+    (P**2 - 3 * Q, MEANS),
+    (Q**2 - 3 * P * R, MEANS),
+    (P * Q - 9 * R, MEANS),
+    (P**3 - 27 * R, MEANS),
+    (P**3 - 4 * P * Q + 9 * R, SCHUR),
+    (P**4 - 5 * P**2 * Q + 4 * Q**2 + 6 * P * R, f"{SCHUR} of degree four"),
+    (Q**3 - 4 * P * Q * R + 9 * R**2, f"{SCHUR} for the products in pairs"),
 )
-"""None is negative where no symbol is. The first `_MILDEST` serve to bound p, q or r alone."""
-_DISCRIMINANT = _P**2 * _Q**2 - 4 * _Q**3 - 4 * _P**3 * _R + 18 * _P * _Q * _R - 27 * _R**2
-_MILDEST, _MAX_DEGREE, _MAX_FACTS, _LONGEST = 4, 16, 4, 190
+"""None is negative where no symbol is. The first `_MILDEST` serve to bound p, q or r alone.
+The last two and the discriminant are `_RARE`."""
+_DISCRIMINANT = P**2 * Q**2 - 4 * Q**3 - 4 * P**3 * R + 18 * P * Q * R - 27 * R**2
+_MILDEST, _RARE, _MAX_DEGREE, _MAX_FACTS, _LONGEST = 4, 3, 16, 4, 190
 _SAME = ("Likewise", ",")
 
 
@@ -62,42 +71,48 @@ class _Fact(NamedTuple):
     """Whether it bounds one of the three, as the hypotheses and the classical facts imply."""
 
 
+class _Reduction(NamedTuple):
+    """The chain leads to the `scale`, which is not negative, times the `numerator`."""
+
+    opening: list[Passage]
+    chain: Chain
+    scale: Product
+    numerator: Polynomial
+
+
 Parts = dict[tuple[int, ...], Polynomial]
 """For a product of facts, given by their positions, its multiplier."""
 
 
 def by_symmetric_sums(
-    here: Setting, sampler: Sampler, ring: Ring, small: Term, large: Term
-) -> list[Passage]:
-    gap = large if small == ZERO else sub(large, small)
+    here: Setting, sampler: Sampler, ring: Ring, gap: Term
+) -> Iterator[list[Passage]]:
+    """Proofs that the gap is not negative."""
     is_signed = all(s.domain in ("positive", "nonnegative") for s in ring.symbols)
     if len(ring.symbols) != 3 or not is_signed or (value := ring.quotient(gap)) is None:
-        return []
-    if value.top.is_zero() or value.top.total_degree() > _MAX_DEGREE or not _in_sums(value.top):
-        return []
-    scale, rest = positive_part(here, ring, *value)
-    if scale is None or not (target := _in_sums(rest)) or target.is_constant():
-        return []
+        return
+    if value.top.total_degree() > _MAX_DEGREE or not all(map(in_sums, value)):
+        return
     method = _Method(here, sampler, ring)
-    options = [*method.decompositions(target)] if len(method.sums.symbols) == 3 else []
-    options.sort(key=lambda parts: ugliness(method.total(parts)) + 12 * len(_used(parts)))
-    return next(filter(None, (method.told(gap, scale, target, each) for each in options)), [])
-
-
-def _in_sums(poly: Polynomial) -> Polynomial | None:
-    """The polynomial in p, q and r; None unless it is symmetric."""
-    found = 0 * UNIT
-    while not poly.is_zero():
-        (i, j, k, *_), number = max(poly.terms())
-        if not i >= j >= k:
-            return None
-        part = number * _P ** (i - j) * _Q ** (j - k) * _R**k
-        found, poly = found + part, poly - _in_symbols(part)
-    return found
-
-
-def _in_symbols(poly: Polynomial) -> Polynomial:
-    return poly.compose(*_ELEMENTARY, *VARIABLES[3:])
+    if len(method.sums.symbols) == 3 and (reduction := method.reduction(gap)):
+        options = [*method.decompositions(reduction.numerator)]
+        options.sort(key=lambda parts: ugliness(method.total(parts)) + 12 * len(_used(parts)))
+        yield next(filter(None, (method.told(reduction, each) for each in options)), [])
+        freer = Setting(here.goal, [*constraints(here, ring).equations])
+        sign = apply("gt", method.scaled(reduction.scale, ONE), ZERO)
+        if all(s.domain == "positive" for s in ring.symbols) and freer.proves(sign):
+            above = Product(powers=tuple(p for p in reduction.scale.powers if p[1] > 0))
+            value = method.sums.quotient(method.sums.layout.term(above))
+            assert value is not None
+            ending = at_extremes(
+                freer,
+                ring,
+                gap,
+                method.sums,
+                value.top * reduction.numerator * abs(reduction.scale.number.numerator),
+                method.named,
+            )
+            yield ending and [*reduction.opening, reduction.chain, *ending]
 
 
 def _used(parts: Parts) -> list[int]:
@@ -121,25 +136,34 @@ class _Method:
         letters = (here.letter(choices, like) for choices in ("pusP", "qvtQ", "rwzR"))
         self.sums = Ring([each for each in letters if each])
         known = constraints(here, ring)
-        self.equations = [e for e in map(_in_sums, known.equations.values()) if e]
-        self.bounds = [b for b in map(_in_sums, known.bounds.values()) if b]
+        self.equations = [e for e in map(in_sums, known.equations.values()) if e]
+        self.bounds = [b for b in map(in_sums, known.bounds.values()) if b]
+        self.given = [_comparison(self.sums, "eq", each) for each in self.equations]
+        self.given += [_comparison(self.sums, "ge", each) for each in self.bounds]
         self.values = self._solved()
         """Of p, q and r, once an equation has removed one."""
         self.facts = [_Fact(each) for each in self.bounds]
         centre = centre_of([*known.equations.values(), *known.bounds.values()])
-        for x, sum_ in zip((_P, _Q, _R), _ELEMENTARY, strict=True):
+        for x, sum_ in zip((P, Q, R), ELEMENTARY, strict=True):
             middle = sum_(*[centre] * len(VARIABLES))
             for bound in (sign * (x - middle) * middle.q for sign in (1, -1)):
                 is_new = x in self.values and bound not in self.bounds
-                if is_new and sampler.hold("ge", (ring.expanded(_in_symbols(bound)), ZERO)):
+                if is_new and sampler.hold("ge", (ring.expanded(in_symbols(bound)), ZERO)):
                     self.facts.append(_Fact(bound, is_bound=True))
         self.facts += [*(_Fact(*row) for row in _CLASSICAL), _Fact(_DISCRIMINANT)]
+
+    @cached_property
+    def rewriter(self) -> Rewriter:
+        return Rewriter(self.here, self.ring, self.sums)
+
+    def named(self, term: Term) -> Term:
+        return self.rewriter.named(term)
 
     def _solved(self) -> list[Polynomial]:
         for zero, k in product(self.equations, (1, 2, 0)):
             if (slope := zero.derivative(k)).is_constant() and slope:
-                return [x - zero / slope * (j == k) for j, x in enumerate((_P, _Q, _R))]
-        return [_P, _Q, _R]
+                return [x - zero / slope * (j == k) for j, x in enumerate((P, Q, R))]
+        return [P, Q, R]
 
     def reduced(self, poly: Polynomial) -> Polynomial:
         return poly.compose(*self.values, *VARIABLES[3:])
@@ -147,7 +171,7 @@ class _Method:
     def decompositions(self, target: Polynomial) -> Iterator[Parts]:
         """Each later one may draw on facts that are less well known, or on more at once."""
         sums = self.sums
-        grades = [k + 1 if x in self.values else 0 for k, x in enumerate((_P, _Q, _R))]
+        grades = [k + 1 if x in self.values else 0 for k, x in enumerate((P, Q, R))]
 
         def degree(poly: Polynomial) -> int:
             return max((sum(map(times, grades, m)) for m in sums.coefficients(poly)), default=0)
@@ -158,8 +182,12 @@ class _Method:
         is_homogeneous = not (self.equations or self.bounds) and all(
             sum(map(times, grades, m)) == most for m in sums.coefficients(wanted)
         )
-        for left_out, count in ((3, 1), (3, 2), (0, 2), (0, 3)):
-            usable = range(len(polys) - left_out)
+        common, every = range(len(polys) - _RARE), range(len(polys))
+        few = [(each, 2) for size in (1, 2) for each in combinations(common, size)]
+        is_done = False
+        for usable, count in (*few, (common, 1), (common, 2), (every, 2), (every, 3)):
+            if is_done and len(usable) > 2:
+                return
             columns = []
             for key in (
                 k for n in range(count + 1) for k in combinations_with_replacement(usable, n)
@@ -178,8 +206,7 @@ class _Method:
                 parts[key] = parts.get(key, 0) + m * weight.numerator / weight.denominator
             if parts and len(_used(parts)) <= _MAX_FACTS:
                 yield parts
-                if count > 1:
-                    return
+                is_done = count > 1
 
     def total(self, parts: Parts) -> Term:
         sums, terms = self.sums, list[Term]()
@@ -198,47 +225,71 @@ class _Method:
             terms += [term] if key else summands(term)
         return add(*terms)
 
-    def told(self, gap: Term, scale: Product, target: Polynomial, parts: Parts) -> list[Passage]:
+    def reduction(self, gap: Term) -> _Reduction | None:
+        """None, unless the kernel proves each line."""
+        here, sums, rewriter = self.here, self.sums, self.rewriter
+        spread = sums.layout.term(rewriter.rewritten(gap), absorbs_sign=False)
+        wider = Ring([*sums.symbols, *rewriter.denominators])
+        value = wider.quotient(spread)
+        top = value and sums.quotient(substitute(wider.expanded(value.top), rewriter.denominators))
+        if not (value and top and (numerator := self.reduced(top.top / top.bottom))):
+            return None
+        scale = wider.factored(self.reduced(value.bottom)).raised(-1)
+        number, factors = numerator.factor()
+        plain = prod((f**k for f, k in factors if is_plainly_positive(f)), start=UNIT * abs(number))
+        plain = plain if (numerator / plain).total_degree() else UNIT * abs(number)
+        numerator, scale = (
+            numerator / plain * (1 if scale.number > 0 else -1),
+            scale.times(sums.factored(plain)),
+        )
+        scale = scale._replace(number=abs(scale.number))
+        joined = self.scaled(scale, short := sums.expanded(numerator))
+        given = [self.named(each) for each in self.given]
+        identities = [*rewriter.identities, apply("eq", gap, self.named(spread))]
+        letters = substitute(
+            apply("eq", spread, sums.layout.term(scale.times(read(short)))), rewriter.denominators
+        )
+        if length(short) > _LONGEST or not (
+            all(here.without_equations.proves(where_defined(each), IDENTITY) for each in identities)
+            and all(map(here.proves, given))
+            and Setting(letters, self.given).proves(where_defined(letters), IDENTITY)
+            and is_nonnegative(here, self.named(sums.layout.term(scale)))
+        ):
+            return None
+        names = [apply("eq", rewriter.names[s], rewriter.names[s].body) for s in sums.symbols]
+        opening: list[Passage] = [say("Put ", *listed(names), "."), *rewriter.passages()]
+        opening += [say("By hypothesis, ", *listed(given), ".")] * bool(given)
+        since: Words = (", since ", given[0]) if self.values != [P, Q, R] else ()
+        why = "over one denominator" if any(count < 0 for _, count in scale.powers) else "expanding"
+        lines = [Line("eq", self.named(spread), ("by the above",))]
+        if not is_alike(sums.layout, joined, lines[0].term):
+            lines.append(Line("eq", joined, (why, *since)))
+        return _Reduction(opening, Chain(gap, tuple(lines)), scale, numerator)
+
+    def scaled(self, scale: Product, term: Term) -> Term:
+        return self.named(self.sums.layout.term(scale.times(read(term)), absorbs_sign=False))
+
+    def told(self, reduction: _Reduction, parts: Parts) -> list[Passage]:
         """Nothing, unless the kernel proves each line: for any p, q and r that meet the facts."""
-        here, ring, sums = self.here, self.ring, self.sums
-        a, b, c = ring.symbols
-        bodies = add(a, b, c), add(mul(a, b), mul(b, c), mul(c, a)), mul(a, b, c)
-        names = {s: Ref(s.name, (), body) for s, body in zip(sums.symbols, bodies, strict=True)}
-
-        def named(term: Term) -> Term:
-            return substitute(term, names)
-
-        def scaled(term: Term) -> Term:
-            return ring.layout.term(scale.times(read(named(term))), absorbs_sign=False)
-
-        given = [_comparison(sums, "eq", each) for each in self.equations]
-        given += [_comparison(sums, "ge", each) for each in self.bounds]
-        whole, short = sums.expanded(target), sums.expanded(self.reduced(target))
-        total = self.total(parts)
-        if max(length(short), length(total)) > _LONGEST or not (facts := self._cited(given, parts)):
+        short, total = self.sums.expanded(reduction.numerator), self.total(parts)
+        if length(total) > _LONGEST or not (facts := self._cited(self.given, parts)):
             return []
-        general = Setting(total, [*given, *(each.statement for each in facts[0])])
+        general = Setting(total, [*self.given, *(each.statement for each in facts[0])])
         if not (
-            here.without_equations.proves(apply("eq", gap, scaled(whole)), IDENTITY)
-            and all(here.proves(named(each)) for each in given)
-            and all(general.proves(apply("eq", whole, each), IDENTITY) for each in (short, total))
-            and is_nonnegative(general, total)
+            general.proves(apply("eq", short, total), IDENTITY) and is_nonnegative(general, total)
         ):
             return []
-        opening = "over one denominator" if scale.powers else "expanding"
-        since: Words = (", since ", named(given[0])) if short != whole else ()
         labels = [f"({n})" for n in facts[1]] + ["the hypotheses"] * any(
             k < len(self.bounds) for k in _used(parts)
         )
-        lines = [Line("eq", scaled(short), (opening, *since))]
         is_regrouped = any(parts) and (len(parts) > 1 or length(total) != length(short))
-        lines += [Line("eq", scaled(total), ("regrouping",))] * is_regrouped
+        lines = [Line("eq", self.scaled(reduction.scale, total), ("regrouping",))] * is_regrouped
         reason = ("by ", *listed(labels)) if labels else ("as no term is negative",)
+        gap, before = reduction.chain
         return [
-            say("Put ", *listed([apply("eq", each, each.body) for each in names.values()]), "."),
-            *[say("By hypothesis, ", *listed([*map(named, given)]), ".")] * bool(given),
-            *(each._replace(statement=named(each.statement)) for each in facts[0]),
-            Chain(gap, (*lines, Line("ge", ZERO, reason))),
+            *reduction.opening,
+            *(each._replace(statement=self.named(each.statement)) for each in facts[0]),
+            Chain(gap, (*before, *lines, Line("ge", ZERO, reason))),
         ]
 
     def _cited(self, given: Sequence[Term], parts: Parts) -> tuple[list[Cited], list[int]] | None:
@@ -254,7 +305,7 @@ class _Method:
         def classical(fact: _Fact) -> int:
             a, b, c = self.ring.symbols
             square = apply("pow", mul(sub(a, b), sub(b, c), sub(c, a)), TWO)
-            if not _is_classical(self.ring.expanded(_in_symbols(fact.poly))):
+            if not _is_classical(self.ring.expanded(in_symbols(fact.poly))):
                 return 0
             return number(
                 ("By ", fact.source, ",")
