@@ -29,6 +29,19 @@ DOTS = [
     r"\sqrt{1 + t} &= 1 + \frac{t}{2} <-|+> \frac{t^2}{8} + \dots",
 ]
 SUMS_AND_INTEGRALS = [
+    r"\Sigma_{i=1}^n (x_i + c) &= \Sigma_{i=1}^n x_i + <n c|c>",
+    r"\int \frac{g(s^2)}{s^2} c \, ds^2 &= c \int g(s^2) s^{-<2|1>} ds^2",
+    r"\sum_{i=1}^d (\binom{m-1}{i} + \binom{m-1}{i<-|+>1}) &= \sum_{i=1}^d \binom{m}{i}",
+    r"\binom{n-1}{m-1} / \binom{n}{m} &= \frac{<m|m-1>}{n}",
+    r"\int c \, \mathcal{N}(w \mid <m|w>, s^2) \, dw &= c",
+    r"E_{q(z \mid x) p(x)} [g(x, z)] &= \int\int p(x) q(z <\mid x|>) g(x, z) dz dx",
+    r"E[\mathbb{1}_<A|B>(X)] &= P(X \in A)",
+    r"\mathbb{H}(X) - \mathbb{H}(X \mid Y) &= \mathbb{H}(Y) <-|+> \mathbb{H}(Y \mid X)",
+    r"P(-a \le X - m \le a) &= P(X - a \le m \le X <+|-> a)",
+    r"\frac{d}{dt} \Big\vert_{t=0} e^{a t} &= <a|1>",
+    r"\lim_{h \to 0} \frac{1}{(x + h) x} &= \frac{1}{x^<2|3>}",
+    r"\sup_f \frac{<1|c>}{n} \sum_i s_i f(z_i) &= \frac{<1|c>}{n} \sup_f \sum_i s_i f(z_i)",
+    r"\lVert u^\theta(x) - v \rVert^2 &= \lVert v <-|+> u^\theta(x) \rVert^2",
     r"\sum_{k=2}^\infty k a_k x^{k-2} &= \sum_{k=<0|1>}^\infty (k + 2) a_{k+2} x^k",
     r"a_i + \sum_{k=1}^{n-i} a_{k+i} &= \sum_{k=<0|1>}^{n-i} a_{k+i}",
     r"\sum_{y \in \{0, <1|2>\}} g(y) &= g(0) + g(1)",
@@ -168,3 +181,26 @@ def test_a_row_goes_on_from_a_clause_that_the_row_above_began():
     text = rf"\begin{{align}} {rows} \end{{align}}"
     sides = [text[slice(*claim.span)].split("&")[0].strip("\\ ") for _, claim in check(text)]
     assert sides == ["a", "-a", "|a|"]
+
+
+def test_primes_transpose_in_a_text_that_writes_a_gram_matrix_so():
+    step = display(r"H y &= X (X'X)^{-1} X' y")
+    assert last(r"Put $H = X (X'X)^{-1} X'$. " + display(r"X' H y &= X' y")).code == "proved"
+    assert last(r"Put $H = X (X'X)^{-1}$. " + step).verdict != "ok"
+    derivative = display(r"M'(t) &= t^2")
+    assert last(r"Let $X'X$ be regular and $M(t) = t^2$. " + derivative).verdict != "ok"
+
+
+def test_z_is_standard_normal_beside_phi_unless_the_text_says_otherwise():
+    step = display(r"P(Z > a) &= 1 - \Phi(a)")
+    assert "standard normal" in last(step).message
+    assert last(r"Let $Z \sim N(1, 4)$. " + step).verdict != "ok"
+
+
+@pytest.mark.parametrize(
+    ("words", "is_proved"),
+    [("The sample is iid.", True), ("", False), (r"They are iid, and $Y = \sum_j Y_j$.", False)],
+)
+def test_one_name_stands_for_each_member_of_a_sample(words, is_proved):
+    step = display(r"\sum_{i=1}^n Var(Y_i) &= n Var(Y)")
+    assert (last(words + step).verdict == "ok") == is_proved

@@ -36,6 +36,9 @@ _INFIX = {
     "pow": ("^", ("add", "neg", "mul", "div", "pow")),
 }
 """Each sign, and the operations that need brackets beside it."""
+_LAWS = frozenset(("p", "q", "P", "Q", "Pr", "Prob"))
+_NO_LAW = re.compile(r"\\tilde|\^×|'$|^[∇∂]")
+"""In a function's name: it may not be normalised, or is a derivative."""
 _SCRIPT = re.compile(r"[_^']")
 
 
@@ -138,6 +141,16 @@ def is_bold(node: Node) -> bool:
 def is_plain(node: Node) -> bool:
     """Whether this is a name with no index."""
     return node.op == "name" and not node.args
+
+
+def is_probability(node: Node) -> bool:
+    """Whether this is a call such as P(A), q(z) or f(x | θ)."""
+    if node.op != "call":
+        return False
+    head = node.args[0]
+    if _NO_LAW.search(head.text):
+        return False
+    return letter(head) in _LAWS or (head.text in ("f", r"\pi") and "|" in node.text)
 
 
 def combined(op: str, parts: Iterable[Node]) -> Node:

@@ -37,6 +37,8 @@ class Habits(NamedTuple):
     """The letters whose superscript counts the steps of a recurrence, as in x^{k+1} = x^k - g."""
     logarithm_bases: tuple[str, ...] = ()
     """What a bare log may have for its base, since the text converts with ln 2 or ln 10."""
+    primes_transpose: bool = False
+    """Whether it writes a product such as X′X."""
 
 
 class Attempt:

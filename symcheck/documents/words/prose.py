@@ -52,6 +52,9 @@ _ITERATE = re.compile(
     r"(?::?=|\\leftarrow|\\gets)[\s&]{0,4}\1\^\{?\2\}?\s?[-+]"
 )
 _CHANGE_OF_BASE = re.compile(r"\\ln[\s({]*(2|10)(?![0-9]|\.[0-9]|\s*\\pi)")
+_PRIMED_GRAM = re.compile(
+    r"([A-Z])\}{0,2}(?:'|\^\{?\\prime\}?)\s?\{?(?:\\[a-z]{1,10}[ {]?)?\1(?![A-Za-z(])"
+)
 _LONE_PI = re.compile(r"\$\\pi\$")
 
 
@@ -65,6 +68,7 @@ def habits(text: str) -> Habits:
         frozenset(named),
         frozenset(match[1] for match in _ITERATE.finditer(text)),
         tuple(sorted(set(_CHANGE_OF_BASE.findall(text)))),
+        _PRIMED_GRAM.search(text) is not None,
     )
 
 

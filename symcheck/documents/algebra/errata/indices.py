@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from symcheck.documents.algebra.errata.manuscript import Site, finding
 from symcheck.documents.algebra.errata.trials import replaced
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
     BINDERS,
@@ -16,6 +15,7 @@ from symcheck.documents.algebra.syntax import (
     ONE,
     Node,
     is_plain,
+    is_probability,
     letter,
     stem,
     terms_of,

@@ -17,6 +17,7 @@ from symcheck.documents.algebra.syntax import (
 )
 
 _CONTINUOUS = ("add", "neg", "mul", "div", "pow", "exp", "log", "sqrt", "sin", "cos", "abs")
+_UNIT = Affine.of(ONE)
 _POLE = Node("opaque", "pole")
 
 
@@ -29,6 +30,13 @@ def calculus_rules(sides: Sequence[Node], nodes: Sequence[Node]) -> Iterator[tup
     ):
         if any(map(change, nodes)):
             yield wording, change
+    if len(binomials := [node for node in nodes if node.text == "binomial"]) > 2:
+        tops = {Affine.of(each.args[0]) for each in binomials}
+        larger = [each for each in binomials if Affine.of(each.args[0]) - _UNIT in tops]
+        if larger:
+            yield "Pascal's rule", {each: _pascal(each) for each in larger}.get
+    if all(node.op not in ("sum", "prod") for node in nodes) and any(map(_as_factorials, nodes)):
+        yield "binomial coefficients as factorials", _as_factorials
     if whole := {side: limit for side in sides if (limit := one_limit(side)) not in (None, side)}:
         yield "the laws of limits", whole.get
 
@@ -82,6 +90,22 @@ def _factorials(node: Node) -> Node | None:
     least, most = [rest + Affine.of(end) * step for end in ends][:: int(step)]
     below = least - Affine.of(ONE)
     return Node("div", "", tuple(Node("function", "factorial", (e.node,)) for e in (most, below)))
+
+
+def _pascal(binomial: Node) -> Node:
+    fewer, smaller = ((Affine.of(part) - _UNIT).node for part in binomial.args)
+    return Node(
+        "add", "", tuple(binomial.with_args((fewer, k)) for k in (binomial.args[1], smaller))
+    )
+
+
+def _as_factorials(node: Node) -> Node | None:
+    if (node.op, node.text) != ("function", "binomial") or node.args[1].op == "list":
+        return None
+    whole, part = node.args
+    rest = Node("add", "", (whole, negated(part)))
+    top, *bottom = (Node("function", "factorial", (each,)) for each in (whole, part, rest))
+    return Node("div", "", (top, Node("mul", "", tuple(bottom))))
 
 
 def one_limit(side: Node) -> Node | None:

@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from symcheck.documents.algebra.meaning import families
 from symcheck.documents.algebra.meaning.binders import is_everywhere
 from symcheck.documents.algebra.meaning.events import ORDERS
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.meaning.laws import (
     Probability,
-    is_probability,
     law_of,
     lowered,
     parts_of,
@@ -29,6 +29,9 @@ from symcheck.documents.algebra.syntax import (
     Node,
     combined,
     everywhere,
+    factors_of,
+    is_probability,
+    letter,
     name,
     negated,
     stem,
@@ -39,6 +42,9 @@ from symcheck.documents.algebra.syntax import (
 _DIVERGENCE = re.compile(r"KL|D_#_#$")
 _MOMENT_NAMES = {r"\mu_#": "E", r"\sigma_#": "var"}
 _CORRELATIONS = ("Corr", "corr", "Cor", "cor", r"\rho")
+_ENTROPIES = ("H", "h", r"\mathbb H", r"\mathcal H", r"\bm H")
+_INFORMATIONS = ("I", r"\mathbb I")
+_PARAMETERS = (r"\theta", r"\eta", r"\lambda")
 _OWN_LAWS = ("p", "f", "P")
 
 
@@ -153,6 +159,21 @@ def given_values(node: Node) -> Node | None:
     )
 
 
+def total_mass(node: Node) -> Node | None:
+    """The sum or integral of a named density over all its values, times constants, as those."""
+    if node.op not in ("sum", "int") or not is_everywhere(node):
+        return None
+    variable, factors = node.args[1], factors_of(node.args[0])
+    varying = [part for part in factors if letter(variable) in part.letters]
+    named = families.named_law(varying[0]) if len(varying) == 1 else None
+    if not named or named[1] != variable or any(letter(variable) in p.letters for p in named[2]):
+        return None
+    laws = families.readings(named[0], named[2])
+    if laws and families.row(laws[0]).is_discrete != (node.op == "sum"):
+        return None
+    return combined("mul", (part for part in factors if part is not varying[0]))
+
+
 def _summed_densities(nodes: Sequence[Node]) -> Iterator[tuple[Node, Probability, list[Node]]]:
     """Each density that is summed over all values of its events, with those values."""
     whole = {n.args[1] for n in nodes if n.op in ("sum", "int") and is_everywhere(n)}
@@ -170,7 +191,10 @@ def means_written_out(nodes: list[Node]) -> Change | None:
     """E g(X) as the sum or integral of g(x) times a density that the step has."""
     if not any(node.op in ("E", "var", "cov") for node in nodes):
         return None
-    densities = sorted(_summed_densities(nodes), key=lambda each: len(each[2]))
+    weights = {part for n in nodes if n.op in ("sum", "int") for part in factors_of(n.args[0])}
+    densities = sorted(_summed_densities(nodes), key=lambda d: (len(d[2]), d[0] not in weights))
+    summed = {node.args[1] for node in nodes if node.op in ("sum", "int")}
+    parameters = {n for n in nodes if n.op == "name" and letter(n) in _PARAMETERS} - summed
     calls = [node for node in nodes if node.op == "call"]
     drawn = {
         lowered(n) for node in nodes if node.op == "E" for n in node.args[2].free if is_capital(n)
@@ -194,7 +218,7 @@ def means_written_out(nodes: list[Node]) -> Change | None:
             own = {n: pairs[lowered(n)] for n in body.free if lowered(n) in pairs}
             conditions = probability_of(call_of(name("P"), [ONE], given.args))
             assert conditions
-            is_given = set(conditions.given) == set(found.given)
+            is_given = set(conditions.given) in ({*found.given}, {*found.given} - parameters)
             is_label = label == found.law or {*map(lowered, label.free)} <= {*pairs, *found.given}
             others = {n for n in random - own.keys() if n.op == "name" and not _is_count(n)}
             heads = {part.args[0] for part in walk(body) if part.op == "call"}
@@ -300,12 +324,7 @@ def divergences(nodes: list[Node]) -> Change | None:
     """KL(p ‖ q), H(p) and the cross-entropy H(p, q), as sums."""
 
     def change(call: Node) -> Node | None:
-        is_entropy = call.op == "call" and stem(call.args[0]) in (
-            "H",
-            "h",
-            r"\mathbb H",
-            r"\mathcal H",
-        )
+        is_entropy = call.op == "call" and stem(call.args[0]) in _ENTROPIES
         if not (
             is_divergence(call) or (is_entropy and len(call.args) < 4 and "|" not in call.text)
         ):
@@ -332,12 +351,12 @@ def entropies(nodes: list[Node]) -> Change | None:
         node
         for node in nodes
         if node.op == "call"
-        and stem(node.args[0]) in ("H", "I", "h")
+        and stem(node.args[0]) in (*_ENTROPIES, *_INFORMATIONS)
         and len(node.args) > 1
         and all(is_capital(arg) for arg in node.args[1:] if arg.op == "name")
     ]
     density = next(filter(None, map(probability_of, nodes)), None)
-    is_compound = any(set(c.text) & set("|;") or stem(c.args[0]) == "I" for c in calls)
+    is_compound = any(set(c.text) & set("|;") or stem(c.args[0]) in _INFORMATIONS for c in calls)
     if not (density or is_compound):
         return None
     is_mean = not any(node.op in ("sum", "int") for node in nodes)
@@ -354,15 +373,14 @@ def entropies(nodes: list[Node]) -> Change | None:
         if head == name("f"):
             head = Node("name", "f" + "_#" * len(ordered), tuple(ordered))
         total = _over(call_of(head, values), _logarithm(call_of(head, values), nodes))
-        assert total
-        return negated(total)
+        return negated(total) if total else Node("opaque", "entropy", tuple(ordered))
 
     return {call: _information(call, entropy) for call in calls}.get
 
 
 def _information(call: Node, entropy: Callable[..., Node]) -> Node | None:
     groups: list[list[Node]] = [[]]
-    marks, is_mutual = call.text.split(), stem(call.args[0]) == "I"
+    marks, is_mutual = call.text.split(), stem(call.args[0]) in _INFORMATIONS
     for mark, argument in zip([",", *marks], call.args[1:], strict=True):
         groups += [] if mark == "," else [[]]
         is_union = argument.op == "opaque" and set(argument.text.split()) == {r"\cup"}
@@ -374,7 +392,8 @@ def _information(call: Node, entropy: Callable[..., Node]) -> Node | None:
         groups = [[member] for member in groups[0]]
     if len(groups) != 1 + is_mutual or marks.count("|") > 1 or "‖" in marks:
         return None
-    if any(member.op != "name" for group in (*groups, given) for member in group):
+    members = (member for group in (*groups, given) for member in group)
+    if not all(any(map(is_capital, each.free)) and each.op != "relation" for each in members):
         return None
     parts = [entropy(*group, *given) for group in groups] + [negated(entropy(*given))]
     if is_mutual:

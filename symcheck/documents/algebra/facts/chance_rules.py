@@ -10,13 +10,25 @@ from symcheck.documents.algebra.facts.law_formulas import Formulas
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Scope
 from symcheck.documents.algebra.facts.stated_laws import MAX_READINGS, StatedLaws
-from symcheck.documents.algebra.meaning.draws import DRAWS
-from symcheck.documents.algebra.syntax import MEANS, Change, Node, everywhere, name
+from symcheck.documents.algebra.meaning.draws import DRAWS, index_of
+from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.syntax import (
+    MEANS,
+    ONE,
+    Change,
+    Node,
+    everywhere,
+    name,
+    stem,
+    substituted,
+)
 from symcheck.documents.words.cues import Cue
 
 _CDF = Cue(r"distribution function|\bc\.?d\.?f\b")
-_CDF_REACH = 3_000
+_ALIKE = Cue(r"\bi\.? ?i\.? ?d\b|identically|random sample")
+_CUE_REACH = 3_000
 _NOTATIONS = frozenset((*MEANS, "call", "int", "name"))
+_SAME_LAW = "that the sample is identically distributed"
 _NAMED_MOMENTS = "μ, σ and ρ as moments"
 
 
@@ -26,7 +38,7 @@ class Restatement(Rule):
     def __init__(self, kind: str, wording: str, restate: Callable[[Node], Node]) -> None:
         super().__init__(Node("opaque", kind), name(kind), None, wording)
         self.is_definition, self._restate = True, restate
-        self.is_guess = kind == _NAMED_MOMENTS
+        self.is_guess = kind in (_NAMED_MOMENTS, _SAME_LAW)
 
     def applied(self, node: Node, fixed: frozenset[Node] = frozenset()) -> tuple[Node, int]:
         found = self._restate(node)
@@ -49,11 +61,13 @@ def chance_rules(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
             return None
         return cache(lambda side: everywhere(side, change))
 
-    has_cdf = name("F") in nodes and scope.mentions(_CDF, _CDF_REACH)
+    has_cdf = name("F") in nodes and scope.mentions(_CDF, _CUE_REACH)
     for wording, change in (
         ("what distribution functions are", notation.as_probabilities(nodes, has_cdf)),
         ("the definition of a generating function", notation.generating_functions),
         ("the values that are given", notation.given_values),
+        ("that a density has mass 1", notation.total_mass),
+        (_SAME_LAW, _one_member(stated)),
         (_NAMED_MOMENTS, notation.named_moments(nodes)),
         ("the definition of a mean", notation.means_written_out(nodes)),
         ("the definitions of KL and entropy", notation.divergences(nodes)),
@@ -73,6 +87,30 @@ def chance_rules(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
             break
     if stated.has_statements and (restate := changed(stated.factorised)):
         yield Restatement("independence", stated.independence_wording, restate)
+
+
+def _one_member(stated: StatedLaws) -> Change | None:
+    """A moment of one member of a sample, as that of the X or X₁ which the step has for all."""
+    means = [node for node in stated.nodes if node.op in MEANS and not node.args[1].args]
+    drawn = {mean: {n for n in mean.free if is_capital(n)} for mean in means}
+    members = {mean: next(iter(names)) for mean, names in drawn.items() if len(names) == 1}
+    typical = {
+        stem(each): each
+        for each in members.values()
+        if each.args in ((), (ONE,))
+        and all(rule.pattern != each for rule in stated.scope.definitions(each))
+    }
+    found = {
+        mean: substituted(mean, {each: typical[stem(each)]})
+        for mean, each in members.items()
+        if stem(each) in typical and index_of(each) in mean.free - _beside(mean, each)
+    }
+    return found.get if found and stated.scope.mentions(_ALIKE, _CUE_REACH) else None
+
+
+def _beside(mean: Node, member: Node) -> frozenset[Node]:
+    """The names in a mean, apart from one member."""
+    return substituted(mean, {member: ONE}).free
 
 
 def _with_term(term: Node, side: Node) -> Node:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,12 @@ from symcheck.documents.algebra.facts.changes_of_variable import substitutions, 
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.special_functions import guesses
 from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.meaning.signs import SIZES_AND_RATES, Signs
 from symcheck.documents.algebra.syntax import (
     ONE,
     Change,
     Node,
+    combined,
     everywhere,
     letter,
     name,
@@ -59,6 +62,12 @@ def conventions(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
         yield Convention(wording, change)
     if greatest := dict(filter(None, map(_attained, nodes))):
         yield Convention("what argmax and argmin are", greatest.get)
+    signs = Signs(scope.sign, SIZES_AND_RATES)
+    if [node for node in nodes if _factor_outside(signs, node)]:
+        positive = "".join(f", with {each} positive" for each in signs.presupposed)
+        yield Convention(
+            "a factor taken out of an extreme" + positive, partial(_factor_outside, signs)
+        )
     if any(map(written_out, nodes)):
         yield Convention("the sum written out", written_out)
 
@@ -79,6 +88,24 @@ def _attained(node: Node) -> tuple[Node, Node] | None:
         return None
     value = substituted(node.args[0], {node.args[1]: node})
     return value, Node(node.op.removeprefix("arg"), node.text, node.args)
+
+
+def _factor_outside(signs: Signs, node: Node) -> Node | None:
+    """The greatest of c f is c times the greatest of f, for a constant c that is not negative."""
+    if node.op not in ("max", "min") or node.args[0].op not in ("mul", "div"):
+        return None
+    body, variable = node.args[:2]
+    varying = [k for k, part in enumerate(body.args) if not _is_scale(part, variable, signs)]
+    if not varying or len(varying) == len(body.args) or (body.op == "div" and varying != [0]):
+        return None
+    extreme = node.with_args((combined("mul", (body.args[k] for k in varying)), *node.args[1:]))
+    scales = [part for k, part in enumerate(body.args) if k not in varying]
+    return Node(body.op, "", (extreme, *scales))
+
+
+def _is_scale(factor: Node, variable: Node, signs: Signs) -> bool:
+    is_plain = all(part.op in ("number", "name", "mul", "div") for part in walk(factor))
+    return is_plain and letter(variable) not in factor.letters and signs.of(factor) > 0
 
 
 def _mean(bar: Node, nodes: list[Node]) -> Node | None:

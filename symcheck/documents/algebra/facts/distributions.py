@@ -11,11 +11,11 @@ from typing import NamedTuple
 from symcheck.documents.algebra.facts.blocks import Block
 from symcheck.documents.algebra.facts.lines import Line, Usage
 from symcheck.documents.algebra.meaning import families
-from symcheck.documents.algebra.meaning.laws import is_probability, parts_of
+from symcheck.documents.algebra.meaning.laws import parts_of
 from symcheck.documents.algebra.parsing.dots import DOTS
 from symcheck.documents.algebra.parsing.parser import Parser
 from symcheck.documents.algebra.parsing.stream import Choices
-from symcheck.documents.algebra.syntax import ONE, TWO, ZERO, Node, name
+from symcheck.documents.algebra.syntax import ONE, TWO, ZERO, Node, is_probability, name
 from symcheck.documents.claims import Skip, Span
 from symcheck.documents.files.scanner import Formula
 from symcheck.documents.files.source import Source

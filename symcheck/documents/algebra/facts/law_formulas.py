@@ -227,6 +227,8 @@ class Formulas:
             if node.op == "name"
             else []
         )
+        if node == name("Z") and not said and any(n.text == "Phi" for n in self._stated.nodes):
+            return Node("law", "Normal_var", (ZERO, ONE)), "Z as standard normal"
         law = self._stated.law(said, node, self._reading)
         return law if law and not any(map(self._stated.about, law[0].free)) else None
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from symcheck.documents.algebra.parsing.lexing import argument
 from symcheck.documents.algebra.parsing.parser import Parser
 from symcheck.documents.algebra.parsing.stream import Choices, Question, Shared
 from symcheck.documents.algebra.syntax import Node, letter, stem
@@ -15,8 +16,8 @@ from symcheck.documents.claims import Ruling, Span
 from symcheck.documents.files.source import Source
 from symcheck.documents.maths.chains import Chain
 from symcheck.documents.maths.cursor import Habits
-from symcheck.documents.maths.notation import LETTERS
-from symcheck.documents.maths.tokens import descend
+from symcheck.documents.maths.notation import LETTERS, RELATIONS
+from symcheck.documents.maths.tokens import Token, descend
 
 if TYPE_CHECKING:
     from symcheck.documents.algebra.facts.rules import Rule
@@ -54,6 +55,16 @@ class Usage:
 class Side(NamedTuple):
     tree: Node
     choices: Choices
+
+
+class Premise(NamedTuple):
+    relation: str
+    """As in `terms.operators`. `psd` and `pd` are of the left side less the right."""
+    left: Node
+    right: Node
+    citation: str
+    is_result: bool = False
+    """Whether the text derives it, rather than supposes it."""
 
 
 class Line:
@@ -171,24 +182,41 @@ class Line:
             yield left, right
 
     @cached_property
+    def _notes(self) -> list[Token]:
+        members = (*self.chain.members, self.chain.signs)
+        tokens = descend(token for member in members for token in member)
+        return [token.note for token in tokens if token.note and token.note.inner]
+
+    def _braced(self, note: Token, label: list[Token]) -> tuple[Node, Node] | None:
+        """What a brace spans, and a part of its label."""
+        parser = Parser(Choices(self._usage.habits, self._is_factor))
+        pair = parser.member(argument(note)), parser.level(label)
+        return pair if label and not parser.choices.caveat else None
+
+    @cached_property
     def remarks(self) -> list[tuple[Node, Node]]:
         """The equations under the line's braces and over its signs."""
         found = []
-        tokens = descend(
-            token for member in (*self.chain.members, self.chain.signs) for token in member
-        )
-        for note in (token.note for token in tokens if token.note and token.note.inner):
-            parser = Parser(Choices(self._usage.habits, self._is_factor))
-            parts = note.inner or []
+        for note in self._notes:
             if note.text == r"\underbrace":
-                label = [token for token in parts[1].contents if token.text != ":"]
+                label = [token for token in argument(note, 1) if token.text != ":"]
                 label = label[1:] if label and label[0].text in ("=", ":=") else label
                 label = label[:-1] if label and label[-1].text in ("=", ":=") else label
-                pair = parser.member(parts[0].contents), parser.level(label)
-                if label and not parser.choices.caveat and label[0].text != "()":
+                if (pair := self._braced(note, label)) and label[0].text != "()":
                     found.append((pair[0], pair[1].args[0] if pair[1].text == "=" else pair[1]))
-            elif note.text == "{}" and (reason := parser.level(parts)).text == "=":
-                found.append((reason.args[0], reason.args[1]))
+            elif note.text == "{}":
+                reason = Parser(Choices(self._usage.habits, self._is_factor)).level(note.contents)
+                found += [(reason.args[0], reason.args[1])] if reason.text == "=" else []
         # The same part with two values stands for two cases.
         found = [(a, b) for a, b in found if all(a != part or b == value for part, value in found)]
         return sorted(found, key=lambda pair: pair[0].start)
+
+    @cached_property
+    def braced_bounds(self) -> list[Premise]:
+        """The inequalities under its braces."""
+        found = []
+        for note in self._notes:
+            sign, *label = argument(note, 1) or [note] if note.text == r"\underbrace" else [note]
+            if sign.text in ("≤", "<", "≥", ">") and (pair := self._braced(note, label)):
+                found.append(Premise(RELATIONS[sign.text], *pair, "the bound under a brace"))
+        return found

@@ -11,11 +11,10 @@ import re
 from collections.abc import Collection, Iterator
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.classes import STEP_SIZE, Membership
 from symcheck.documents.algebra.facts.distributions import is_in_force
-from symcheck.documents.algebra.facts.lines import Line
+from symcheck.documents.algebra.facts.lines import Line, Premise
 from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import EQUALITIES, ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
@@ -51,16 +50,6 @@ _PASSING = re.compile(r"\b(?:for|at)\b", re.IGNORECASE)
 _GOAL = re.compile(
     r"\b(?:show|prove|claim|suffices|enough|want|need|remains|goal|would|contradiction)\b", re.I
 )
-
-
-class Premise(NamedTuple):
-    relation: str
-    """As in `terms.operators`. `psd` and `pd` are of the left side less the right."""
-    left: Node
-    right: Node
-    citation: str
-    is_result: bool = False
-    """Whether the text derives it, rather than supposes it."""
 
 
 class Premises:
@@ -201,6 +190,18 @@ class Premises:
         ends = {self._line.trees[0], self._line.trees[-1]}
         unique = {frozenset((each.relation, each.left, each.right)): each for each in found}
         return [each for each in unique.values() if {each.left, each.right} != ends]
+
+    @cached_property
+    def inequalities(self) -> list[Premise]:
+        """Those among its relations and under its braces, and nearby ones of no theorem."""
+        line, found = self._line, [*self._line.braced_bounds, *self.relations]
+        for each in self._scope.bounds(self._sides, is_simple=False):
+            is_standing = self._is_asserted(each.line.formula.start) or each.line.start > line.start
+            is_free = self._facts.theorems.passage_at(each.line.start) is None
+            is_own = {each.left, each.right} == {line.trees[0], line.trees[-1]}
+            if is_standing and is_free and not (is_own or self._is_conditional(each.line)):
+                found.append(Premise(each.relation, each.left, each.right, each.citation))
+        return [each for each in found if each.relation in ORDERS]
 
     def _of_line(self, line: Line) -> Iterator[Premise]:
         is_defining = any(each.line is line for each in self.definitions)

@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
     BINDERS,
@@ -16,6 +15,7 @@ from symcheck.documents.algebra.syntax import (
     Node,
     combined,
     is_bold,
+    is_probability,
     letter,
     name,
     negated,

@@ -17,13 +17,7 @@ from symcheck.documents.algebra.facts.scope import Scope
 from symcheck.documents.algebra.meaning import families
 from symcheck.documents.algebra.meaning.draws import Draw, carried, index_of
 from symcheck.documents.algebra.meaning.kinds import is_capital
-from symcheck.documents.algebra.meaning.laws import (
-    is_probability,
-    lowered,
-    parts_of,
-    probability_of,
-    stretch_of,
-)
+from symcheck.documents.algebra.meaning.laws import lowered, parts_of, probability_of, stretch_of
 from symcheck.documents.algebra.parsing.dots import DOTS, without_dots
 from symcheck.documents.algebra.parsing.stream import Choices
 from symcheck.documents.algebra.syntax import (
@@ -32,6 +26,7 @@ from symcheck.documents.algebra.syntax import (
     ONE,
     Node,
     combined,
+    is_probability,
     letter,
     name,
     stem,

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from symcheck.documents.algebra.facts.lines import Premise
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Bound, Scope
 from symcheck.documents.algebra.judging import customs, proofs
@@ -27,8 +28,8 @@ from symcheck.documents.algebra.judging.screening import (
 from symcheck.documents.algebra.meaning.binders import POINTS
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.survey import Survey
-from symcheck.documents.algebra.syntax import Node
-from symcheck.terms.build import ShapeError, apply
+from symcheck.documents.algebra.syntax import ZERO, Node, walk
+from symcheck.terms.build import ShapeError, apply, conjunction
 from symcheck.terms.nodes import Term
 from symcheck.terms.traverse import children
 
@@ -83,7 +84,7 @@ class Encoding:
             return all(map(Point(seed, self.bounds, False).value, self.bounds))
         return False
 
-    def encoded(self, bounds: Sequence[Bound]) -> Iterator[tuple[Term, str]]:
+    def encoded(self, bounds: Sequence[Bound | Premise]) -> Iterator[tuple[Term, str]]:
         for bound in bounds:
             with suppress(ShapeError):
                 yield apply(bound.relation, *self.encoder.terms(bound[1:3])), bound.citation
@@ -166,7 +167,8 @@ class Encoding:
 
     def proof(self, others: dict[Term, str] | None = None) -> Grounds | None:
         """With the text's hypotheses only if it needs them."""
-        claims = [self.statement, *self.encoder.needs]
+        # What the statement needs for its terms to have values may be taken for the rest too.
+        claims = [self.statement, *(conjunction([self.statement, n]) for n in self.encoder.needs)]
         may_search = bool(self.holds or others)
         assumed = self._possible(self._customary())
 
@@ -288,6 +290,15 @@ class Comparison:
         return False if False in found else None
 
     @property
+    def has_vanished(self) -> bool:
+        """Whether sides that hold and are not alike both come to 0, as misread ones may."""
+        encoding = next(each for each in self.encodings() if each.holds)
+        is_spelt_out = self.left == self.right and (not self.used or ZERO in walk(*self.written))
+        if ZERO in (self.scope.line.trees[-1], *self.sides) or is_spelt_out:
+            return False
+        return max(map(size_of, encoding.values)) < NEGLIGIBLE
+
+    @property
     def cost(self) -> int:
         """About how much work it took to see whether it holds, in steps of screening."""
         made = (self.__dict__.get(sense) for sense in ("general", "specific"))
@@ -305,7 +316,7 @@ class Comparison:
             return None  # Over the true range, a side may have values that the general form lacks.
         is_alike = not self.used or (len(self.used) < 3 and self.left.free == self.right.free)
         for encoding in self.encodings():
-            is_unknown = encoding.holds is None and encoding.is_unsettled
+            is_unknown = encoding.holds is None and (encoding.is_unsettled or encoding.point)
             if (encoding.holds or (is_unknown and is_alike)) and (grounds := encoding.proof()):
                 return self.citing(grounds)
         return None

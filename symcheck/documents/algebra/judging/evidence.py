@@ -165,7 +165,7 @@ class Evidence:
         matrices = {each for each in survey.names if survey.kinds.get(each.text) == MATRIX}
         if self._is_sandwich and not way.used:
             return Licence(is_step, has_any=True, matrices=frozenset(matrices))
-        transposed = {node.args[0] for node in walk(way.right) if node.op == "transpose"}
+        transposed = {node.args[0] for node in walk(way.written[1]) if node.op == "transpose"}
         if matrices and not scope.mentions(wording.STRUCTURE, 1500):
             transposed |= {each for each in matrices if scope.kind(each) == MATRIX}
         general = {each for each in matrices & transposed if scope.properties(each) <= _GENERAL}

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from itertools import chain, islice
 
-from symcheck.documents.algebra.facts.scope import Scope
+from symcheck.documents.algebra.facts.lines import Premise
+from symcheck.documents.algebra.facts.premises import Premises
+from symcheck.documents.algebra.judging.bounding import Bounding
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import rewritings
@@ -28,27 +30,34 @@ def inequality(link: Link) -> Ruling:
         is_open = True
     if role != "step":
         return Ruling("condition", "this does not always hold, so it is taken for a condition")
-    if grounds := _by_earlier_bounds(scope, written):
+    stated = Premises(scope, link.index).inequalities
+    if grounds := Bounding(written, stated).proof() or _by_one_premise(written, stated):
         return Ruling("proved", f"proved{grounds}")
     if caveat:
         return caveat
+    reverse = Comparison(scope, _REVERSE[written.relation], *written.sides)
+    is_plain = len(readings) == 1 and written.left.free and written.right.free
+    if is_plain and (
+        grounds := Bounding(written).reverse_proof() or (None if is_open else reverse.proof)
+    ):
+        sign = _SIGNS[reverse.relation]
+        message = f"this inequality points the wrong way: with {sign} it is proved{grounds}"
+        return Ruling("wrong-step", message, f"write {sign}")
     if is_open:
         return Ruling("open", "neither a proof nor a counterexample was found")
-    reverse = Comparison(scope, _REVERSE[written.relation], *written.sides)
-    if len(readings) == 1 and written.left.free and written.right.free and reverse.proof:
-        sign = _SIGNS[reverse.relation]
-        message = f"this inequality points the wrong way: with {sign} it is proved{reverse.proof}"
-        return Ruling("wrong-step", message, f"write {sign}")
     return Ruling("unjustified", "this needs a bound that no fact at hand gives")
 
 
-def _by_earlier_bounds(scope: Scope, written: Comparison) -> Grounds | None:
+def _by_one_premise(written: Comparison, stated: list[Premise]) -> Grounds | None:
+    """By the prover, from an inequality about a part that only one side has."""
     encoding = written.general
     ours, theirs = (set(walk(side)) for side in written.sides)
+    names = written.left.free | written.right.free
     bounds = [
-        bound
-        for bound in scope.bounds(written.sides, is_simple=False)
-        if any(side.free and side in ours ^ theirs for side in (bound.left, bound.right))
+        each
+        for each in stated
+        if any(side.free and side in ours ^ theirs for side in (each.left, each.right))
+        and each.left.free | each.right.free <= names
     ][:MAX_BOUNDS]
     if encoding is None or encoding.point is None:
         return None

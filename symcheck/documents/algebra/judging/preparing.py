@@ -10,7 +10,6 @@ from symcheck.documents.algebra.facts.changes_of_variable import reindexed
 from symcheck.documents.algebra.facts.conventions import Convention
 from symcheck.documents.algebra.facts.scope import ORDERS, Scope
 from symcheck.documents.algebra.judging.comparison import Application, Comparison
-from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.parsing.dots import TAIL
 from symcheck.documents.algebra.syntax import (
     INFINITY,
@@ -19,6 +18,7 @@ from symcheck.documents.algebra.syntax import (
     Node,
     combined,
     is_plain,
+    is_probability,
     letter,
     negated,
     stem,
@@ -244,7 +244,8 @@ def claims(scope: Scope, link: int, left: Node, right: Node) -> list[Comparison]
     if sign == "proportional":
         return [up_to_factor(scope, left, right) or written]
     if has_constant(left) or has_constant(right):
-        return [up_to_constant(scope, left, right) or written]
+        exact = Comparison(scope, "eq", _without_constant(left), _without_constant(right))
+        return [exact if exact.holds else up_to_constant(scope, left, right) or written]
     for variable in antiderivative_variables(scope, link, (left, right)):
         ours, theirs = (differentiated(side, variable) for side in (left, right))
         if ours is None or theirs is None:

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.classes import Membership
-from symcheck.documents.algebra.facts.premises import Premise, Premises
+from symcheck.documents.algebra.facts.lines import Premise
+from symcheck.documents.algebra.facts.premises import Premises
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import ORDERS
 from symcheck.documents.algebra.judging.comparison import Comparison

@@ -23,7 +23,7 @@ QUICK_STEPS, SEARCH_STEPS, BOUND_STEPS = 3_000, 4_000, 12_000
 """The last is for a short inequality. Below 5,000 the search does not ask SymPy for an integral."""
 DEMANDED_STEPS, VALUE_STEPS = 100_000, 20_000
 
-_LONGEST_SEARCHED, _MOST_CONDITIONS, _PLACES = 90, 3, 10**14
+_LONGEST_SEARCHED, _LONGEST_EQUATION, _MOST_CONDITIONS, _PLACES = 90, 150, 3, 10**14
 _BOUNDS = frozenset(("le", "ge", "lt", "gt"))
 _NEED_SEARCH = _BOUNDS | {"integral", "limit", "sum", "product", "grid"}
 _INNER_NAME = re.compile(r"index|variable|argument|place|\(\)|#")
@@ -40,7 +40,7 @@ def is_proved(statement: Term, hypotheses: Sequence[Term], may_search: bool) -> 
     parts = [part for part in walk(statement) if isinstance(part, App | Bind)]
     ops, is_abstract = {part.op for part in parts}, any(symbol.arity for symbol in statement.free)
     is_bound = not ops.isdisjoint(_BOUNDS)
-    longest = _LONGEST_SEARCHED / (4 if is_abstract else 2 if is_bound else 1)
+    longest = _LONGEST_SEARCHED / (4 if is_abstract else 2) if is_bound else _LONGEST_EQUATION
     if not may_search or len(parts) > longest or ops.isdisjoint(_NEED_SEARCH):
         return False
     is_short = is_bound and len(parts) < _LONGEST_SEARCHED / 6 and "integral" not in ops

@@ -33,7 +33,8 @@ def mismatch(left: Node, right: Node) -> int:
     return len(free & (_keys(left).keys() ^ _keys(right).keys()))
 
 
-def _distance(left: Node, right: Node) -> float:
+def distance(left: Node, right: Node) -> float:
+    """The mismatch, plus the share of parts that only one side has."""
     ours, theirs = set(walk(left)), set(walk(right))
     size = len(ours | theirs)
     return mismatch(left, right) + len(ours ^ theirs) / size if size <= MAX_NODES else math.inf
@@ -55,7 +56,7 @@ def rewritings(written: Comparison) -> Iterator[Comparison]:
                 continue
             seen.add((left, right))
             cost = (
-                _distance(left, right)
+                distance(left, right)
                 + 0.3 * len(current.used)
                 + 0.2 * rule.is_derived
                 - (rule.line is None)
@@ -134,7 +135,7 @@ def _applied(rule: Rule, left: Node, right: Node, shared: frozenset[Node]) -> _R
         return None
     if not (is_recurrence and one and other):
         return Application(rule, kept), ours, theirs
-    if _distance(ours, right) <= _distance(left, theirs):
+    if distance(ours, right) <= distance(left, theirs):
         return Application(rule, kept, (True, False)), ours, right
     return Application(rule, kept, (False, True)), left, theirs
 

@@ -40,7 +40,7 @@ _RANGES = (
 SEEDS = range(len(_RANGES))
 """Each seed draws its numbers from one range."""
 SIGNED_SEEDS = [seed for seed in SEEDS if _RANGES[seed][0] < 0]
-_STEP, _TERMS, _LONGEST_SUM = 2e-3, 80, 300
+_STEP, _CURVED, _TERMS, _LONGEST_SUM = 2e-3, 3e-4, 80, 300
 
 
 class NoValue(Exception):
@@ -310,8 +310,11 @@ def _times(left: Value, right: Value) -> Value:
 
 def _derivative(at: Callable[[Value], Value], point: Value) -> Value:
     def along(step: Value) -> Value:
-        near, far = (at(point + k * step) - at(point - k * step) for k in (1, 2))
-        return (8 * near - far) / (12 * _STEP)
+        for scale in (1, 1 / 16, 1 / 256):  # Near a pole the step must be shorter.
+            near, far = (at(point + k * step) - at(point - k * step) for k in (scale, 2 * scale))
+            if difference(2 * near / scale, far / scale) < _CURVED:
+                break
+        return (8 * near - far) / (12 * _STEP * scale)
 
     if isinstance(point, float):
         return along(_STEP)

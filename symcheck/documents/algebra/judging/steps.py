@@ -14,9 +14,8 @@ from symcheck.documents.algebra.judging.evidence import Evidence
 from symcheck.documents.algebra.judging.inequalities import inequality
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.orders import by_growth
-from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.judging.solving import consequence
-from symcheck.documents.algebra.syntax import NOTHING, ZERO, walk
+from symcheck.documents.algebra.syntax import NOTHING
 from symcheck.documents.arithmetic.exemptions import NOT_ASSERTED
 from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Ruling, Skip
@@ -71,7 +70,7 @@ def _equation(link: Link) -> Ruling:
             return Ruling("proved", f"follows from the member before the last{way.proof}")
     failing, unproved = [], 0
     for way in link.ways():
-        if way.holds and _has_collapsed(link, way):
+        if way.holds and _has_collapsed(way):
             continue
         if grounds := _by_antiderivative(way) or way.proof:
             return Ruling("proved", f"proved{grounds}")
@@ -103,18 +102,14 @@ def _miscopied(link: Link) -> Ruling | None:
     return slip and messages.miscopied(line, slip)
 
 
-def _has_collapsed(link: Link, way: Comparison) -> bool:
+def _has_collapsed(way: Comparison) -> bool:
     """Whether a name came to 0 through several facts, which then belong to different cases; or
     both sides did in a chain that does not, so that something was misread."""
     encoding = next(each for each in way.encodings() if each.holds)
     shared = way.written[0].free & way.written[1].free if len(way.used) > 1 else ()
     values = (way.rewritten((name, name))[0] for name in shared)
-    if any(value.op in ("add", "mul", "div") and encoding.vanishes(value) for value in values):
-        return True
-    is_spelt_out = way.left == way.right and (not way.used or ZERO in walk(*way.written))
-    if ZERO in (link.line.trees[-1], *way.sides) or is_spelt_out:
-        return False
-    return max(map(size_of, encoding.values)) < NEGLIGIBLE
+    compounds = (value for value in values if value.op in ("add", "mul", "div"))
+    return any(map(encoding.vanishes, compounds)) or way.has_vanished
 
 
 def _by_antiderivative(way: Comparison) -> Grounds | None:

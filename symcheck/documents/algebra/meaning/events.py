@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.meaning.signs import Signs
 from symcheck.documents.algebra.syntax import (
     TWO,
     ZERO,
@@ -106,14 +107,14 @@ class Events:
             case "relation" if len(args) == 3 and marks <= {"≤", "<"}:
                 lower, upper = event.text.split()
                 self.presupposed[args[0], "≤", args[2]] = None
-                below = self._compared(args[1], _other_strictness(lower), args[0], args[1])
-                return _difference(self._compared(args[1], upper, args[2], args[1]), below)
+                below = self._compared(args[1], _other_strictness(lower), args[0])
+                return _difference(self._compared(args[1], upper, args[2]), below)
         return {frozenset((event,)): 1}
 
-    def _compared(self, left: Node, sign: str, right: Node, about: Node | None = None) -> Indicator:
+    def _compared(self, left: Node, sign: str, right: Node) -> Indicator:
         if sign in "≥>":
             left, sign, right = right, "≤" if sign == "≥" else "<", left
-        pivot = self._pivot or (_pivot(about) if about else _pivot(left, right))
+        pivot = self._pivot or _pivot(left, right)
         if pivot in left.free and pivot in right.free:
             return self._below(Node("add", "", (left, negated(right))), sign, ZERO, pivot)
         if pivot in right.free:
@@ -152,17 +153,11 @@ class Events:
 
     def _sign_of(self, node: Node) -> int:
         """1 or −1, wherever the node is not 0; or 0 if that is not known."""
-        if node.op == "neg":
-            return -self._sign_of(node.args[0])
-        if node.op in ("mul", "div"):
-            return reduce(lambda sign, part: sign and sign * self._sign_of(part), node.args, 1)
-        if node.op == "pow":
-            return int(node.args[1] == TWO or self._sign_of(node.args[0]) > 0)
-        if node.op == "name" and (sign := self._sign(node) or int(letter(node) in _SCALES)):
-            self.presupposed[ZERO, "<", node if sign > 0 else negated(node)] = None
-            return sign
-        is_number = node.op == "number" and float(node.text) > 0
-        return int(is_number or (node.op == "function" and node.text in ("sqrt", "exp", "abs")))
+        signs = Signs(self._sign, _SCALES)
+        found = signs.of(node) if node != ZERO else 0
+        for part, sign in signs.presupposed.items():
+            self.presupposed[ZERO, "<", part if sign > 0 else negated(part)] = None
+        return found
 
 
 def _other_strictness(sign: str) -> str:

@@ -18,34 +18,28 @@ from symcheck.documents.algebra.meaning import binders
 from symcheck.documents.algebra.meaning.events import ORDERS, Events, Indicator, TooManyCases
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.parsing.dots import DOTS
-from symcheck.documents.algebra.syntax import MEANS, ONE, Node, letter, name, negated, stem, walk
+from symcheck.documents.algebra.syntax import (
+    MEANS,
+    ONE,
+    Node,
+    is_probability,
+    letter,
+    name,
+    negated,
+    stem,
+    walk,
+)
 from symcheck.terms import build
 from symcheck.terms.nodes import Term
 
 if TYPE_CHECKING:
     from symcheck.documents.algebra.meaning.encoder import Encoder
 
-_LETTERS = frozenset(("p", "q", "P", "Q", "Pr", "Prob"))
-_OTHER_LETTERS = frozenset(("f", r"\pi"))
 _SETS = name("P")
 _SPELLINGS_OF_P = ("P", "Pr", "Prob", r"\mathbb P", r"\bm P")
 _MAX_SUMMED = 4
 
 Nodes = tuple[Node, ...]
-
-
-def is_probability(node: Node) -> bool:
-    if node.op != "call":
-        return False
-    head = node.args[0]
-    if (
-        r"\tilde" in head.text
-        or "^×" in head.text
-        or head.text.endswith("'")
-        or head.text[:1] in "∇∂"
-    ):
-        return False
-    return letter(head) in _LETTERS or (head.text in _OTHER_LETTERS and "|" in node.text)
 
 
 def parts_of(call: Node) -> tuple[list[Node], list[Node]]:

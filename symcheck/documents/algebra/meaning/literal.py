@@ -14,11 +14,18 @@ from typing import TypeVar
 from symcheck.documents.algebra.meaning import arrays, binders, derivatives, random_symbols, spectra
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.kinds import MATRIX, key_of
-from symcheck.documents.algebra.meaning.laws import is_probability
 from symcheck.documents.algebra.meaning.random_symbols import NoLiteralMeaning
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
-from symcheck.documents.algebra.syntax import INFINITY, MEANS, NOTHING, Node, is_plain, letter
+from symcheck.documents.algebra.syntax import (
+    INFINITY,
+    MEANS,
+    NOTHING,
+    Node,
+    is_plain,
+    is_probability,
+    letter,
+)
 from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build, extrema
 from symcheck.terms.build import ONE, ShapeError, apply, bind

@@ -26,6 +26,7 @@ from symcheck.documents.algebra.syntax import (
     name,
     negated,
     substituted,
+    transformed,
     walk,
 )
 from symcheck.documents.maths.notation import RELATIONS, SIGNS
@@ -112,9 +113,16 @@ def derivative(parser: Parser, stream: Stream, fraction: Token) -> Node | None:
         variables += [variable] * order
     if total and _order(total) != len(variables):
         raise Unreadable
+    settings = []
+    if not top and (stream.next.text, stream.ahead(1).text) == ("|", "_"):
+        stream.take()
+        if not (settings := _settings(parser.level(argument(stream.take())))):
+            raise Unreadable
     node = parser.level(top, is_lexed=True) if top else _operand(parser, stream, fraction)
     for variable in variables:
         node = stream.node("diff", kind, (_apart(node, variable), variable), fraction.start)
+    for setting in settings:
+        node = stream.node("at", "", (node, *setting), fraction.start)
     if top and stream.next.text == "()" and node.args[0].op in ("name", "diff"):
         point = parser.level(stream.next.inner or [])
         if point == variables[0] or (point.op == "list" and variables[0] in point.args):
@@ -306,6 +314,11 @@ def _with_variable(
         density = Node("name", "d" + head.text.replace(" ", ""), head.args, head.start, head.end)
         weight = given.with_args((density, *given.args[1:]))
         return combined("mul", (*factors_of(body), weight)), list(given.args[1:])
+    if given.op == "pow" and given.args[0].op == "name" and given.args[1].text == "2":
+        root = given.args[0]
+        square = Node("name", root.text + "^{2}", root.args, given.start, given.end)
+        body = transformed(body, {given: square}.get)
+        return substituted(body, {root: Node("function", "sqrt", (square,))}), [square]
     if given.op in ("name", "pow"):
         return body, written
     names = {part for part in (given if written else body).free if part not in heads}

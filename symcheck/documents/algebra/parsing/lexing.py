@@ -29,6 +29,8 @@ _BARE_WORD = re.compile(
 )
 _GLUED_LOGARITHM = re.compile(r"(log|ln)[pqfPLxZ]")
 _TAKE_NO_GROUP = {r"\cal", r"\partial", *vocabulary.OTHER_PRODUCTS}
+_GREEK_OPERATORS = {r"\Sigma": "sum", r"\Pi": "prod"}
+_DOUBLE_STRUCK = re.compile("I ([EPR])")
 _NOT_BARE = ("EE", "Ex", "sd", "SD")
 
 
@@ -85,6 +87,12 @@ def _add(token: Token, found: list[Token]) -> None:
         found[-2] = Token("_", found[-2].start, token.end, 0, [group])
     elif text == "_" and found and found[-1].text in (r"\cup", r"\cap"):
         found[-1:] = Lexeme(WORD, "big" + found[-1].text[1:], found[-1]), token
+    elif text == "_" and found and _is_greek_operator(found[-1], token):
+        found[-1:] = Lexeme(WORD, _GREEK_OPERATORS[word_of(found[-1])], found[-1]), token
+    elif text == GROUP and found and found[-1].text == r"\substack":
+        found.pop()
+        for part in token.contents:
+            _add(Token(",", part.start, part.end) if part.text == r"\\" else part, found)
     elif text == r"\underset" and token.inner:
         for part in token.inner[1].contents:
             _add(part, found)
@@ -94,6 +102,11 @@ def _add(token: Token, found: list[Token]) -> None:
             _add(part, found)
     else:
         found.append(token)
+
+
+def _is_greek_operator(letter: Token, subscript: Token) -> bool:
+    """As in Σ_{i=1}, typed with the letter."""
+    return word_of(letter) in _GREEK_OPERATORS and any(t.text == "=" for t in argument(subscript))
 
 
 def _has_limits(tokens: list[Token]) -> bool:
@@ -139,6 +152,8 @@ def _add_text(token: Token, found: list[Token]) -> None:
     if words in vocabulary.GREEK or (len(words) == 1 and words.isalpha() and words not in "dE"):
         is_bold = token.note is not None
         found.append(Lexeme(LETTER, BOLD * is_bold + _letter(words), token))
+    elif struck := _DOUBLE_STRUCK.fullmatch(words):
+        found.append(Lexeme(LETTER, rf"\mathbb {struck[1]}", token))
     elif words == "and":
         found.append(Token(",", token.start, token.end, token.gap))
     elif re.fullmatch(r"arg ?m(?:ax|in)|[^\W_]+(?:-\w+)?", words):

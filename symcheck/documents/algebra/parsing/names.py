@@ -26,6 +26,7 @@ from symcheck.documents.algebra.syntax import (
     stem,
     walk,
 )
+from symcheck.documents.maths.cursor import END
 from symcheck.documents.maths.layout import split
 from symcheck.documents.maths.tokens import GROUP, Token
 
@@ -34,6 +35,9 @@ if TYPE_CHECKING:
 
 _KNOWN_FUNCTIONS = {r"\Gamma": "gamma", r"\Phi": "Phi"}
 _RATES = ("r", "q", r"\gamma", r"\lambda", r"\rho", r"\delta")
+_PRIMES = (r"\prime", "'")
+_NEVER_ARRAYS = frozenset((*"fghFGijk", r"\phi", r"\psi", r"\ell"))
+_PARAMETERS = (r"\theta", r"\phi", r"\varphi", r"\pi")
 _INVERSE = Node("neg", "", (ONE,))
 
 
@@ -95,20 +99,18 @@ def _scripts(
     above: _Scripts = []
     primes, exponents = 0, []
     while stream.next.text in ("_", "^", "'"):
-        if stream.next.text == "'" and parser.choices.is_unusual("prime"):
-            break
         token = stream.take()
-        if token.text == "'":
+        if token.text == "'" and not primes and _prime_transposes(parser, word, stream.next):
+            exponents.append([token])
+        elif token.text == "'":
             primes += 1
         elif token.text == "_":
             below += _indices(parser, argument(token), "_")
         else:
             parts = lexed(argument(token))
-            while (
-                parts
-                and parts[0].text in (r"\prime", "'")
-                and not parser.choices.is_unusual("prime")
-            ):
+            while parts and parts[0].text in _PRIMES:
+                if _prime_transposes(parser, word, stream.next):
+                    break
                 primes, parts = primes + 1, parts[1:]
             if (
                 parts
@@ -117,12 +119,29 @@ def _scripts(
             ):
                 above.append(("^" + parts.pop(0).text.replace(r"\star", "×"), None))
                 parts = argument(parts[0]) if parts and parts[0].text == "^" else parts
-            if parts and _is_label(parser, parts, word):
+            if parts and _names_a_model(parts, stream, word):
+                above.append(("^#", Node("name", word_of(parts[0]), (), parts[0].start, token.end)))
+            elif parts and _is_label(parser, parts, word):
                 inner = parts[0].inner if parts[0].text in BRACKETS and len(parts) == 1 else None
                 above += _indices(parser, inner or parts, "^", is_lexed=not inner)
             elif parts:
                 exponents.append(parts)
     return below, above, primes, exponents
+
+
+def _prime_transposes(parser: Parser, word: str, following: Token) -> bool:
+    operands = [token for token in lexed(following.inner or []) if token.text not in "_^"]
+    if following.text == "'" or (following.text == "()" and len(operands) < 2):
+        return False  # As in y″ and M′(t).
+    is_usual = parser.choices.habits.primes_transpose and word not in _NEVER_ARRAYS
+    return is_usual != parser.choices.is_unusual("prime")
+
+
+def _names_a_model(parts: list[Token], stream: Stream, word: str) -> bool:
+    """Whether a superscript is the parameter of a function, as in V^π(s) and u^θ(x)."""
+    bracket = stream.ahead(int(stream.next.text == "_"))
+    is_applied = bracket.text == "()" and _is_atom(bracket)
+    return is_applied and word != "e" and len(parts) == 1 and word_of(parts[0]) in _PARAMETERS
 
 
 def _is_label(parser: Parser, parts: list[Token], word: str) -> bool:
@@ -194,7 +213,9 @@ def _applied(
                 "call", "", (head, parser.product(stream, _is_not_simple)), head.start
             )
         return head
-    if head.text == "e" or (any(map(_transposition, exponents)) and not _is_atom(bracket)):
+    is_primed = any(parts[-1].text in _PRIMES for parts in exponents)
+    is_transposed = any(map(_transposition, exponents)) and not _is_atom(bracket)
+    if head.text == "e" or is_primed or is_transposed:
         return head
     inner = parser.level(bracket.inner or [])
     if (
@@ -205,6 +226,7 @@ def _applied(
     ):
         inner = inner.args[0]  # P({X = x}) is P(X = x).
     is_list = inner.op in ("list", "relation")
+    is_argument = inner.op == "name" or (inner.op == "call" and head.text in ("f", "g", "h"))
     if is_list or is_operator or arrays.is_of_matrix(head, inner):
         choices.applied.add(head.text)
     elif (
@@ -213,7 +235,7 @@ def _applied(
         or _stands_alone(head, inner)
     ):
         return head
-    elif inner.op == "name" and bracket.text in ("()", "[]") and stream.ahead(1).text != "^":
+    elif is_argument and bracket.text in ("()", "[]") and stream.ahead(1).text != "^":
         choices.applied.add(head.text)
     elif inner.text in ("0", "1") and bracket.text == "()" and stem(head).isupper():
         choices.applied.add(head.text)  # As a product, Y(0) would make a whole term vanish.
@@ -248,7 +270,7 @@ def _is_not_simple(stream: Stream) -> bool:
 def _transposition(parts: list[Token]) -> str:
     """`T` or `-T` if the superscript is one of them."""
     *sign, last = parts
-    is_mark = (word_of(last) or last.text) in vocabulary.TRANSPOSES or last.text == r"\prime"
+    is_mark = (word_of(last) or last.text) in vocabulary.TRANSPOSES or last.text in _PRIMES
     signs = "".join(token.text for token in sign)
     return signs + "T" if is_mark and signs in ("", "-") else ""
 
@@ -257,7 +279,7 @@ def raised(parser: Parser, stream: Stream, base: Node, tokens: list[Token], star
     parts = lexed(tokens)
     if not parts:
         return base
-    if parts[-1].text in (r"\prime", "'") and len(parts) == 1:
+    if parts[-1].text in _PRIMES and len(parts) == 1:
         return primed(parser, stream, base, start)
     kind = _transposition(parts)
     if kind and is_letter(parts[-1], "T"):
@@ -295,7 +317,7 @@ def subscripted(
 
 def primed(parser: Parser, stream: Stream, base: Node, start: int) -> Node:
     """A prime after a bracket differentiates or transposes; after a name it may transpose."""
-    if parser.choices.is_unusual("prime"):
+    if _prime_transposes(parser, "", END):
         return stream.node("transpose", "", (base,), start)
     letters = {letter(part): part for part in base.free if not part.args}
     variable = next((letters[v] for v in ("x", "t", "z", "s", r"\theta") if v in letters), None)

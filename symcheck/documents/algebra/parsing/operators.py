@@ -7,6 +7,8 @@ and asks `Choices` where another is common too.
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
 from typing import TYPE_CHECKING
 
 from symcheck.documents.algebra.parsing import calculus, names, vocabulary
@@ -15,6 +17,7 @@ from symcheck.documents.algebra.parsing.lexing import (
     LETTER,
     WORD,
     argument,
+    lexed,
     word_of,
 )
 from symcheck.documents.algebra.parsing.ranges import ranges_of
@@ -39,6 +42,8 @@ if TYPE_CHECKING:
 
 _MEAN_LETTERS = {r"\mathbb E": "E", r"\mathbb V": "var", "E": "E", BOLD + "E": "E"}
 _INDICATORS = (r"\mathbb 1", r"\mathbb I", "I", BOLD + "I", r"\chi")
+_SET_LETTERS = frozenset("ABEF")
+_LATTICE_OPERATORS = ("bigcup", "bigcap")
 _OPERANDS = BRACKETS | {GROUP}
 
 
@@ -53,14 +58,32 @@ def operator(parser: Parser, stream: Stream) -> Node | None:
             if BIG_OPERATORS[word] == "int"
             else _big(parser, stream)
         )
-    if kind := _mean_at(stream):
+    if (kind := _mean_at(stream)) and not _is_energy(parser, stream):
         return _mean(parser, stream, kind)
     if word in _INDICATORS:
         position = stream.position
         if found := indicator(parser, stream, stream.take()):
             return found
+        if word.startswith(r"\mathbb") and (found := indicator_of_set(parser, stream, token)):
+            return found
         stream.seek(position)
     return None
+
+
+def indicator_of_set(parser: Parser, stream: Stream, symbol: Token) -> Node | None:
+    """After a bold or double 1, that of the event in `1_A`, or of x ∈ A in `1_A(x)`."""
+    letters = lexed(argument(stream.next)) if stream.next.text == "_" else []
+    is_set = letters and word_of(letters[0]).rpartition(" ")[2] in _SET_LETTERS
+    if not is_set or stream.ahead(1).text in ("^", "'"):
+        return None
+    event = parser.level(argument(stream.take()))
+    if stream.next.text == "()" and not stream.next.gap:
+        position, point = stream.position, parser.level(stream.take().inner or [])
+        if point.op in ("name", "call"):
+            event = stream.node("relation", r"\in", (point, event), symbol.start)
+        else:
+            stream.seek(position)
+    return stream.node("function", "indicator", (event,), symbol.start)
 
 
 def indicator(parser: Parser, stream: Stream, symbol: Token) -> Node | None:
@@ -153,6 +176,29 @@ def _mean_at(stream: Stream) -> str:
     return kind if bracket.text in (*BRACKETS, "‖‖") or is_variable else ""
 
 
+def _is_energy(parser: Parser, stream: Stream) -> bool:
+    """Whether E(w) is read the less usual way, as the value of a function."""
+    bracket = stream.ahead(2 if stream.ahead(1).text == "_" else 1)
+    if word_of(stream.next) != "E" or bracket.text != "()":
+        return False
+    is_of_vector = parser.level(bracket.inner or []).text.startswith((BOLD, "w"))
+    return is_of_vector and parser.choices.is_unusual("function E")
+
+
+def _laws_in(label: Node) -> tuple[Node, ...]:
+    """Those of a subscript such as p(x) q(z | x) or x ∼ p, z ∼ q, the outermost first."""
+    is_product = label.op == "mul" and all(part.op == "call" for part in label.args)
+    is_list = label.op == "list" and all(part.text == r"\sim" for part in label.args)
+    if is_product:
+        before = {
+            law: [other for other in label.args if other != law and other.args[1] in law.free]
+            for law in label.args
+        }
+        with suppress(CycleError):
+            return tuple(TopologicalSorter(before).static_order())
+    return label.args if is_list and label.args else (label,)
+
+
 def _mean(parser: Parser, stream: Stream, kind: str) -> Node:
     token, (below, above) = stream.take(), stream.scripts()
     label = parser.level(below)
@@ -182,7 +228,10 @@ def _mean(parser: Parser, stream: Stream, kind: str) -> Node:
     if count > (2 if kind == "cov" else 1):
         return stream.node("opaque", kind, (label, operand), token.start)
     op = "var" if kind == "sd" or (kind == "cov" and count == 1) else kind
+    *outer, label = _laws_in(label) if op == "E" and not given.args else (label,)
     node = stream.node(op, "", (label, given, *items[:count]), token.start)
+    for law in reversed(outer):
+        node = stream.node(op, "", (law, given, node), token.start)
     if kind == "sd":
         node = stream.node("function", "sqrt", (node,), token.start)
     return names.raised(parser, stream, node, above, token.start) if is_squared else node
@@ -220,6 +269,11 @@ def _big(parser: Parser, stream: Stream) -> Node:
     if is_unnamed and (index := _usual_index(body, {*parser.bound, *high.free}, bool(below))):
         ranges = [(index, "bounds", (low, high)) if above else (index, "all", ())]
     op = {"sup": "max", "inf": "min"}.get(word, word)
+    is_of_sets = bool(ranges) and op in _LATTICE_OPERATORS
+    if is_of_sets:
+        # Equal sums of unknown functions have the same members.
+        op, body = "sum", Node("opaque", "member", (body,), body.start, body.end)
+        parser.choices.caveat = "this has a union or an intersection of sets"
     if not ranges or op not in BINDERS:
         parser.choices.caveat = f"the variable of this {word} is not understood"
         body = stream.node(
@@ -233,6 +287,7 @@ def _big(parser: Parser, stream: Stream) -> Node:
             variable = own if is_shared and own not in parser.bound else variable
         body = Node(op, kind, (body, variable, *limits), token.start, body.end)
     body = stream.node(body.op, body.text, body.args, token.start) if not outside else body
+    body = stream.node("opaque", word, (body,), token.start) if is_of_sets else body
     return combined("mul", (body, *outside))
 
 

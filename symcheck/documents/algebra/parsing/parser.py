@@ -76,6 +76,8 @@ class Parser:
         return self._levels[id(tokens)][1]
 
     def _level(self, tokens: list[Token], is_lexed: bool) -> Node:
+        if len(tokens) == 1 and tokens[0].text == GROUP and tokens[0].inner and not is_lexed:
+            return self.level(tokens[0].inner)
         stream = Stream(tokens, is_lexed)
         if any(token.text in BRACKET_HALVES for token in stream.tokens):
             self.choices.caveat = "the brackets do not match"
@@ -342,7 +344,8 @@ class Parser:
         if digits == "1" and (indicator := operators.indicator(self, stream, first)):
             return indicator
         if digits == "1" and first.note and first.note.text in vocabulary.BOLD_FONTS:
-            return stream.node("name", BOLD + "1", (), first.start)
+            of_set = operators.indicator_of_set(self, stream, first)
+            return of_set or stream.node("name", BOLD + "1", (), first.start)
         return stream.node("number", "0" * (digits[0] == ".") + digits, (), first.start)
 
     def _bracketed(self, stream: Stream, token: Token) -> Node:

@@ -22,7 +22,6 @@ from symcheck.documents.algebra.syntax import (
     is_plain,
     letter,
 )
-from symcheck.documents.maths.layout import split
 from symcheck.documents.maths.tokens import Token
 
 if TYPE_CHECKING:
@@ -33,9 +32,6 @@ _Range = tuple[Node, str, tuple[Node, ...]]
 
 
 def ranges_of(parser: Parser, below: list[Token], high: Node, word: str) -> list[_Range]:
-    if len(below) == 2 and below[0].text == r"\substack":
-        rows = split(below[1].contents, r"\\")
-        below = [token for row in rows for token in (Token(",", 0, 0), *row)][1:]
     if len(below) == 1 and below[0].text == r"\{\}":
         below = below[0].inner or []
     if word == "lim":
