@@ -275,3 +275,20 @@ def test_an_abbreviation_in_a_subscript_is_no_index():
 def test_an_equation_lapses_when_a_name_in_it_is_defined_again():
     first = r"We find $\log_{10} K = 0.3744$. Then $K = 0.9564$, so "
     assert not slips(first + r"$$u = -\log_{10} K = 0.0194$$")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The remainder: $47 \ \% \ 10 = 7$.",
+        r"Let $g(x) = x^2 y$. \begin{align} \partial_y g(x) &= \\ \partial_x g(x) &= \end{align}",
+        r"$$\begin{array}{c|c} t & g(t) \\ 0.1 & \approx 2.59 \\ 0.01 & \approx 2.70 \end{array}$$",
+        r"\begin{tabular}{ccc} $a$ & $b$ & $f(a)$ \\ 0 & 0 & 0 \\ 2 & -5 & -9 \\ 1 & -9 & -18 \\ "
+        r"3 & -4 & -7 \end{tabular}",
+        chain(r"\frac{\blank{0}}{-1}", r"\blank{0}"),
+        chain(r"\lVert (I - P) w \rVert^2", r"w^\top (I - P)^\top w"),
+        "Let $g(x) = x^2 + 1$. " + chain(r"(g^{-1})'(5) g'(g^{-1}(5))", r"(g^{-1})'(5) g'(2)"),
+    ],
+)
+def test_a_blank_a_table_or_an_inverse_is_not_misread(text):
+    assert all(each.verdict != "wrong" for each in slips(text))

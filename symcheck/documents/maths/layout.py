@@ -72,7 +72,11 @@ def _namings(tokens: list[Token]) -> Iterator[Statement]:
 
 def _nested(token: Token, stands_alone: bool) -> Iterator[Statement]:
     inner, name = token.inner or [], environment_name(token)
-    if name in notation.DISPLAYS or (name in _ROW_BEARING and has_relation(inner)):
+    rows = [split(row, "&") for row in split(inner, r"\\")] if name == "array" else []
+    if rows and all(cell and not has_relation(cell) for cell in rows[0][:2]) and rows[0][1:]:
+        for cell in (cell for row in rows for cell in row):  # It is a table, with headings.
+            yield from statements(cell)
+    elif name in notation.DISPLAYS or (name in _ROW_BEARING and has_relation(inner)):
         yield from statements(inner, name)
     elif stands_alone and token.text in ("()", GROUP):
         yield from statements(inner)
@@ -170,6 +174,8 @@ class _Page:
         """The identities of the statements that hold a relation."""
         self.aligned: dict[int, Statement] = {}
         """For each pair of columns, the statement whose relation opens a cell of this row."""
+        self.blank: Token | None = None
+        """The latest aligned relation, if its right side is left for the reader to fill in."""
 
     def add_row(self, cells: list[list[Token]]) -> None:
         cells = [cell if not cell or cell[0].text != r"\vdots" else [] for cell in cells]
@@ -198,6 +204,7 @@ class _Page:
                 seen.add(column)
                 if tokens[0] is cell[0] and tokens[0].text in RELATIONS:
                     self.aligned[column] = current
+                    self.blank = tokens[0] if len(cell) == 1 else None
 
     def _runs_on(self, current: Statement, tokens: list[Token], column: int) -> bool:
         """Whether the first piece in a pair of columns goes with the pair on its left."""
@@ -256,7 +263,8 @@ class _Page:
     ) -> Statement:
         earlier, first = self.above.get(column), tokens[0].text
         is_whole = is_left_side or has_relation(tokens)
-        if earlier is None or (first == TEXT and not is_whole):
+        is_after_blank = is_left_side and earlier is not None and earlier[-1] is self.blank
+        if earlier is None or is_after_blank or (first == TEXT and not is_whole):
             statement = self._start(tokens)
         elif _dangles(earlier) or is_modulus(tokens[0]):
             statement = self._join(earlier, tokens)

@@ -244,7 +244,7 @@ WRAPPERS: dict[str, int] = {
             "boxed ensuremath underline smash mathclap mathllap mathrlap llap rlap "
             "mathsmaller mathlarger lefteqn shoveleft mathinner vcenter clap "
             "shoveright mathrel mathbin mathord mathop mathpunct underbrace overbrace cancel "
-            "bcancel xcancel uncover visible only alert structure action"
+            "bcancel xcancel uncover visible only alert structure action answer"
         ),
         0,
     ),

@@ -205,6 +205,8 @@ def percent_divides(cursor: Cursor) -> bool:
     """Take a per cent sign, and say whether it is read as 1/100 rather than as a unit."""
     if cursor.take().gap == TYPED_SPACE and cursor.next.text in "+-":
         cursor.attempt.caveat = "the per cent sign may start a comment"
+    elif cursor.next.is_digits:
+        cursor.attempt.caveat = "the per cent sign may mean a remainder"
     return cursor.attempt.choose("per cent", "hundredth", "unit") == "hundredth"
 
 

@@ -112,7 +112,7 @@ class _Level:
         return bool(self.pending) and self.pending[-1].text in texts
 
     def _skip_arguments(self, command: Token, count: int) -> None:
-        if count:
+        if count or command.text in (r"\smash", r"\answer"):
             if self._next_is("*"):
                 self.pending.pop()
             take_option(self.pending)

@@ -82,6 +82,8 @@ class Evidence:
         may_vanish = self._is_step and self._line.trees[-1] == ZERO
         search = Search(way, self._line.spans(self._link.index), licence, may_vanish)
         repair = search.repair((1,) if self._is_left_side_right else (1, 0))
+        if repair and self._link.caveat and not repair.edit.place.node.free:
+            return None  # What was not read may be 0.
         return None if repair and guesses.may_be_unsigned(way, repair.edit) else repair
 
     def _by_firm_facts(self, firm: list[Comparison]) -> Ruling | None:

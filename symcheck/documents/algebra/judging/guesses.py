@@ -18,7 +18,15 @@ from symcheck.documents.algebra.judging.rewriting import mismatch
 from symcheck.documents.algebra.judging.screening import NEGLIGIBLE, size_of
 from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.meaning.survey import marked_point
-from symcheck.documents.algebra.syntax import BINDERS, MEANS, Node, factors_of, letter, walk
+from symcheck.documents.algebra.syntax import (
+    BINDERS,
+    MEANS,
+    Node,
+    factors_of,
+    letter,
+    terms_of,
+    walk,
+)
 from symcheck.documents.words import wording
 
 MAX_FACTS = 3
@@ -160,6 +168,8 @@ def _may_be_idempotent(place: Place) -> bool:
     """Whether it is a projection or an indicator, for all that the form shows."""
     base = place.node.args[0] if place.node.op == "pow" else place.node
     is_random = place.parent is not None and place.parent.op in MEANS
+    if any(part.op == "name" and letter(part) == "I" for part in terms_of(base)):
+        return True
     return base.op == "name" and (is_random or (is_capital(base) and not base.args))
 
 

@@ -227,7 +227,8 @@ def _applied(
         inner = inner.args[0]  # P({X = x}) is P(X = x).
     is_list = inner.op in ("list", "relation")
     is_argument = inner.op == "name" or (inner.op == "call" and head.text in ("f", "g", "h"))
-    if is_list or is_operator or arrays.is_of_matrix(head, inner):
+    is_inverse = head.text in "fgh" and any(parser.level(each) == _INVERSE for each in exponents)
+    if is_list or is_operator or is_inverse or arrays.is_of_matrix(head, inner):
         choices.applied.add(head.text)
     elif (
         inner.op == "matrix"

@@ -43,7 +43,7 @@ _WORTH_OF_A_HEADING = 2.5
 _ROUGHLY = fmpq(1, 6)
 
 _SHARE = r"%|per ?cent|pct|proportion|relative|rel\.|share|fraction|rate|prob|posterior|risk|^ˆ?p\b"
-_CUMULATIVE = r"cum|≤|cdf|^F ?[(_]|running"
+_CUMULATIVE = r"cum|≤|cdf|^(?-i:F) ?[(_]|running"
 _DIFFERENCE = r"diff|change|resid|error|gain|Δ|deviation|^[de](?:_i)?$|\w ?- ?[¯μE]"
 _HAS_OPERATION = re.compile(r"[-+*/×·^√|(\\]|^\w\w$|_\w\w")
 _SUBTRACTS = re.compile(r"\w ?- ?[¯μE]|deviation", re.I)
