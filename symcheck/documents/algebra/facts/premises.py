@@ -19,10 +19,11 @@ from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import EQUALITIES, ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
 from symcheck.documents.algebra.meaning.families import JOINT_NORMAL
-from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, walk
+from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, negated, walk
 from symcheck.documents.claims import Span
 from symcheck.documents.maths.notation import RELATIONS
 from symcheck.documents.words import wording
+from symcheck.documents.words.context import MATHS
 
 _JUST_BEFORE = 600
 _SIGNS = {
@@ -41,6 +42,13 @@ _INLINE = re.compile(r"\$([^$]+)\$")
 _REFERENCE = re.compile(r"\\[a-zA-Z]*ref\{([^{}]+)\}|\((\d[\d.]*)\)")
 _TAG = re.compile(r"\\tag\*?\{(?:\\\w+\{)?\(?([\w.]+)\)?\}")
 _CASE = re.compile(r"[Cc]ase\W*$")
+_LISTING = re.compile(rf"\b(?:put|let|set|define)(?:\s*[{MATHS}]\s*,)+\s*$", re.IGNORECASE)
+_LIST_GOES_ON = re.compile(r"\s*(?:,|,?\s*and)\s*\$")
+_FOR_EACH = re.compile(
+    r"\bfor(?: all| each| every)?[\s}$]+([a-z]) ?= ?([01]), ?\\l?dots ?, ?([a-zA-Z])\$?"
+    r"\s*(?:[.,:]|\\text\{:|$)"
+)
+_FOR_SOME = re.compile(r"\b(?:some|one|exists?|with|where|except|such)\b|\\exists|\\ne")
 _CHANCE = re.compile(
     r"probab|densit|distribut|random|likelihood|prior|\\sim\b|\\mid\b|\\mathbb\W?[EP]"
 )
@@ -93,7 +101,14 @@ class Premises:
     def _is_supposed(self, line: Line) -> bool:
         context, start = self._scope.context, line.formula.start
         is_case = _CASE.search(context.lead(start)) is not None
-        return is_case or line.chain.relation(0) == "defines" or context.is_supposed(start)
+        is_listed = _is_naming(line) and _LISTING.search(context.lead(start)) is not None
+        is_listed = is_listed and _LIST_GOES_ON.match(self._text, line.formula.end) is not None
+        return (
+            is_case
+            or is_listed
+            or line.chain.relation(0) == "defines"
+            or context.is_supposed(start)
+        )
 
     @cached_property
     def _references(self) -> list[str]:
@@ -120,10 +135,32 @@ class Premises:
         """Whether its row of a display says `if` or the like."""
         if line.is_stated or not line.is_display:
             return False
+        return _CONDITIONAL.search(self._row_of(line)) is not None
+
+    def _row_of(self, line: Line) -> str:
+        """Without its tag."""
         start = max(self._text.rfind(r"\\", line.formula.start, line.start), line.formula.start)
         end = _ROW_END.search(self._text, line.chain.signs[-1].start + line.base, line.formula.end)
-        row = self._text[start : end.start() if end else line.formula.end]
-        return _CONDITIONAL.search(row.partition(r"\tag")[0]) is not None
+        return self._text[start : end.start() if end else line.formula.end].partition(r"\tag")[0]
+
+    def _for_each(self, line: Line, bound: Premise) -> Premise:
+        """A bound that is said to hold for i = 1, …, n, as one on the greatest excess; unless the
+        step is about one such i."""
+        context, start = self._scope.context, line.formula.start
+        sentence = self._text[
+            context.sentence_start(start) : context.sentence_end(line.formula.end)
+        ]
+        said = self._row_of(line) if line.is_display else sentence
+        ranges = _FOR_EACH.findall(said) if bound.relation in ("le", "ge") else []
+        if len(ranges) != 1 or _FOR_SOME.search(said) or _CONDITIONAL.search(said):
+            return bound
+        index, low, high = map(Node, ("name", "number", "name"), ranges[0])
+        small, large = (bound.left, bound.right)[:: 1 if bound.relation == "le" else -1]
+        excess = Node("add", "", (small, negated(large)))
+        if index not in excess.free or any(index in side.free for side in self._sides):
+            return bound
+        greatest = Node("max", "bounds", (excess, index, low, high))
+        return Premise("each", greatest, ZERO, bound.citation)
 
     @cached_property
     def definitions(self) -> list[Rule]:
@@ -220,7 +257,7 @@ class Premises:
             if NOTHING not in (left, right):
                 whole = line.quoted(Node("list", "", (), left.start, right.end))
                 words = whole if len(whole) < 60 else "the inequality"
-                yield Premise(sign, left, right, f"{words} ({line.cited()})")
+                yield self._for_each(line, Premise(sign, left, right, f"{words} ({line.cited()})"))
 
     def _of_maths(self, maths: str) -> Iterator[Premise]:
         tree = self._facts.read(maths.rstrip(".,"))

@@ -12,6 +12,7 @@ from symcheck.documents.algebra.facts.premises import Premises
 from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Grounds
 from symcheck.documents.algebra.judging.link import Link
+from symcheck.documents.algebra.judging.parts import holds_by_parts
 from symcheck.documents.algebra.judging.problems import Cited, Problem, problems
 from symcheck.terms.build import TRUE, bind, where_defined
 from symcheck.terms.extrema import INFIMA
@@ -68,11 +69,21 @@ def _searched(problem: Problem, fullest: Problem, is_step: bool) -> Grounds | No
     """An equation that holds without some premises may need them to be proved."""
     steps = OTHER_STEPS if not is_step else SHORT_STEPS if _is_short(problem) else STEPS
     if not _is_equation(problem.statement):
-        return _proof(_with_implied_results(problem), steps, 1)
+        problem = _with_implied_results(problem)
+        return (_by_parts(problem) if steps == STEPS else None) or _proof(problem, steps, 1)
     found = _proof(problem, steps, 1)
     if not found and problem != fullest and _holds(fullest, fullest.hypotheses):
         return _proof(fullest, steps, 1)
     return found
+
+
+def _by_parts(problem: Problem) -> Grounds | None:
+    """For a long inequality, which the search would multiply out. It cites all its premises."""
+    if not holds_by_parts(problem.statement, [*problem.hypotheses]):
+        return None
+    conditions = proofs.conditions(problem.statement, [*problem.hypotheses], ())
+    citations = (*problem.definitions, *filter(None, problem.hypotheses.values()))
+    return Grounds((*conditions, *problem.conventions), citations)
 
 
 def _is_short(problem: Problem) -> bool:

@@ -19,6 +19,7 @@ from symcheck.documents.algebra.meaning.differentials import STEP, with_differen
 from symcheck.documents.algebra.meaning.literal import LiteralEncoder, has_literal_meaning
 from symcheck.documents.algebra.meaning.random_symbols import NoLiteralMeaning
 from symcheck.documents.algebra.meaning.survey import Survey
+from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
     BINDERS,
     MEANS,
@@ -140,6 +141,7 @@ class _Claim:
         """Those among its names. A hypothesis on a formula in them may bring in one more."""
         names = self._names | _names(*(each.constant for each in self._memberships))
         variables = {node.args[1] for node in walk(*self._sides) if node.op in BINDERS}
+        names |= {i for side in self._sides for i in side.free if i.text in INDEX_LETTERS}
         summed = {name for name in names if not name.free.isdisjoint(variables)}
         found = [*self._premises.relations]
         if self._reading.relation in ORDERS or self.has_words:
