@@ -21,7 +21,7 @@ from symcheck.terms.derivation import Assume, Derivation, Let, Place
 from symcheck.terms.finiteness import FiniteMean, Finiteness
 from symcheck.terms.nodes import Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
-from symcheck.terms.traverse import depends_on_outcome, substitute, symbols, walk
+from symcheck.terms.traverse import children, depends_on_outcome, substitute, symbols, walk
 from symcheck.verdicts import TheoremResult
 
 Placed = tuple[Term, Place]
@@ -238,7 +238,8 @@ def _joined(lower: Term, upper: Term) -> Term | None:
             is_alike = (other.variables, other.args) == (variables, ends)
             inner = _joined(body, other.body) if is_alike else None
             return inner and bind("forall", variables, inner, *ends)
-    return apply("and", lower, upper) if is_range(lower, upper) else None
+    is_one = is_range(lower, upper) and children(lower)[1].is_random
+    return apply("and", lower, upper) if is_one else None
 
 
 def _is_by_outcome(term: Term) -> bool:

@@ -80,10 +80,10 @@ def statement(printer: Printer, term: App | Bind) -> Formula:
 
 
 def is_range(lower: Term, upper: Term) -> bool:
-    """Whether they are a ≤ X and X ≤ b for a random X, and so are written a ≤ X ≤ b."""
+    """Whether they are a ≤ X and X ≤ b, and so are written a ≤ X ≤ b."""
     match lower, upper:
         case App("le" | "lt", (_, value)), App("le" | "lt", (same, _)):
-            return value == same and value.is_random
+            return value == same and bool(value.free)
     return False
 
 

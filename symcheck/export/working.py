@@ -19,6 +19,7 @@ from symcheck.terms.precedence import Level
 from symcheck.verdicts import Outcome
 
 _OVERHANG = 1.15  # of the line, which the margin takes
+_ROW = 0.8  # of the line, which leaves room for a number
 _MORE = (("Likewise", ","), ("Put also",))
 
 
@@ -28,7 +29,7 @@ def written(
     """`opening` leads into a first display, and `outcome` is that of the step which is proved."""
     printer, outcome = replace(printer, watch=None), replace(outcome, message="", details=())
     is_led = False
-    for position, run in _runs(passages):
+    for position, run in _runs(printer, passages):
         passage = run[0]
         if isinstance(passage, Sentence):
             starts_case = position > 0 and passage.words[0] == "Case "
@@ -51,12 +52,17 @@ def written(
         is_led = False
 
 
-def _runs(passages: Sequence[Passage]) -> list[tuple[int, list[Passage]]]:
-    """The passages by their positions. Facts that need no words of their own share a display."""
+def _runs(printer: Printer, passages: Sequence[Passage]) -> list[tuple[int, list[Passage]]]:
+    """The passages by their positions. Facts of one line that need no words share a display."""
+
+    def is_short_fact(passage: Passage) -> bool:
+        width = printer.notation.line_width
+        return isinstance(passage, Cited) and printer.print(passage.statement).width <= _ROW * width
+
     runs: list[tuple[int, list[Passage]]] = []
     for position, passage in enumerate(passages):
         is_more = isinstance(passage, Cited) and passage.lead in _MORE
-        if is_more and runs and isinstance(runs[-1][1][0], Cited):
+        if is_more and runs and is_short_fact(passage) and is_short_fact(runs[-1][1][0]):
             runs[-1][1].append(passage)
         else:
             runs.append((position, [passage]))

@@ -57,7 +57,7 @@ def constrained():
 
 def test_a_symmetric_inequality_is_told_in_the_symmetric_sums():
     said = words(constrained)
-    assert "By hypothesis, q = 3" in said
+    assert "The hypothesis then reads q = 3" in said
     assert "Schur" in said
     assert ":=" not in exported(constrained)
 

@@ -7,7 +7,7 @@ from symcheck.deriving.products import is_op, length
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import Inference
 from symcheck.deriving.working.optima import Argue
-from symcheck.deriving.working.passages import Chain, Line, Passage, say
+from symcheck.deriving.working.passages import Chain, Line, Passage, in_range, say
 from symcheck.deriving.working.polishing import neatened
 from symcheck.deriving.working.relations import relation
 from symcheck.deriving.working.setting import TURNED, Setting
@@ -118,7 +118,7 @@ def by_monotony(here: Setting, node: Inference) -> list[Passage]:
     if not (first and last):
         return []
     passages: list[Passage] = [
-        say("For ", t, " between ", low, " and ", high, ","),
+        say("For ", in_range(t, low, high), ","),
         Chain(slope, (first, last)),
     ]
     for end in (each for each in (low, high) if not each.free):

@@ -12,7 +12,7 @@ from symcheck.deriving.products import is_op
 from symcheck.deriving.rewriting import mapped, swapped, visible
 from symcheck.deriving.working import chains
 from symcheck.deriving.working.inferences import SHORT, inference
-from symcheck.deriving.working.passages import Chain, Line, Passage, listed, say
+from symcheck.deriving.working.passages import Chain, Line, Passage, in_range, listed, say
 from symcheck.deriving.working.setting import Setting
 from symcheck.terms.build import (
     ONE,
@@ -74,7 +74,7 @@ def of_convexity(here: Setting, claim: Term) -> list[Passage]:
     lines = [*[first] * (inner != start), Line("le", chords, ("since ", *listed(used)))]
     lines += [last] * (chords != last.term)
     return [
-        say("For any ", u, " and ", v, ", and any ", t, " from ", ZERO, " to ", ONE, ","),
+        say("For any ", u, " and ", v, ", and any ", t, " with ", in_range(t, ZERO, ONE), ","),
         Chain(start, tuple(lines)),
     ]
 

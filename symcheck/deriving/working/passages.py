@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from symcheck.deriving.products import length
+from symcheck.terms.build import between, conjunction
 from symcheck.terms.nodes import Term
 
 Words: TypeAlias = tuple[str | Term, ...]
@@ -50,6 +51,10 @@ Passage: TypeAlias = Chain | Sentence | Cited
 
 def say(*words: str | Term) -> Sentence:
     return Sentence(words)
+
+
+def in_range(x: Term, low: Term, high: Term) -> Term:
+    return conjunction(between(x, low, high, "le"))
 
 
 def listed(items: Sequence[str | Term | Words]) -> Words:

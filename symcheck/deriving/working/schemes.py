@@ -12,11 +12,11 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.citations import restated
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
 from symcheck.deriving.working.likeness import shape_of
-from symcheck.deriving.working.passages import Cited, Passage, Sentence, Words, say
+from symcheck.deriving.working.passages import Cited, Passage, Sentence, Words, in_range, say
 from symcheck.deriving.working.polishing import neatened, polished
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
-from symcheck.terms.build import ONE, OO, ZERO, add, apply, between, bind, unfolded
+from symcheck.terms.build import ONE, ZERO, add, apply, between, bind, unfolded
 from symcheck.terms.derivation import Hint
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.traverse import children, substitute
@@ -43,7 +43,7 @@ def at(node: Inference, new: Sym) -> Inference:
 
 
 def fixing(x: Sym, bounds: Sequence[Term], rest: list[Passage]) -> list[Passage]:
-    ends = (" from ", bounds[0], *(" to ", bounds[1]) * (bounds[1] != OO)) if bounds else ()
+    ends = (" with ", in_range(x, *bounds)) if bounds else ()
     first = rest[0]
     if isinstance(first, Sentence) and first.words[0] == "Fix any ":
         return [say("Fix any ", x, *ends, " and any ", *first.words[1:]), *rest[1:]]

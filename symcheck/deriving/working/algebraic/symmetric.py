@@ -258,7 +258,7 @@ class _Method:
             return None
         names = [apply("eq", rewriter.names[s], rewriter.names[s].body) for s in sums.symbols]
         opening: list[Passage] = [say("Put ", *listed(names), "."), *rewriter.passages()]
-        opening += [say("By hypothesis, ", *listed(given), ".")] * bool(given)
+        opening += [say("The hypothesis then reads ", *listed(given), ".")] * bool(given)
         since: Words = (", since ", given[0]) if self.values != [P, Q, R] else ()
         why = "over one denominator" if any(count < 0 for _, count in scale.powers) else "expanding"
         lines = [Line("eq", self.named(spread), ("by the above",))]
