@@ -59,8 +59,7 @@ class Side(NamedTuple):
 
 class Premise(NamedTuple):
     relation: str
-    """As in `terms.operators`. `psd` and `pd` are of the left side less the right. With
-    `each`, the left side is a maximum, of which no member is above 0."""
+    """As in `terms.operators`. `psd` and `pd` are of the left side less the right."""
     left: Node
     right: Node
     citation: str

@@ -19,7 +19,7 @@ from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import EQUALITIES, ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
 from symcheck.documents.algebra.meaning.families import JOINT_NORMAL
-from symcheck.documents.algebra.syntax import NOTHING, ZERO, Node, negated, walk
+from symcheck.documents.algebra.syntax import BINDERS, NOTHING, ZERO, Node, walk
 from symcheck.documents.claims import Span
 from symcheck.documents.maths.notation import RELATIONS
 from symcheck.documents.words import wording
@@ -44,11 +44,8 @@ _TAG = re.compile(r"\\tag\*?\{(?:\\\w+\{)?\(?([\w.]+)\)?\}")
 _CASE = re.compile(r"[Cc]ase\W*$")
 _LISTING = re.compile(rf"\b(?:put|let|set|define)(?:\s*[{MATHS}]\s*,)+\s*$", re.IGNORECASE)
 _LIST_GOES_ON = re.compile(r"\s*(?:,|,?\s*and)\s*\$")
-_FOR_EACH = re.compile(
-    r"\bfor(?: all| each| every)?[\s}$]+([a-z]) ?= ?([01]), ?\\l?dots ?, ?([a-zA-Z])\$?"
-    r"\s*(?:[.,:]|\\text\{:|$)"
-)
-_FOR_SOME = re.compile(r"\b(?:some|one|exists?|with|where|except|such)\b|\\exists|\\ne")
+_RANGE = re.compile(r"\b([a-z]) ?= ?(\d), ?(?:\d, ?)?\\[lc]?dots ?, ?([\w +-]*\w)")
+_FOR_SOME = re.compile(r"\bfor (?:some|one)\b|\b(?:exists?|except)\b|\\exists|\\neq?\b")
 _CHANCE = re.compile(
     r"probab|densit|distribut|random|likelihood|prior|\\sim\b|\\mid\b|\\mathbb\W?[EP]"
 )
@@ -143,24 +140,25 @@ class Premises:
         end = _ROW_END.search(self._text, line.chain.signs[-1].start + line.base, line.formula.end)
         return self._text[start : end.start() if end else line.formula.end].partition(r"\tag")[0]
 
-    def _for_each(self, line: Line, bound: Premise) -> Premise:
-        """A bound that is said to hold for i = 1, …, n, as one on the greatest excess; unless the
-        step is about one such i."""
-        context, start = self._scope.context, line.formula.start
-        sentence = self._text[
-            context.sentence_start(start) : context.sentence_end(line.formula.end)
-        ]
-        said = self._row_of(line) if line.is_display else sentence
-        ranges = _FOR_EACH.findall(said) if bound.relation in ("le", "ge") else []
-        if len(ranges) != 1 or _FOR_SOME.search(said) or _CONDITIONAL.search(said):
-            return bound
-        index, low, high = map(Node, ("name", "number", "name"), ranges[0])
-        small, large = (bound.left, bound.right)[:: 1 if bound.relation == "le" else -1]
-        excess = Node("add", "", (small, negated(large)))
-        if index not in excess.free or any(index in side.free for side in self._sides):
-            return bound
-        greatest = Node("max", "bounds", (excess, index, low, high))
-        return Premise("each", greatest, ZERO, bound.citation)
+    def _covers_ranges(self, line: Line, *sides: Node) -> bool:
+        """Whether nothing in a bound's row or sentence keeps it from some values of an index that
+        the step runs over."""
+        context, free = self._scope.context, frozenset().union(*(side.free for side in sides))
+        binders = [n for n in walk(*self._sides) if n.op in BINDERS and n.args[1] in free]
+        if not binders:
+            return True
+        sentence = (
+            context.sentence_start(line.formula.start),
+            context.sentence_end(line.formula.end),
+        )
+        said = self._row_of(line) if line.is_display else self._text[slice(*sentence)]
+        ranges = [tuple(map(self._facts.read, each)) for each in _RANGE.findall(said)]
+        return not _FOR_SOME.search(said) and all(
+            binder.args[1:] == each
+            for binder in binders
+            for each in ranges
+            if binder.text == "bounds" and binder.args[1] == each[0]
+        )
 
     @cached_property
     def definitions(self) -> list[Rule]:
@@ -236,6 +234,7 @@ class Premises:
             is_standing = self._is_asserted(each.line.formula.start) or each.line.start > line.start
             is_free = self._facts.theorems.passage_at(each.line.start) is None
             is_own = {each.left, each.right} == {line.trees[0], line.trees[-1]}
+            is_free &= self._covers_ranges(each.line, each.left, each.right)
             if is_standing and is_free and not (is_own or self._is_conditional(each.line)):
                 found.append(Premise(each.relation, each.left, each.right, each.citation))
         return [each for each in found if each.relation in ORDERS]
@@ -254,10 +253,10 @@ class Premises:
                 links = [*links * (not self._lines[line]), (0, len(signs), way)]
         for first, last, sign in links:
             left, right = line.trees[first], line.trees[last]
-            if NOTHING not in (left, right):
+            if NOTHING not in (left, right) and self._covers_ranges(line, left, right):
                 whole = line.quoted(Node("list", "", (), left.start, right.end))
                 words = whole if len(whole) < 60 else "the inequality"
-                yield self._for_each(line, Premise(sign, left, right, f"{words} ({line.cited()})"))
+                yield Premise(sign, left, right, f"{words} ({line.cited()})")
 
     def _of_maths(self, maths: str) -> Iterator[Premise]:
         tree = self._facts.read(maths.rstrip(".,"))

@@ -29,7 +29,7 @@ from symcheck.documents.algebra.syntax import (
 from symcheck.documents.algebra.syntax import ONE as WRITTEN_ONE
 from symcheck.terms import build, extrema
 from symcheck.terms.build import ONE, ShapeError, apply, bind
-from symcheck.terms.nodes import App, Bind, Shape, Sym, Term
+from symcheck.terms.nodes import App, Shape, Sym, Term
 
 Result = TypeVar("Result")
 
@@ -80,12 +80,6 @@ class LiteralEncoder(Encoder):
 
     def relation(self, op: str, left: Node, right: Node) -> Term:
         """May raise `ShapeError`."""
-        if op == "each":
-            greatest = self.term(left)
-            if not (isinstance(greatest, Bind) and greatest.op == "maximum"):
-                raise ShapeError("the index is not understood")
-            each = apply("le", greatest.body, build.ZERO)
-            return bind("forall", greatest.variables, each, *greatest.args)
         ours, theirs = arrays.alike(self, self.terms((left, right)))
         if op not in _DEFINITE.values():
             return apply(op, ours, theirs)
