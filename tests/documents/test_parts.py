@@ -60,3 +60,11 @@ def test_each_name_in_a_list_is_defined():
     said = "Assume that $a + b = 1$. Then all is well."
     assert last(theorem(said, names + step("r^2 + 4 q", r"\ge", "p"))).verdict == "ok"
     assert last(theorem(said, names + step("r^2 + 3 q", r"\ge", "p"))).verdict != "ok"
+
+
+@pytest.mark.parametrize(("reason", "verdict"), [("by (1)", "ok"), ("plainly", "skipped")])
+def test_an_induction_step_may_cite_the_claim_before_its_base_case(reason, verdict):
+    claim = r"We prove by induction that \begin{align*} r_k &\le c^k. \tag*{(1)} \end{align*}"
+    cases = "For $k = 0$, the base case, it is plain. For the step, "
+    bound = step("2 r_k + 1", r"\le", rf"2 c^k + 1 \tag*{{{reason}}}")
+    assert last(theorem("Let $c$ be real. Then so.", claim + cases + bound)).verdict == verdict

@@ -9,11 +9,14 @@ from symcheck import (
     assume,
     distributed,
     event,
+    forall,
     independent,
+    index,
     positive,
     random,
     real,
     show,
+    size,
     subgaussian,
     theorem,
 )
@@ -91,3 +94,14 @@ def test_almost_surely_is_said_only_of_what_depends_on_the_outcome():
     assert "almost surely" in exported(bounded)
     assert "below its chord" in words(bounded)
     assert "almost surely" not in exported(series_system)
+
+
+def test_a_union_bound_shows_its_sum():
+    @theorem
+    def all_good():
+        n = size("n")
+        good, i = event("A", n), index("i", n)
+        assume(P(not good[i]) <= t / n)
+        show(P(forall(i, good[i])) >= 1 - t)
+
+    assert "1 - Sum(P(not(A[i])), (i, 1, n))" in formulas(all_good)

@@ -184,7 +184,7 @@ def test_an_induction_on_a_power_takes_its_last_factor_apart():
 
     (passages,) = written_proofs(bernoulli.derivation).values()
     reasons = [line.reason for p in passages if isinstance(p, Chain) for line in p.lines]
-    assert reasons[:2] == [("taking the last term apart",), ("by ", "the induction hypothesis")]
+    assert reasons[:2] == [("taking the last term apart",), ("by ", "the induction hypothesis (1)")]
 
 
 def test_a_multiple_of_a_named_sum_is_not_spelt_out():

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symcheck.deriving.products import is_op
-from symcheck.deriving.working import citations, first_principles, integrals, schemes, textbook
+from symcheck.deriving.working import (
+    citations,
+    events,
+    first_principles,
+    integrals,
+    schemes,
+    textbook,
+)
 from symcheck.deriving.working.facts import Facts, essence
 from symcheck.deriving.working.inferences import Inference, inference
 from symcheck.deriving.working.optima import slope_in
@@ -57,6 +64,8 @@ class Writer:
         before, self._facts.last_lemma = self._facts.last_number, None
         node = inference(here.known, claim, hints) if hints else None
         passages = citations.in_margins(citations.without_repeats(self.argument(here, claim, node)))
+        facts = {each.number: each for each in passages if isinstance(each, Cited)}
+        passages = [events.with_union_bound(here, each, facts) for each in passages]
         if _is_one_rule(passages):
             passages = first_principles.of_identity(here, claim) or passages
         if is_whole and isinstance(cited := self._facts.last_lemma, tuple) and cited:

@@ -1,17 +1,24 @@
-"""The rules of probability, as moves in a chain. Each is only a proposal."""
+"""The rules of probability, as moves in a chain. The kernel says where one holds."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
 
 from symcheck.deriving import guesses
 from symcheck.deriving.kinds import is_worked_out
 from symcheck.deriving.products import is_op
-from symcheck.deriving.rewriting import visible
+from symcheck.deriving.rewriting import swapped, visible
+from symcheck.deriving.working.inferences import SHORT, inference
+from symcheck.deriving.working.likeness import shape_of
+from symcheck.deriving.working.passages import Chain, Cited, Line, Passage, listed, references, say
 from symcheck.deriving.working.setting import KERNEL_ALONE, Rule, Setting
-from symcheck.terms.build import ONE, add, apply, mul, sub
-from symcheck.terms.events import opposite, probability
+from symcheck.terms.build import ONE, add, apply, bind, mul, sub
+from symcheck.terms.events import as_union, opposite, probability
 from symcheck.terms.nodes import App, Term
 from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import children
+
+_UNION = "the union bound"
 
 
 def _event(term: Term, here: Setting) -> Term | None:
@@ -70,6 +77,49 @@ def _either(term: Term, here: Setting) -> Term | None:
     if event is None or not is_op(event, "or") or not is_worked_out(here.deriver.answer(term).term):
         return None
     return guesses.inclusion_exclusion(children(event))
+
+
+def with_union_bound(here: Setting, passage: Passage, facts: Mapping[int, Cited]) -> Passage:
+    """With the sum of the probabilities shown, where a line goes straight on to a bound on it."""
+    if not isinstance(passage, Chain):
+        return passage
+    members = [passage.start, *(each.term for each in passage.lines)]
+    for k, (before, line) in enumerate(zip(members, passage.lines, strict=False)):
+        sums = ((part, _summed(part)) for part in visible(before))
+        found = next(((union, total) for union, total in sums if total), None)
+        if found and any(isinstance(word, str) and _UNION in word for word in line.reason):
+            middle = swapped(before, *found)
+            is_widened = k > 0 and passage.lines[k - 1].relation == line.relation
+            start = k - is_widened
+            used = [facts[number] for number in references([say(*line.reason)]) if number in facts]
+            cited = [f"({each.number})" for each in used]
+            known = [
+                f for each in used for f in (*sorted(each.supposing, key=repr), each.statement)
+            ]
+            first = Line(line.relation, middle, ("by ", _UNION))
+            last = line._replace(reason=("by ", *listed(cited or ["the hypotheses"])))
+            steps = (members[start], middle), (middle, line.term)
+            if shape_of(middle) != shape_of(line.term) and all(
+                inference(
+                    [*dict.fromkeys((*known, *here.known))],
+                    apply(line.relation, *each),
+                    efforts=[SHORT],
+                )
+                for each in steps
+            ):
+                lines = (*passage.lines[:start], first, last, *passage.lines[k + 1 :])
+                return Chain(passage.start, lines)
+    return passage
+
+
+def _summed(term: Term) -> Term | None:
+    """For the probability of a union, the sum of those of its events."""
+    match as_written(term):
+        case App("P", (App("or", events),)):
+            return add(*map(probability, events))
+        case App("P", (event,)) if union := as_union(event):
+            return bind("sum", union.variables, probability(union.body), *union.args)
+    return None
 
 
 RULES: dict[str, Rule] = {

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from symcheck.deriving.products import length
@@ -94,12 +95,12 @@ def references(passages: Sequence[Passage]) -> Iterator[int]:
 
 def relabelled(passage: Passage, labels: dict[int, str]) -> Passage:
     """With other words for some of its references."""
+    return reworded(passage, partial(_LABEL.sub, lambda m: labels.get(int(m[1]), m[0])))
 
+
+def reworded(passage: Passage, change: Callable[[str], str]) -> Passage:
     def words(said: Words) -> Words:
-        return tuple(
-            _LABEL.sub(lambda m: labels.get(int(m[1]), m[0]), w) if isinstance(w, str) else w
-            for w in said
-        )
+        return tuple(change(word) if isinstance(word, str) else word for word in said)
 
     if isinstance(passage, Chain):
         lines = (line._replace(reason=words(line.reason)) for line in passage.lines)

@@ -12,7 +12,14 @@ from symcheck.deriving.rewriting import visible
 from symcheck.deriving.working.citations import restated
 from symcheck.deriving.working.inferences import SHORT, Inference, inference
 from symcheck.deriving.working.likeness import shape_of
-from symcheck.deriving.working.passages import Cited, Passage, Sentence, Words, in_range, say
+from symcheck.deriving.working.passages import (
+    Passage,
+    Sentence,
+    Words,
+    in_range,
+    reworded,
+    say,
+)
 from symcheck.deriving.working.polishing import neatened, polished
 from symcheck.deriving.working.setting import AT_A_GLANCE, KERNEL_ALONE, TURNED, Setting
 from symcheck.terms import laws
@@ -62,11 +69,8 @@ def stages(here: Setting, whole: Bind, k: Sym) -> tuple[Setting, Term, Term, Ter
 
 
 def naming_hypothesis(passage: Passage, number: int) -> Passage:
-    """With the induction hypothesis's number, where a sentence uses it. A margin has no room."""
-    if not isinstance(passage, Cited):
-        return passage
-    lead = (f"{HYPOTHESIS} ({number})" if word == HYPOTHESIS else word for word in passage.lead)
-    return passage._replace(lead=tuple(lead))
+    """With the induction hypothesis's number, wherever it is used."""
+    return reworded(passage, lambda word: f"{word} ({number})" if word == HYPOTHESIS else word)
 
 
 def evaluated(here: Setting, base: Term) -> Words:

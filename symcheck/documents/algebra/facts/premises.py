@@ -79,7 +79,8 @@ class Premises:
         for line in (*earlier, *filter(scope.is_near, facts.recent)):
             is_supposed = self._is_supposed(line)
             is_standing = is_supposed and facts.theorems.is_standing(line.start, own.start)
-            is_cited = line in earlier and self._tag(line) in self._references
+            is_in_proof = bool(self._argument) and line.start >= self._argument[0].start
+            is_cited = (line in earlier or is_in_proof) and self._tag(line) in self._references
             if is_cited or (
                 (line in earlier or is_standing) and self._is_asserted(line.formula.start)
             ):
