@@ -19,7 +19,7 @@ from symcheck.export.statements import is_range, ranged
 from symcheck.terms.build import ShapeError, apply, bind, is_statement
 from symcheck.terms.derivation import Assume, Derivation, Let, Place
 from symcheck.terms.finiteness import FiniteMean, Finiteness
-from symcheck.terms.nodes import Bind, Ref, Sym, Term
+from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.precedence import Level
 from symcheck.terms.traverse import children, depends_on_outcome, substitute, symbols, walk
 from symcheck.verdicts import TheoremResult
@@ -244,6 +244,8 @@ def _joined(lower: Term, upper: Term) -> Term | None:
 
 def _is_by_outcome(term: Term) -> bool:
     """Whether it is a statement that may fail in some outcomes. One about means or laws is not."""
+    if isinstance(term, App | Bind) and term.op in ("and", "or", "not", "implies", "forall"):
+        return any(map(_is_by_outcome, children(term)))
     return is_statement(term) and depends_on_outcome(term)
 
 

@@ -3,7 +3,7 @@
 from sympy import Rational, sqrt
 
 from symcheck import assume, positive, show, theorem
-from symcheck.deriving.working.algebraic.elementary import P, Q, R
+from symcheck.deriving.working.algebraic.elementary import P, Q, R, Rewriter
 from symcheck.deriving.working.algebraic.extremes import at_extremes
 from symcheck.deriving.working.algebraic.pairing import by_pairing
 from symcheck.deriving.working.algebraic.polynomials import Ring
@@ -57,6 +57,13 @@ def test_the_extremes_settle_nothing_that_is_convex_in_the_product():
     square = (P * Q) ** 2 - 4 * Q**3 - 4 * P**3 * R + 18 * P * Q * R - 27 * R**2
     assert not told(-square * R, term("-a*b*c*((a - b)*(b - c)*(c - a))**2"))
     assert not told(9 * R - P * Q, term("9*a*b*c - (a + b + c)*(a*b + b*c + c*a)"))
+
+
+def test_a_square_is_symmetric_though_its_root_is_not():
+    root = term("(a - b)*(b - c)*(c - a)")
+    square = term("((a - b)*(b - c)*(c - a))**2")
+    rewriter = Rewriter(Setting(root, ()), RING, SUMS)
+    assert "27*r**2" in str(SUMS.layout.term(rewriter.rewritten(square)))
 
 
 def test_roots_go_by_the_classical_means():

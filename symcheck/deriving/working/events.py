@@ -18,7 +18,7 @@ from symcheck.terms.nodes import App, Term
 from symcheck.terms.shorthand import as_written
 from symcheck.terms.traverse import children
 
-_UNION = "the union bound"
+_UNION, _WIDENING = "the union bound", "by the monotonicity of probability"
 
 
 def _event(term: Term, here: Setting) -> Term | None:
@@ -80,7 +80,10 @@ def _either(term: Term, here: Setting) -> Term | None:
 
 
 def with_union_bound(here: Setting, passage: Passage, facts: Mapping[int, Cited]) -> Passage:
-    """With the sum of the probabilities shown, where a line goes straight on to a bound on it."""
+    """With the sum of the probabilities shown, where a line goes straight on to a bound on it.
+
+    A line before that only writes the event as a union is left out.
+    """
     if not isinstance(passage, Chain):
         return passage
     members = [passage.start, *(each.term for each in passage.lines)]
@@ -89,8 +92,7 @@ def with_union_bound(here: Setting, passage: Passage, facts: Mapping[int, Cited]
         found = next(((union, total) for union, total in sums if total), None)
         if found and any(isinstance(word, str) and _UNION in word for word in line.reason):
             middle = swapped(before, *found)
-            is_widened = k > 0 and passage.lines[k - 1].relation == line.relation
-            start = k - is_widened
+            start = k - (k > 0 and "".join(map(str, passage.lines[k - 1].reason)) == _WIDENING)
             used = [facts[number] for number in references([say(*line.reason)]) if number in facts]
             cited = [f"({each.number})" for each in used]
             known = [

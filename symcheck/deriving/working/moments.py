@@ -1,4 +1,4 @@
-"""The mean or variance of a function of one random value, from the density of its law."""
+"""The mean, variance, entropy or divergence of one random value, from the density of its law."""
 
 from __future__ import annotations
 

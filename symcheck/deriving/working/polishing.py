@@ -147,7 +147,8 @@ def _simpler(here: Setting, term: Term) -> Term:
         case App("div" | "pow" | "mul") if read(term) == Product(read(term).number):
             return number(read(term).number)
         case App("gamma", (App("add", (count, one)),)) if one == ONE and _is_count(count):
-            return apply("factorial", count)
+            is_authors = any(is_op(part, "gamma") for part in visible(here.goal))
+            return term if is_authors else apply("factorial", count)
         case App() if is_law(term):
             own = (p for each in (here.goal, *here.facts) for p in walk(each) if is_law(p))
             return next(filter(None, (_respelt(term, each) for each in own)), term)

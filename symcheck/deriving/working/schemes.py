@@ -168,7 +168,7 @@ def chosen(here: Setting, claim: Term, node: Inference) -> tuple[Words, Setting,
                     inner = inner.premises[-1]
                 condition = substitute(condition, {old: j})
                 inside = here.ranging(*between(j, low, high, "le")).knowing(condition)
-                words = "Choose ", j, " from ", low, " to ", high, " such that ", condition, "."
+                words = "Choose ", j, " with ", in_range(j, low, high), " and ", condition, "."
                 return words, inside, replace(at(inner, j), statement=claim)
     return None
 

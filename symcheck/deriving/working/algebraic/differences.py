@@ -191,20 +191,9 @@ def _told(
     regrouped = scaled(add(*total)) if total else spread
     since: Words = (", since ", *listed(used)) if used else ()
     early = problem.has_unit_product or len(problem.given) > len(constraints(here, ring).bounds)
-    lines = [
-        Line(
-            "eq",
-            spread,
-            (
-                "over one denominator"
-                if any(k < 0 for _, k in scale.powers) or scale.number.denominator > 1
-                else "factorising"
-                if scale.powers
-                else "expanding",
-                *since * (not early),
-            ),
-        )
-    ]
+    is_fraction = scale.number.denominator > 1 or any(count < 0 for _, count in scale.powers)
+    opening = "over one denominator" if is_fraction else "factorising" if scale.powers else "expanding"
+    lines = [Line("eq", spread, (opening, *since * (not early)))]
     lines += [Line("eq", regrouped, ("regrouping", *since * early))] * (regrouped != spread)
     if lines[1:] and not scale.powers and not used and length(spread) <= length(gap) + 4:
         lines = lines[1:]

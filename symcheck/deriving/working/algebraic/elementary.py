@@ -89,8 +89,9 @@ class Rewriter:
         if not is_op(term, "add"):
             found = Product(whole.number)
             for group in groups:
-                count = group[0][1] if len({count for _, count in group}) == 1 else Fraction(1)
-                part = layout.term(Product(powers=tuple((b, e / count) for b, e in group)))
+                count, part = group[0][1], mul(*(base for base, _ in group))
+                if any(e != count for _, e in group) or not is_symmetric(self._ring, part):
+                    count, part = Fraction(1), layout.term(Product(powers=(*group,)))
                 convert = self.rewritten if is_op(part, "add") else self._piece
                 found = found.times(convert(part, is_below != (count < 0)).raised(int(count)))
             return found

@@ -1,8 +1,8 @@
 """The standard ways to an inequality in a few symbols, of which the easiest is told.
 
 A cyclic sum is bounded term by term by a tangent, or as a whole by the Cauchy–Schwarz or
-Hölder inequality; roots are removed by squaring; and what is left is a difference of plain sign.
-Floats only choose what to try: every line is proved.
+Hölder inequality; roots are bounded by means or removed by squaring; and what is left is a
+difference of plain sign. Floats only choose what to try: every line is proved.
 """
 
 from __future__ import annotations

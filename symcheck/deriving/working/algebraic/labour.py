@@ -15,6 +15,8 @@ from symcheck.kernel.polynomials.systems import UNIT, Polynomial
 from symcheck.terms.nodes import App, Ref, Sym, Term
 from symcheck.terms.traverse import children
 
+PUT_IN = ("by the above",)
+"""The reason for a line that only puts in what has been worked out."""
 _FREE, _SIGNS_PER_PRODUCT = 15, 12
 """How many products of two terms a line may ask for; and what each further one costs."""
 
@@ -45,16 +47,12 @@ def _identities(passages: Sequence[Passage]) -> Iterator[tuple[Term, ...]]:
         elif isinstance(passage, Chain):
             members = (passage.start, *(line.term for line in passage.lines))
             for pair, line in zip(pairwise(members), passage.lines, strict=True):
-                is_cited = str(line.reason[:1]).startswith("('by ")
-                has_symbols = any(
-                    isinstance(part, Sym | Ref) and _is_spelt(part) for part in visible(pair[0])
-                )
-                if line.relation == "eq" and has_symbols and not is_cited:
+                if line.relation == "eq" and line.reason != PUT_IN and _has_symbols(pair[0]):
                     yield pair
 
 
-def _is_spelt(part: Sym | Ref) -> bool:
-    return isinstance(part, Sym) or bool(part.args)
+def _has_symbols(term: Term) -> bool:
+    return any(isinstance(p, Sym) or (isinstance(p, Ref) and p.args) for p in visible(term))
 
 
 def _products(ring: Ring, *sides: Term) -> int:

@@ -32,6 +32,7 @@ from symcheck.deriving.working.algebraic.elementary import (
     in_symbols,
 )
 from symcheck.deriving.working.algebraic.extremes import at_extremes
+from symcheck.deriving.working.algebraic.labour import PUT_IN
 from symcheck.deriving.working.algebraic.polynomials import Ring, is_plainly_positive
 from symcheck.deriving.working.algebraic.sampling import Sampler
 from symcheck.deriving.working.algebraic.squares import weights
@@ -234,15 +235,13 @@ class _Method:
         top = value and sums.quotient(substitute(wider.expanded(value.top), rewriter.denominators))
         if not (value and top and (numerator := self.reduced(top.top / top.bottom))):
             return None
+        is_reduced = (numerator, self.reduced(value.bottom)) != (top.top / top.bottom, value.bottom)
         scale = wider.factored(self.reduced(value.bottom)).raised(-1)
         number, factors = numerator.factor()
         plain = prod((f**k for f, k in factors if is_plainly_positive(f)), start=UNIT * abs(number))
         plain = plain if (numerator / plain).total_degree() else UNIT * abs(number)
-        numerator, scale = (
-            numerator / plain * (1 if scale.number > 0 else -1),
-            scale.times(sums.factored(plain)),
-        )
-        scale = scale._replace(number=abs(scale.number))
+        sign = 1 if scale.number > 0 else -1
+        numerator, scale = sign * numerator / plain, scale.times(sums.factored(plain)).scaled(sign)
         joined = self.scaled(scale, short := sums.expanded(numerator))
         given = [self.named(each) for each in self.given]
         identities = [*rewriter.identities, apply("eq", gap, self.named(spread))]
@@ -259,9 +258,9 @@ class _Method:
         names = [apply("eq", rewriter.names[s], rewriter.names[s].body) for s in sums.symbols]
         opening: list[Passage] = [say("Put ", *listed(names), "."), *rewriter.passages()]
         opening += [say("The hypothesis then reads ", *listed(given), ".")] * bool(given)
-        since: Words = (", since ", given[0]) if self.values != [P, Q, R] else ()
+        since: Words = (", since ", given[0]) if is_reduced else ()
         why = "over one denominator" if any(count < 0 for _, count in scale.powers) else "expanding"
-        lines = [Line("eq", self.named(spread), ("by the above",))]
+        lines = [Line("eq", self.named(spread), PUT_IN)]
         if not is_alike(sums.layout, joined, lines[0].term):
             lines.append(Line("eq", joined, (why, *since)))
         return _Reduction(opening, Chain(gap, tuple(lines)), scale, numerator)
@@ -317,13 +316,20 @@ class _Method:
         numbers = []
         for fact in (self.facts[k] for k in _used(parts) if k >= len(self.bounds)):
             if not fact.is_bound:
-                numbers.append(classical(fact))
+                own, short = classical(fact), _Fact(self.reduced(fact.poly))
+                general, reduced = (_comparison(self.sums, "ge", f.poly) for f in (fact, short))
+                is_recast = short.poly != fact.poly and not all(
+                    value in (P, Q, R) or value.is_constant() for value in self.values
+                )
+                if own and is_recast and Setting(reduced, [*given, general]).proves(reduced):
+                    own = number((f"By ({own}) and the hypothesis,",), short)
+                numbers.append(own)
             elif (grounds := self._grounds(given, fact)) is None or not all(
-                own := [*map(classical, grounds)]
+                cited_for := [*map(classical, grounds)]
             ):
                 return None
             else:
-                labels = [*(f"({n})" for n in own), "the hypothesis"]
+                labels = [*(f"({n})" for n in cited_for), "the hypothesis"]
                 numbers.append(number(("By ", *listed(labels), ","), fact))
         return ([*cited.values()], sorted(numbers)) if all(numbers) else None
 
