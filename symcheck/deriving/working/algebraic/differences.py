@@ -192,7 +192,9 @@ def _told(
     since: Words = (", since ", *listed(used)) if used else ()
     early = problem.has_unit_product or len(problem.given) > len(constraints(here, ring).bounds)
     is_fraction = scale.number.denominator > 1 or any(count < 0 for _, count in scale.powers)
-    opening = "over one denominator" if is_fraction else "factorising" if scale.powers else "expanding"
+    opening = (
+        "over one denominator" if is_fraction else "factorising" if scale.powers else "expanding"
+    )
     lines = [Line("eq", spread, (opening, *since * (not early)))]
     lines += [Line("eq", regrouped, ("regrouping", *since * early))] * (regrouped != spread)
     if lines[1:] and not scale.powers and not used and length(spread) <= length(gap) + 4:
