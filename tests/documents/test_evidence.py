@@ -292,3 +292,24 @@ def test_an_equation_lapses_when_a_name_in_it_is_defined_again():
 )
 def test_a_blank_a_table_or_an_inverse_is_not_misread(text):
     assert all(each.verdict != "wrong" for each in slips(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain(r"\overline{e^{i w t} - 1} \, g(u)", r"(e^{-i w t} - 1) h(v)"),
+        r"Hence $E[\sin(t X)] = E[\sin(-t X)]$ and $B(u, 0 + 0) = B(u, 0) + B(u, 0)$.",
+        chain(r"\lim_{x \to 0} -c x^a", r"\lim_{x \to 0} c x^a"),
+        chain(r"Cov(X_t, X_{t+h})", r"Cov(X_{t-h}, X_{t-h+h})"),
+        r"Cosets add, coset by coset. " + "We go on. " * 60 + "$(a + U) + (b + U) = a + b + U$.",
+        r"$(u \times v) \cdot (u \times w) = (u \cdot u)(v \cdot w) - (u \cdot v)(u \cdot w)$",
+        chain(r"c \delta_{jj}", "3 c"),
+        chain(r"[z^k] z (1 + z)^m", r"[z^{k-1}] (1 + z)^m"),
+        chain(r"\frac{d}{dy} 1 - e^{-y}", "e^{-y}"),
+        chain(r"e^{2 \ln x}", r"e^{\ln(x)^2}"),
+        r"\begin{align} u &< \frac{a}{3} + \frac{2a}{3} \\ &< a \end{align}",
+        r"So $0101 + 0011 = 1000$, $e^{-500} = 10^{-218}$ and $1/3 = 0.3333333333333333148296$.",
+    ],
+)
+def test_other_conventions_raise_no_alarm(text):
+    assert all(each.verdict != "wrong" for each in slips(text))

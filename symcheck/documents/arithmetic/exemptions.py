@@ -26,9 +26,10 @@ NOT_ASSERTED = Ruling("not-asserted", "the text denies, asks or supposes this")
 EMPIRICAL_RULE = {fmpq(1): fmpq(16, 100), fmpq(2): fmpq(25, 1000), fmpq(3): fmpq(15, 10000)}
 """One tail beyond so many standard deviations, by the 68-95-99.7 rule."""
 
-# As `comparison.distance` measures: within about a half, and within about a tenth.
-_WITHIN_HALF, _NEAR = fmpq(1, 5), fmpq(1, 20)
-_DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 21), fmpq(1, 10**14)
+# As `comparison.distance` measures: within a factor of ten, about a half, and about a tenth.
+_WITHIN_TENFOLD, _WITHIN_HALF, _NEAR = fmpq(9, 11), fmpq(1, 5), fmpq(1, 20)
+_DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 24), fmpq(1, 10**14)
+_PADDED = re.compile("0[01]{3,}")
 _ARITHMETIC = frozenset(("add", "neg", "mul", "div"))
 _STATED_CONSTANT = re.compile(
     r"(?:\\|(?<![\w\\]))(e|pi|π)[\s$]*(?:=|≈|\\approx|\\simeq|as|to be|is)[\s$]*"
@@ -70,6 +71,8 @@ def exempted(failure: Failure, prose: Prose) -> Ruling:
         return failure.ruling
     if failure.relation == "approx" and _is_estimate(failure, prose):
         return Ruling("estimate", "the text speaks of an estimate")
+    if _is_order_of_magnitude(failure):
+        return Ruling("estimate", "this gives the order of magnitude")
     if "Phi" in _operators(failure.left) and _holds_by_empirical_rule(failure, prose):
         return Ruling("estimate", "this is the 68-95-99.7 rule")
     if prose.mentions(cues.ROUNDING_UP) and _is_ceiling(failure):
@@ -119,6 +122,14 @@ def _is_estimate(failure: Failure, prose: Prose) -> bool:
         and _is_negative(failure.left) == _is_negative(failure.right)
         and prose.mentions(cues.ESTIMATE)
     )
+
+
+def _is_order_of_magnitude(failure: Failure) -> bool:
+    """As in e^{-1000} = 10^{-435}, where the exponent is what was rounded."""
+    mantissas = [printed.mantissa for printed in failure.right.printed.values()]
+    is_power = _operators(failure.right) - {"neg"} == {"pow"} and mantissas[:1] == ["10"]
+    is_hard = not _operators(failure.left) <= _ARITHMETIC | {"pow"}
+    return is_power and is_hard and len(mantissas[-1]) > 1 and failure.distance < _WITHIN_TENFOLD
 
 
 def _is_admitted_rounding(failure: Failure, prose: Prose) -> bool:
@@ -209,6 +220,7 @@ def _other_arithmetic(failure: Failure, prose: Prose) -> str:
     longer = [printed.mantissa for printed in literals if len(printed.mantissa) > 1]
     if operators <= _ARITHMETIC | {"pow"} and (
         (any(not digits.strip("01.") for digits in longer) and prose.has_mentioned(cues.BINARY))
+        or (any(map(_PADDED.fullmatch, longer)) and not "".join(longer).strip("01"))
         or (longer and prose.has_mentioned(cues.OTHER_BASE))
     ):
         return "numbers in another base"

@@ -30,6 +30,7 @@ from symcheck.documents.algebra.syntax import (
     NOTHING,
     ZERO,
     Node,
+    is_plain,
     letter,
     name,
     terms_of,
@@ -115,6 +116,7 @@ class Evidence:
         ):
             return False
         is_other = self._scope.mentions(wording.OTHER_ALGEBRA, 300)
+        is_other = is_other or self._scope.context.is_abstract_algebra
         return not (left.op == "number" or is_trivial or is_other)
 
     def _may_be_dropped(self, part: Node) -> bool:
@@ -204,8 +206,8 @@ class Evidence:
         link, survey, encoding = self._link, way.survey, way.general
         is_derivative = any(side.op in ("diff", "at") for side in way.sides)
         is_scalar = not (survey.dependence or survey.kinds)
-        is_plain = not any(survey.by_op[op] for op in ("int", "opaque", *MEANS))
-        if link.caveat or encoding is None or not (is_derivative and is_scalar and is_plain):
+        is_explicit = not any(survey.by_op[op] for op in ("int", "opaque", *MEANS))
+        if link.caveat or encoding is None or not (is_derivative and is_scalar and is_explicit):
             return None
         ours, theirs = ({family(each) for each in side.free} for side in way.sides)
         functions = {
@@ -243,12 +245,17 @@ class Evidence:
             message = "this member differs from the two around it, which are equal"
             # With no repair to bear it out, any richer notation may have been misread.
             is_elementary = not (survey.kinds or ours or any(survey.by_op[op] for op in MEANS))
+            is_elementary &= all(len(each.args) < 2 for each in survey.names)
             return Ruling("wrong-step" if is_elementary else "suspect-step", message)
         return None
 
 
 def _is_vague(node: Node) -> bool:
     """Whether it stands for no one value, as ±, O(·) and the differential in 2x dx do."""
+    if node.op == "name":
+        return letter(node) == r"\delta" and len(set(node.args)) < len(node.args)  # Einstein's sum
+    if node.text == "·" and any(p.text == "×" and all(map(is_plain, p.args)) for p in node.args):
+        return True  # A dot product with a cross product
     if node.op == "mul":
         return any(a.text == "d" and b.op in ("name", "add") for a, b in pairwise(node.args))
     if node.op == "call":

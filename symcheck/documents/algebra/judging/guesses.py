@@ -36,7 +36,7 @@ _REACH = 700
 """In characters: how far back a definition may stand for a lone equation to be wrong by it."""
 _OPENING = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]")
 _NOISE = (r"\sigma", r"\epsilon", r"\xi", r"\zeta")
-_LOST_NAMES = ("times", "over", "drop")
+LOST_NAMES = ("times", "over", "drop")
 
 
 def is_reliable(link: Link, way: Comparison) -> bool:
@@ -135,6 +135,8 @@ def may_be_unsigned(way: Comparison, edit: Edit) -> bool:
     if edit.kind == "sign" and edit.place.up is None:
         return any(side.text == "abs" and side.args[0].op == "matrix" for side in way.sides)
     is_averaged = any(node.op in MEANS for node, _ in edit.place.ancestors())
+    if is_averaged and any(node.op == "name" for node, _ in edit.place.ancestors()):
+        return True  # A process may be stationary.
     if edit.kind != "sign" or not is_averaged or edit.place.is_outer:
         return False
     factors = _unsigned_factors(edit.place.node)
@@ -152,16 +154,30 @@ def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> boo
         return True
     if is_evident and way.survey.by_op["diff"]:
         return False
-    if edit.kind in _LOST_NAMES:
+    if edit.kind in LOST_NAMES:
         return True  # The letter may be 1.
+    if _may_be_zero(link, way, edit) and not is_evident:
+        return True
     if edit.kind == "square" and not is_evident and _may_be_idempotent(edit.place):
         return True
     origins = (rule.line for rule in way.used if rule.line and not rule.line.is_stated)
     if all(each.formula == link.line.formula for each in origins):
         return False
     # A fact from another formula may be about another case, or fit by chance after a bold edit.
-    is_safe = is_evident or (link.role == "step" and edit.kind != "factor")
-    return edit.kind == "letter" or not is_safe
+    is_bold = edit.kind == "factor" or (edit.kind == "number" and not edit.place.is_exponent)
+    is_safe = is_evident or (link.role == "step" and not is_bold)
+    return edit.kind == "letter" or link.caveat is not None or not is_safe
+
+
+def _may_be_zero(link: Link, way: Comparison, edit: Edit) -> bool:
+    """Whether it turns or scales a whole side, in an equation that may be there to show that the
+    side is 0: as E[u] = −E[u] and B(0) = B(0) + B(0) are."""
+    if edit.place.up is not None or edit.kind not in ("sign", "factor"):
+        return False
+    ours, theirs = ({n.args[0] if n.op == "neg" else n for n in terms_of(s)} for s in way.written)
+    is_alike = {(n.op, n.text) for n in ours} == {(n.op, n.text) for n in theirs}
+    is_unknown = all(node.op in ("call", "lim", "function", "name", *MEANS) for node in ours)
+    return is_alike and is_unknown and (link.role != "step" or bool(way.survey.by_op["lim"]))
 
 
 def _may_be_idempotent(place: Place) -> bool:
@@ -170,7 +186,8 @@ def _may_be_idempotent(place: Place) -> bool:
     is_random = place.parent is not None and place.parent.op in MEANS
     if any(part.op == "name" and letter(part) == "I" for part in terms_of(base)):
         return True
-    return base.op == "name" and (is_random or (is_capital(base) and not base.args))
+    is_operator = is_capital(base) and (not base.args or letter(base) == "E")
+    return base.op == "name" and (is_random or is_operator)
 
 
 def may_be_misread(link: Link) -> bool:

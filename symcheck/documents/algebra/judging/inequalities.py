@@ -36,7 +36,8 @@ def inequality(link: Link) -> Ruling:
     if caveat:
         return caveat
     reverse = Comparison(scope, _REVERSE[written.relation], *written.sides)
-    is_plain = len(readings) == 1 and written.left.free and written.right.free
+    is_plain = len(readings) == 1 and bool(written.left.free and written.right.free)
+    is_plain = is_plain and not Comparison(scope, "eq", *written.sides).holds
     if is_plain and (
         grounds := Bounding(written).reverse_proof() or (None if is_open else reverse.proof)
     ):

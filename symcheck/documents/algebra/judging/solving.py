@@ -11,6 +11,7 @@ from symcheck.documents.algebra.facts.rules import keys_of
 from symcheck.documents.algebra.facts.scope import Bound, Scope
 from symcheck.documents.algebra.judging import messages
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
+from symcheck.documents.algebra.judging.guesses import LOST_NAMES
 from symcheck.documents.algebra.judging.repairs import ALL_SLIPS, Licence, Search
 from symcheck.documents.algebra.syntax import Node, negated, substituted, walk
 from symcheck.documents.claims import Ruling
@@ -51,11 +52,11 @@ def consequence(scope: Scope) -> Ruling | None:
     is_drawn = _has_arrow(before, line) or (is_announced and sides[0] != premise[0])
     if not is_drawn or keys_of(*sides).keys() != keys_of(*premise).keys():
         return None
-    if repair := Search(forward, line.spans(0), Licence(is_step=True, scalars=ALL_SLIPS)).repair(
-        (1, 0)
-    ):
-        return messages.wrong_step(line, repair, "this does not follow from the equation before it")
-    return None
+    search = Search(forward, line.spans(0), Licence(is_step=True, scalars=ALL_SLIPS))
+    if not (repair := search.repair((1, 0))):
+        return None
+    ruling = messages.wrong_step(line, repair, "this does not follow from the equation before it")
+    return messages.doubted(ruling) if repair.edit.kind in LOST_NAMES else ruling
 
 
 def _has_arrow(before: Line, line: Line) -> bool:

@@ -97,6 +97,8 @@ def _miscopied(link: Link) -> Ruling | None:
     line, following = link.line, link.index + 1
     if link.role != "step" or link.sign != "eq" or link.follows_slip:
         return None
+    if next(link.readings()).survey.is_complex:
+        return None  # A conjugate has the other sign.
     goes_on = following < len(line.chain.signs) and line.chain.relation(following) == "eq"
     slip = miscopy(link.left, link.right, line.trees[following + 1] if goes_on else NOTHING)
     return slip and messages.miscopied(line, slip)

@@ -158,6 +158,9 @@ def _operand(parser: Parser, stream: Stream, operator: Token) -> Node:
         return parser.term(stream)
     position, is_bracketed = stream.position, stream.next.text in BRACKETS
     first = parser.factor(stream)
+    if first.op == "number" and stream.next.text in SIGNS:
+        stream.seek(position)
+        return parser.sum(stream)  # Nobody asks for the derivative of a number.
     is_over = not parser.starts_factor(stream) and stream.next.text not in "·×/"
     if is_over or starts_derivative(stream.next):
         return first

@@ -94,7 +94,8 @@ def indicator(parser: Parser, stream: Stream, symbol: Token) -> Node | None:
     )
     while inner and len(inner) == 1 and inner[0].text in BRACKETS:
         inner = inner[0].inner
-    if not inner or not any(part.text in vocabulary.COMPARISONS for part in inner):
+    signs = vocabulary.COMPARISONS | (vocabulary.SET_OPERATORS if token.text == r"\{\}" else set())
+    if not inner or not any(part.text in signs for part in inner):
         return None
     stream.take()
     return stream.node("function", "indicator", (parser.level(inner),), symbol.start)
@@ -118,7 +119,7 @@ def _function(parser: Parser, stream: Stream) -> Node:
     if stream.next.text in _OPERANDS:
         position, bracket = stream.position, stream.take()
         operand = parser.level(bracket.inner or [])
-        is_compound = operand.op in ("add", "mul", "div") and bracket.text != GROUP
+        is_compound = operand.op in ("add", "mul", "div", "name") and bracket.text != GROUP
         if stream.next.text == "^" and is_compound and (is_logarithm or word in ("tr", "det")):
             if parser.choices.is_unusual("power of argument", token.start):
                 stream.seek(position)

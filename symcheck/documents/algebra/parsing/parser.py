@@ -364,6 +364,10 @@ class Parser:
             return calculus.evaluated(self, stream, node, token.start)
         if token.text == "[]" and is_plain(node) and stream.next.text not in ("_", "^"):
             self.choices.caveat = "[x] may be the whole part of x"
+        is_monomial = node.op == "pow" and is_plain(node.args[0]) and node.args[1].free
+        if token.text == "[]" and is_monomial and self.starts_factor(stream):
+            self.choices.caveat = "[x^n] may take a coefficient"
+            return stream.node("opaque", rf"?\[{node}]", (), token.start)
         if node.op not in ("list", "relation"):
             return node
         is_vector = node.op == "list" and set(node.text.split()) == {","} and DOTS not in node.args
