@@ -54,12 +54,11 @@ def derivative(term: Bind) -> Term:
         return _zero(term)
     if as_partial(term):
         raise NoDerivative("nothing says that the unknown function is differentiable there")
-    used = [part for part in walk(term) if isinstance(part, Sym)] + [variable]
-    # Stand-ins, so that no binder in the body captures an index of the element that varies.
-    marks = [renamed(Sym(f"k{n}", "integer"), used) for n in range(len(indices))]
+    # Stand-ins go under the body's binders, so they have names that no author can write.
+    marks = [Sym(f"k\0element {n}", "integer") for n in range(len(indices))]
     if len(marks) != len(variable.lengths) + len(variable.shape) * (term.op == "diff"):
         raise NoDerivative(f"say which element of {variable} varies")
-    direction = renamed(Sym(variable.name, shape=variable.shape), used)
+    direction = Sym(f"{variable.name}\0direction", shape=variable.shape)
 
     def seed(at: tuple[Term, ...]) -> Term:
         deltas = [apply("delta", here, mark) for here, mark in zip(at, marks, strict=False)]
@@ -69,7 +68,7 @@ def derivative(term: Bind) -> Term:
 
     if term.op == "hessian":
         change = _Tangent(variable, seed).of(bind("grad", variable, body, variable))
-        k = renamed(Sym("k", "integer"), [*used, direction])
+        k = renamed(Sym("k", "integer"), (part for part in walk(term) if isinstance(part, Sym)))
         unit = _basis(variable.shape[0], k)
         row = transpose(_transposed(change, direction, unit))
         change = bind("sum", k, mul(unit, row), ONE, variable.shape[0])

@@ -39,10 +39,18 @@ def lemma(title: str) -> Callable[[Callable[..., Instance]], Callable[..., Insta
 
 
 def binder_of(term: Term, op: str) -> tuple[Lambda, tuple[Term, ...]]:
+    """A binder's body as a function, and its bounds or point.
+
+    The variable of a `forall` is not free in the bounds, so a premise may put them under it.
+    """
     term = unfolded(term)
     if not (isinstance(term, Bind) and term.op == op):
         raise ShapeError(f"this lemma needs a {op}, not {term}")
-    return Lambda(term.variables, term.body), term.args
+    body, variable = Lambda(term.variables, term.body), term.variables[0]
+    if op == "forall" and variable in term.free:
+        other = new_variable(term, domain=variable)
+        body = Lambda((other,), body.at([other]))
+    return body, term.args
 
 
 def new_variable(*near: Term | Lambda, domain: Sym | None = None) -> Sym:
