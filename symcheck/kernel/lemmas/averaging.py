@@ -5,6 +5,7 @@ An argument `mean` is `E(Y)` for a scalar Y, with nothing given.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import combinations, product
 
 from symcheck.kernel.lemmas.independence import depends_on
@@ -37,6 +38,7 @@ from symcheck.terms.build import (
     sub,
     unfolded,
 )
+from symcheck.terms.derivative import NoDerivative, derivative
 from symcheck.terms.events import checked_event, in_place, is_pointwise, probability
 from symcheck.terms.nodes import App, Bind, Num, Sym, Term
 from symcheck.terms.operators import ABOUT_LAWS
@@ -230,17 +232,22 @@ def equal_shares(mean: Term, index: Term) -> Instance:
 
 
 @lemma("the definition of a derivative")
-def local_derivative(derivative: Term, g: Lambda, low: Term, high: Term) -> Instance:
+def local_derivative(whole: Term, g: Lambda, low: Term, high: Term) -> Instance:
     """That of g, if the function equals g between `low` and `high`, around the point."""
-    f, (point, *indices) = binder_of(derivative, "diff")
+    f, (point, *indices) = binder_of(whole, "diff")
     refuse_random(f, g, point, low, high)
     if indices or point.shape or f.body.shape or f.parameters[0].lengths:
         raise ShapeError("this lemma needs the derivative of a scalar in a scalar")
     t, value = new_variable(f, g, low, high), slope(g, point)
     same = for_all(t, between(t, low, high, "lt"), apply("eq", f.at([t]), g.at([t])))
-    premises = (*between(point, low, high, "lt"), same, apply("defined", value))
-    has_slope = App("smooth", (unfolded(derivative),))
-    return Instance(premises, conjunction([has_slope, apply("eq", derivative, value)]))
+    premises = [*between(point, low, high, "lt"), same, apply("defined", value)]
+    root = unfolded(whole)
+    assert isinstance(root, Bind)
+    with suppress(NoDerivative):
+        # From now on the kernel takes it by its rule, which is right only where that has a value.
+        premises.append(apply("defined", derivative(root)))
+    conclusion = conjunction([App("smooth", (root,)), apply("eq", whole, value)])
+    return Instance(tuple(premises), conclusion)
 
 
 @lemma("the squeeze theorem")
