@@ -56,6 +56,8 @@ def _limit(f: Any, x: Any, point: Any, dir: str = "+") -> Formula:
     check_domain("left limit", name, at)
     # A lambda's parameter has a mark in its name until the lambda has been read.
     gap = renamed(Sym(name.name.partition("#")[0]), (body.free - {name}) | at.free)
+    if name not in body.free:  # mirroring would drop the point, which must still have a value
+        return Formula(build.bind("limit", gap, body, at))
     mirrored = substitute(body, {name: build.sub(at, gap)})
     return Formula(build.bind("limit", gap, mirrored, build.ZERO))
 

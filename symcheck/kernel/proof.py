@@ -25,7 +25,7 @@ from symcheck.kernel.table import AtomTable
 from symcheck.kernel.view import View
 from symcheck.terms import build
 from symcheck.terms.build import ShapeError, apply, unfolded
-from symcheck.terms.definedness import conditions, in_domain, same_sizes
+from symcheck.terms.definedness import conditions, in_domain, same_sizes, sizes_of_variables
 from symcheck.terms.extrema import unmirrored
 from symcheck.terms.nodes import App, Bind, Sym, Term, TooDeep
 from symcheck.terms.operators import ABOUT_LAWS, UnknownOperator
@@ -338,7 +338,8 @@ class Scope:
     def _bounds(self, root: Bind, tactic: Tactic) -> list[Proof]:
         _refuse_random(*root.args)
         finite = [end for k, end in enumerate(root.args) if not k or unfolded(end) != build.OO]
-        return [self._ask(tactic, App("integer", (end,))) for end in finite]
+        needs = (*(App("integer", (end,)) for end in finite), *sizes_of_variables(root))
+        return [self._ask(tactic, need) for need in needs]
 
     def specialise(self, proof: Proof, value: Term, tactic: Tactic) -> Proof:
         """The body of a proved `forall`, at a value in its range."""

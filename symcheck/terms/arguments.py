@@ -23,6 +23,7 @@ from symcheck.terms.definedness import conditions, is_plain_integer
 from symcheck.terms.derivation import Let
 from symcheck.terms.nodes import App, Bind, Ref, Sym, Term
 from symcheck.terms.operators import DERIVATIVES, OF_WHOLE_LAWS, record
+from symcheck.terms.shorthand import is_notation
 from symcheck.terms.traverse import Lambda, substitute
 
 
@@ -35,7 +36,7 @@ class Need(NamedTuple):
 
 def needs(statement: Term, lets: Iterable[Let]) -> tuple[Need, ...]:
     """That each argument of a name has a value, and that each index is in its range."""
-    definitions = {let.name.name: let for let in lets}
+    definitions = {(let.name.name, len(let.name.args)): let for let in lets}
 
     @cache
     def of(term: Term) -> tuple[Need, ...]:
@@ -43,9 +44,12 @@ def needs(statement: Term, lets: Iterable[Let]) -> tuple[Need, ...]:
 
     def inside(term: Term) -> Iterator[Need]:
         if isinstance(term, Ref):
-            if let := definitions.get(term.name):
+            if not is_notation(term):
                 yield from (need for arg in term.args for need in of(arg))
-                yield from _of_name(term, let)
+                yield from _with_values(term)
+            # A name that came in another theorem's formula may have no definition here.
+            if let := definitions.get((term.name, len(term.args))):
+                yield from _within_ranges(term, let)
             yield from of(term.body)
         elif isinstance(term, Bind):
             yield from (need for arg in term.args for need in of(arg))
@@ -55,15 +59,18 @@ def needs(statement: Term, lets: Iterable[Let]) -> tuple[Need, ...]:
                 for each, why in of(arg):
                     yield Need(_where_reached(term, k, each), why)
 
-    return of(statement) if definitions else ()
+    return of(statement)
 
 
-def _of_name(name: Ref, let: Let) -> Iterator[Need]:
+def _with_values(name: Ref) -> Iterator[Need]:
     reached = set(conditions(name.body))
     for arg in name.args:
         if not reached.issuperset(conditions(arg)):
             has_value = apply("implies" if is_statement(arg) else "eq", arg, arg)
             yield Need(has_value, f"the argument {arg} of {name} may have no value")
+
+
+def _within_ranges(name: Ref, let: Let) -> Iterator[Need]:
     pairs = zip(let.name.args, name.args, strict=True)
     at = {parameter: arg for parameter, arg in pairs if isinstance(parameter, Sym)}
     for span in let.spans:

@@ -28,7 +28,8 @@ def conditions(term: Term) -> tuple[Term, ...]:
     elif isinstance(term, Sym):
         found = (*_dimensions(term.shape), *_lengths(term))
     elif isinstance(term, Bind):
-        found = _BINDER_RULES[record(term.op, is_binder=True).needs](term)
+        rule = _BINDER_RULES[record(term.op, is_binder=True).needs]
+        found = (*sizes_of_variables(term), *rule(term))
     elif isinstance(term, App):
         needs = record(term.op, is_binder=False).needs
         if needs in _GUARDED_RULES:
@@ -36,6 +37,13 @@ def conditions(term: Term) -> tuple[Term, ...]:
         else:
             found = (*_of_each(term.args), *_STRICT_RULES[needs](term))
     return tuple(dict.fromkeys(found))
+
+
+def sizes_of_variables(binder: Bind) -> Iterator[Term]:
+    """That the matrices and sequences which it varies can exist, even if its body has none."""
+    for variable in binder.variables:
+        formulas = (size for size in variable.shape if not isinstance(size, Sym))
+        yield from (*_dimensions(formulas), *_lengths(variable))
 
 
 def in_domain(symbol: Sym, value: Term) -> list[Term]:

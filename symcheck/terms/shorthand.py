@@ -10,13 +10,18 @@ from itertools import zip_longest
 
 from symcheck.terms.nodes import App, Bind, Num, Ref, Sym, Term
 
-_FINITE = "finite "
+_FINITE = "\0finite "
 _OF_A_LAW = "\0of a law "
 _MOMENT = "\0moment "
 _MIRRORED, _DIVERGENCE = "\0mirrored", "\0divergence"
 _ZERO = Num(0)
 _COORDINATE = Sym("j\0coordinate", "integer")
 _COLUMN_NORMS = {"sum": "one_norm", "maximum": "max_norm"}
+
+
+def is_notation(name: Ref) -> bool:
+    """Whether it is one of the names made here, and not an author's."""
+    return name.name.startswith("\0")
 
 
 def sign(value: Term) -> Term:
