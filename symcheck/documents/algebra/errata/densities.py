@@ -57,7 +57,8 @@ _OTHER_RANGES = (
 def wrong_density(site: Site) -> Iterator[Ruling]:
     """A formula that a chain of equations gives a density, and that one edit makes a density."""
     line = site.line
-    variable = _variable(site, line.trees[0])
+    centred = _centred(line.trees[1]) if r"\pi" in line.quoted(line.trees[1]) else None
+    variable = _variable(site, line.trees[0], centred)
     named = families.named_law(line.trees[0])
     for index, tree in enumerate(line.trees[1:], 1) if variable else ():
         if line.chain.relation(index - 1) not in EQUALITIES or line.sides[index].choices.caveat:
@@ -153,8 +154,11 @@ def endless_constant(site: Site) -> Iterator[Ruling]:
         yield finding(_CODE, message, right)
 
 
-def _variable(site: Site, call: Node) -> Node | None:
-    """Of a call that is a density or a mass function of one variable."""
+def _variable(site: Site, call: Node, centred: Node | None = None) -> Node | None:
+    """Of a call that is a density or a mass function of one variable.
+
+    The `centred` variable of a formula in the shape of a normal density needs no words to say so.
+    """
     if call.op != "call" or len(call.args) < 2:
         return None
     if named := families.named_law(call):
@@ -168,7 +172,7 @@ def _variable(site: Site, call: Node) -> Node | None:
         density.given or events[0] is not point or (is_labelled and stem(head) != "P")
     )
     is_usual = stem(head) in _LETTERS and not set(head.text) & set("'^")
-    if not (is_sure or (is_usual and site.mentions(_DENSITY, _NEAR))):
+    if not (is_sure or (is_usual and (point == centred or site.mentions(_DENSITY, _NEAR)))):
         return None
     return point if point.op == "name" else None
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.scope import Facts, Scope
 from symcheck.documents.algebra.parsing.lexing import LETTER, lexed, word_of
-from symcheck.documents.algebra.syntax import Node, letter
+from symcheck.documents.algebra.syntax import Node, letter, walk
 from symcheck.documents.claims import Ruling, Span
 from symcheck.documents.files.scanner import Formula
 from symcheck.documents.maths.macros import Macro
@@ -26,6 +26,10 @@ _SYMBOL = re.compile(
     r"\{[^{}$]{2,}\}|(\\[a-zA-Z]+|[^\W\d_])|\\."
 )
 _BRACED_SCRIPT = re.compile(r"(\S)\}??([_^]\{[^{}]{0,8}\}?)")
+_WORDS = re.compile(
+    r"\\(?:text\w*|mbox|ce|label|tag|\w*ref|cite\w*|math(?:rm|tt|it|sf)|operatorname)\*?\{[^{}]*$"
+)
+_LONGEST_WORDS = 600
 _OPENER = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]\s*$")
 _CLOSER = re.compile(r"\s*(?:\\right|\\[bB]igg?r?)?\s*[)\]]")
 
@@ -52,6 +56,10 @@ class Manuscript:
     def braced_scripts(self) -> frozenset[str]:
         """Each script in braces, if short, with the character that it is attached to: `a_{ij}`."""
         return frozenset(map("".join, _BRACED_SCRIPT.findall(self.text)))
+
+    @cached_property
+    def commands(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\\[a-zA-Z]+", self.text))
 
     def between(self, start: int, end: int) -> Sequence[Span]:
         """The formulas that lie between two offsets, or reach in."""
@@ -83,6 +91,18 @@ class Written(NamedTuple):
     base: int
     manuscript: Manuscript
 
+    @property
+    def typed(self) -> str:
+        return self.text[slice(*self.formula.inner)]
+
+    def in_maths(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The matches that are in no words, label or comment."""
+        text, formula = self.text, self.formula
+        for match in pattern.finditer(text, *formula.inner) if not formula.holes else ():
+            start = max(formula.inner.start, match.start() - _LONGEST_WORDS)
+            if formula.is_closed and not _WORDS.search(text, start, match.start()):
+                yield match
+
 
 class Site(Scope):
     """The scope of a line, with the file around it."""
@@ -110,6 +130,12 @@ class Site(Scope):
         start, end = self.line.chain.span(0, len(self.line.chain.signs))
         return Span(start + self.line.base, end + self.line.base)
 
+    def parts(self, op: str, sign: re.Pattern[str]) -> Iterator[Node]:
+        """The nodes of one kind, in the members that were understood and have a sign of them."""
+        for tree, choices in self.line.sides:
+            if tree.args and not choices.caveat and sign.search(self.line.quoted(tree)):
+                yield from (node for node in walk(tree) if node.op == op)
+
     def enclosed(self, factor: Node) -> tuple[Span, str]:
         """The place and the LaTeX of a factor, with the brackets around it if it has any."""
         text, (start, end) = self.line.source.text, (factor.start, factor.end)
@@ -118,12 +144,11 @@ class Site(Scope):
             start, end = opener.start(), closer.end()
         return Span(start, end), " ".join(text[start:end].split())
 
-    def is_typed_in(self, name: Node, part: Node) -> bool:
+    def is_typed_in(self, name: Node, part: Node | Span) -> bool:
         """Whether a name's letter is anywhere in a part, be it in a label or a word."""
         start, end = part.start + self.line.base, part.end + self.line.base
-        return letter(name) in part.letters or letter(name) in self.manuscript.letters_in(
-            start, end
-        )
+        is_parsed = isinstance(part, Node) and letter(name) in part.letters
+        return is_parsed or letter(name) in self.manuscript.letters_in(start, end)
 
     def is_mentioned(self, name: Node, before: int, after: int) -> bool:
         """Whether a name's letter is in any maths so many characters before or after the line."""

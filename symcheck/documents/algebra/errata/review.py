@@ -9,17 +9,23 @@ from typing import TypeVar
 from symcheck.documents.algebra.errata import (
     approximations,
     densities,
+    derivatives,
     derived_laws,
     expansions,
+    forms,
     gradients,
     indices,
+    markup,
     omissions,
+    parameters,
     patterns,
     probability_rules,
     recurrences,
     restatements,
     shapes,
+    transposes,
     typos,
+    unused_indices,
 )
 from symcheck.documents.algebra.errata.manuscript import Manuscript, Site, Written
 from symcheck.documents.algebra.facts.distributions import Distribution
@@ -38,8 +44,10 @@ glance. It may raise `Skip`."""
 
 OF_TYPING: tuple[Check[Written], ...] = (
     typos.unmatched_bracket,
-    typos.lost_subscript,
-    typos.lost_braces,
+    markup.misplaced_range,
+    markup.lost_braces,
+    markup.lost_backslash,
+    derivatives.unbalanced_order,
     typos.sign_for_equals,
     typos.doubled_sign,
     patterns.broken_pattern,
@@ -47,8 +55,15 @@ OF_TYPING: tuple[Check[Written], ...] = (
 """For every formula, as typed."""
 OF_EXPRESSIONS: tuple[Check[Site], ...] = (
     indices.summed_twice,
-    indices.unused_index,
+    unused_indices.in_sum,
+    unused_indices.in_limit,
     indices.own_bound,
+    indices.empty_range,
+    indices.miscounted_mean,
+    forms.binomial_term,
+    forms.cross_entropy,
+    transposes.in_quadratic_form,
+    transposes.beside_gram_inverse,
     gradients.of_update,
     gradients.of_variable,
     shapes.misfit,
@@ -60,6 +75,10 @@ CHECKS: tuple[Check[Site], ...] = (
     typos.equals_for_plus,
     indices.escaped_index,
     indices.stray_index,
+    forms.divergence,
+    forms.variance,
+    parameters.other_letters,
+    parameters.summed_out,
     expansions.of_unknown_function,
     expansions.of_known_function,
     gradients.of_derivative,
@@ -79,7 +98,9 @@ CHECKS: tuple[Check[Site], ...] = (
 )
 """For each line."""
 
-_WORTH_PARSING = re.compile(r"\\(?:sum|prod|int|leftarrow|gets|nabla)(?![a-zA-Z])|[∑∏∫∇←]")
+_WORTH_PARSING = re.compile(
+    r"\\(?:sum|prod|int|lim|(?:big)?c[ua]p|binom|choose|leftarrow|gets|nabla)(?![a-zA-Z])|[∑∏∫∇←]"
+)
 
 
 class Review:

@@ -10,7 +10,7 @@ from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Comparison
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.rewriting import rewritings
-from symcheck.documents.algebra.syntax import Node, factors_of, transformed
+from symcheck.documents.algebra.syntax import BINDERS, Node, factors_of, transformed
 
 _READINGS, _REWRITINGS, _PROOFS = 3, 3, 2
 _FAILED = ("unjustified", "condition", "definition", "symbolic", "open", "suspect-step")
@@ -63,6 +63,15 @@ def flat_factors(term: Node) -> list[Node]:
     """The factors of a product, with inner products opened."""
     parts = factors_of(term)
     return [term] if len(parts) == 1 else [each for part in parts for each in flat_factors(part)]
+
+
+def operands(node: Node) -> Iterator[Node]:
+    """The names and numbers that stand for values: not functions, subscripts or ranges."""
+    if node.op in ("name", "number"):
+        yield node
+        return
+    for arg in node.args[:1] if node.op in BINDERS else node.args[node.op == "call" :]:
+        yield from operands(arg)
 
 
 def integer(value: int) -> Node:

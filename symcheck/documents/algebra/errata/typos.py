@@ -1,4 +1,4 @@
-"""Slips of typing that change what a formula shows: lone brackets, lost scripts, wrong signs."""
+"""Slips of typing that change what a formula shows: lone brackets and wrong signs."""
 
 from __future__ import annotations
 
@@ -43,6 +43,7 @@ _FAMILIES = (
             r"\\(?:left|right)\s*\.|\\[lr]brace|\\\\[{}]|\\begin\{[amcg]|=\s*\\[bB]igg?l?\s*\\\{"
         ),
     ),
+    _Family((r"\lfloor", r"\lceil"), (r"\rfloor", r"\rceil"), re.compile(r"[⌊⌋⌈⌉]|\\right\s*\.")),
     _Family(
         (r"\langle",),
         (r"\rangle",),
@@ -56,18 +57,9 @@ _SURELY_MATHS = re.compile(r"(?=.*[\\_^=])\s*\S.{5,}\S", re.DOTALL)
 _ITEM_LABEL = re.compile(
     r"(?:^|[&{$~]|\\\\|\\q?quad|\\[ ,;]|\{[lcr]+\}|[a-z]{2} )\s*(?:\w|[ivx]+|\d+)\.?\}?\s*$"
 )
-_RANGE_AS_FACTOR = re.compile(
-    r"\\(?:sum|prod|lim)(?:\\limits)?\s*"
-    r"(?:(?P<braced>\{\s*\\?[a-zA-Z]+\s*(?:=|\\to\b|\\rightarrow)[^{}]*\})|_(?P<bare>[a-z]=\d)(?=\^))"
-)
 _SIGN_IN_RANGE = re.compile(
     r"\\(?:sum|prod)(?:\\limits)?\s*_\{\s*(?P<index>[a-zA-Z])\s*(?P<sign>[-+])\s*[01]\s*\}\s*\^"
     r"(?:\{[^{}]*\}|\\?\w)[^=<>]{0,80}?[_^]\{?\(?[a-z]?(?P=index)(?![a-z]{2})"
-)
-_BRACKET_AS_SCRIPT = re.compile(r"(?<![\\_^])[_^][(\[]")
-_LETTERS_AS_SCRIPT = re.compile(r"(\\[a-zA-Z]+|[a-zA-Z])\}?_([a-z]{2})(?![a-zA-Z_^({'])")
-_WORDS = re.compile(
-    r"\\(?:text\w*|mbox|ce|label|tag|\w*ref|math(?:rm|tt|it|sf)|operatorname)\*?\{[^{}]*$"
 )
 _DOUBLED = re.compile(
     r"(?<=[^\W_]|[})\]])\s*(?P<signs>\+\s+\+|=\s+=|,,|\\mid\s*\|(?![^|]*(?:\||\\mid))"
@@ -106,7 +98,7 @@ def _odd_one(text: str, formula: Span, is_opener: bool) -> Span | None:
 def unmatched_bracket(written: Written) -> Iterator[Ruling]:
     """A bracket whose partner is neither in its formula nor in the text around that."""
     text, formula = written.text, written.formula
-    typed = text[slice(*formula.inner)]
+    typed = written.typed
     for family in _FAMILIES:
         if sum(map(typed.count, family.openers)) == sum(map(typed.count, family.closers)):
             continue
@@ -143,50 +135,16 @@ def _shows_all(written: Written, family: _Family, typed: str) -> bool:
     return any(manuscript.letters_in(*(offset + written.base for offset in formula.inner)))
 
 
-def lost_subscript(written: Written) -> Iterator[Ruling]:
-    r"""`\sum{i=1}^n` or `\sum_i=1^n`, which print the range as a factor."""
-    if match := _RANGE_AS_FACTOR.search(written.text, *written.formula.inner):
-        kind = "braced" if match["braced"] else "bare"
-        repair = f"_{match[kind]}" if kind == "braced" else f"{{{match[kind]}}}"
-        message = f"{match[kind].strip('{}')} is printed beside the sign, not below it"
-        yield finding("lost-subscript", message, Span(*match.span(kind)), repair)
-
-
-def _in_maths(pattern: re.Pattern[str], written: Written) -> Iterator[re.Match[str]]:
-    """The matches that are in no words, label or comment."""
-    text, formula = written.text, written.formula
-    for match in pattern.finditer(text, *formula.inner) if not formula.holes else ():
-        start = max(formula.inner.start, match.start() - _REACH)
-        if formula.is_closed and not _WORDS.search(text, start, match.start()):
-            yield match
-
-
-def lost_braces(written: Written) -> Iterator[Ruling]:
-    """`x^(i)`, or `a_ij` in a file that has `a_{ij}`: only one character is raised or lowered."""
-    for match in _in_maths(_BRACKET_AS_SCRIPT, written):
-        if not written.manuscript.braced_scripts:
-            return  # Typst and AsciiMath group with round brackets.
-        message = f"only the bracket is {'raised' if match[0][0] == '^' else 'lowered'}"
-        yield finding("lost-braces", message, Span(*match.span()))
-        return
-    for match in _in_maths(_LETTERS_AS_SCRIPT, written):
-        repair = f"{{{match[2]}}}"
-        if f"{match[1][-1]}_{repair}" in written.manuscript.braced_scripts:
-            message = f"only {match[2][0]} is lowered"
-            yield finding("lost-braces", message, Span(*match.span(2)), repair)
-            return
-
-
 def sign_for_equals(written: Written) -> Iterator[Ruling]:
     r"""`\sum_{i-1}^n a_i`. The keys are neighbours."""
-    for match in _in_maths(_SIGN_IN_RANGE, written):
+    for match in written.in_maths(_SIGN_IN_RANGE):
         message = f"this range does not say where {match['index']} starts"
         yield finding("mistyped-sign", message, Span(*match.span("sign")), "=")
 
 
 def doubled_sign(written: Written) -> Iterator[Ruling]:
     """Two signs between two operands, where one is due."""
-    for match in _in_maths(_DOUBLED, written):
+    for match in written.in_maths(_DOUBLED):
         yield finding(
             "doubled-sign", "nothing stands between these signs", Span(*match.span("signs"))
         )
