@@ -313,3 +313,11 @@ def test_a_blank_a_table_or_an_inverse_is_not_misread(text):
 )
 def test_other_conventions_raise_no_alarm(text):
     assert all(each.verdict != "wrong" for each in slips(text))
+
+
+def test_a_value_that_its_own_sentence_sets_replaces_an_earlier_one():
+    assert slips(r"With $k = 9$ we have $\sqrt{k} = 3$. Another has $k = 25$, so $\sqrt{k} = 3$.")
+
+
+def test_a_statistic_with_three_digits_may_be_rounded():
+    assert not slips(r"We get $2P(t_{23} \ge 17.3) \approx 1.2 \times 10^{-14}$.")

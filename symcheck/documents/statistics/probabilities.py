@@ -105,7 +105,8 @@ def _limit(text: str, relation: str) -> _Limit | None:
     if value is None:
         return None
     decimals = re.fullmatch(r"-? ?[0-9]*\.([0-9]+)", text)
-    reach = HALF / 10 ** max(len(decimals[1]), 2) if decimals else ZERO
+    least = 1 if abs(value) >= 10 else 2  # 1.5 is mostly exact, and 17.3 rounded.
+    reach = HALF / 10 ** max(len(decimals[1]), least) if decimals else ZERO
     return _Limit(value, relation in "≤≥=", reach)
 
 

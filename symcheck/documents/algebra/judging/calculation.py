@@ -287,7 +287,7 @@ class Calculation:
         """Whether it is far off, and a whole sentence since the definitions may say why."""
         context, left = self._context, self._sides[0]
         rules = [rule for rule in outcome.evaluation.used if rule.line and not rule.line.is_stated]
-        if not rules:
+        if all(map(self._has_just_set, rules)):
             return False
         if any(
             left == tree
