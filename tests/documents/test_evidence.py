@@ -321,3 +321,25 @@ def test_a_value_that_its_own_sentence_sets_replaces_an_earlier_one():
 
 def test_a_statistic_with_three_digits_may_be_rounded():
     assert not slips(r"We get $2P(t_{23} \ge 17.3) \approx 1.2 \times 10^{-14}$.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$\left(\begin{array}{cc|c} 1 & 1 & 2 \\ 0 & 2 & 4 \end{array}\right)"
+        r"= \left(\begin{array}{cc|c} 1 & 1 & 2 \\ 0 & 1 & 2 \end{array}\right)$$",
+        r"So $1011_2 = -5_{10}$ and $\frac{d}{dt} t^3 + 5t = 3t^2 + 5$.",
+        r"Thus $\delta [A^{-1}] = -A^{-1} [\delta A] A^{-1}$ and $\even(-x) = \even x$.",
+        chain("(u + v, u + v)", "(u, u) + (v, v) + (u, v) + (v, u)"),
+        r"Hence $\sum_{n \ne 0} n^{-k} = 2 \sum_{n=1}^\infty n^{-k}$.",
+        chain("H(a, b) - H(a | b) + c", "H(a, b) + c"),
+        "A homomorphism keeps products. " * 2 + "We go on. " * 200 + "So $(12)(13) = (132)$.",
+    ],
+)
+def test_notation_with_a_second_meaning_raises_no_alarm(text):
+    assert all(each.verdict != "wrong" for each in slips(text))
+
+
+@pytest.mark.parametrize("members", [("I(X; Y, Z)", "I(X, Y; Z)"), ("2 g(a | b)", "2 g(a, b)")])
+def test_the_marks_between_arguments_count(members):
+    assert check(chain(*members))[-1][1].ruling.verdict != "ok"

@@ -204,3 +204,8 @@ def test_z_is_standard_normal_beside_phi_unless_the_text_says_otherwise():
 def test_one_name_stands_for_each_member_of_a_sample(words, is_proved):
     step = display(r"\sum_{i=1}^n Var(Y_i) &= n Var(Y)")
     assert (last(words + step).verdict == "ok") == is_proved
+
+
+def test_a_guess_at_a_name_leaves_alone_a_function_so_called():
+    step = display(r"g(t) &= \sum_{n=0}^\infty H_n(x) t^n")
+    assert last("For the harmonic oscillator, " + step).code == "open"

@@ -188,7 +188,9 @@ Change = Callable[[Node], Node | None]
 
 def everywhere(node: Node, change: Change) -> Node:
     """With the change made in every part, the innermost first."""
-    parts = [everywhere(part, change) for part in node.args] if node.op != "name" else node.args
+    parts = [everywhere(part, change) for part in node.args] if node.op != "name" else [*node.args]
+    if node.op == "call" and parts[0].op != "name":
+        parts[0] = node.args[0]  # Only a name can be applied.
     node = (
         node
         if all(a is b for a, b in zip(parts, node.args, strict=True))

@@ -29,6 +29,7 @@ EMPIRICAL_RULE = {fmpq(1): fmpq(16, 100), fmpq(2): fmpq(25, 1000), fmpq(3): fmpq
 # As `comparison.distance` measures: within a factor of ten, about a half, and about a tenth.
 _WITHIN_TENFOLD, _WITHIN_HALF, _NEAR = fmpq(9, 11), fmpq(1, 5), fmpq(1, 20)
 _DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 24), fmpq(1, 10**14)
+_IN_BASE_TWO = re.compile(r"[01]{2}_\{?2(?![0-9])")
 _PADDED = re.compile("0[01]{3,}")
 _ARITHMETIC = frozenset(("add", "neg", "mul", "div"))
 _STATED_CONSTANT = re.compile(
@@ -213,10 +214,12 @@ def _other_arithmetic(failure: Failure, prose: Prose) -> str:
         return ""
     operators = _operators(left, right)
     is_whole = not any(printed.number.digits for printed in literals)
-    if is_whole and "floor" not in operators and prose.has_mentioned(cues.OTHER_OPERATIONS):
+    if is_whole and "floor" not in operators and prose.has_other_operations:
         return "arithmetic with other rules"
     if cues.TIME_OF_DAY.starts(prose.next_words):
         return "times of day"
+    if _is_negative(left) != _is_negative(right) and _IN_BASE_TWO.search(prose.paragraph):
+        return "two's complement"
     longer = [printed.mantissa for printed in literals if len(printed.mantissa) > 1]
     if operators <= _ARITHMETIC | {"pow"} and (
         (any(not digits.strip("01.") for digits in longer) and prose.has_mentioned(cues.BINARY))

@@ -237,7 +237,10 @@ class _Level:
         name = spelling(argument.contents).rstrip("*")
         if token.text == r"\begin":
             if name in notation.WITH_COLUMN_ARGUMENT:
-                self._skip_arguments(token, 1)
+                take_option(self.pending)
+                columns = take_argument(self.pending, token)
+                if re.fullmatch(r"[lcr]+\|[lcr]+", spelling(columns.contents).replace(" ", "")):
+                    self.pending.append(doubt(columns))  # Rows may be reduced across an =.
             elif name.endswith("ed") and self._next_is("[") and not self.pending[-1].gap:
                 take_option(self.pending)
             self._opener(Token(f"{BEGIN}{name}}}", token.start, argument.end, token.gap))

@@ -22,7 +22,6 @@ _FORMULA = re.compile(
 _SIZE = re.compile(r"\W{1,2}\s*\(?\w+\s*(?:\\times|×)\s*\w+\)?\s*\W{1,2}")
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g.)(?<!i\.e.)[)\"'”*}]*\s|\n[ \t]*\n(?=\s*[^\sa-z\x04])")
 _FULL_STOP = re.compile(r"\.(?:\s|\\[,;]|\\end\{\w+\*?\})*(?:\$+|\\[\])])?$")
-_ABSTRACT_ALGEBRA = re.compile(r"coset|homomorphism|uotient (?:space|group|ring)|disjoint cycles")
 _REACH = 400
 
 
@@ -51,11 +50,6 @@ class Context:
 
     def mentions(self, cue: Cue, start: int, end: int) -> bool:
         return cue.occurs_in(self.words(start, end))
-
-    @cached_property
-    def is_abstract_algebra(self) -> bool:
-        """Whether the document is about groups or rings, whose operations are not those of ℝ."""
-        return len(_ABSTRACT_ALGEBRA.findall(self.text)) > 1
 
     @cached_property
     def _sentences(self) -> list[int]:

@@ -120,7 +120,7 @@ OTHER_OPERATIONS = Cue(
 )
 BINARY = Cue(
     r"\bbinary\b(?! (?:out|var|class|tree|search|resp|pred|data|string|seq|word|choice))",
-    r"\bbase[\s~$-]*(?:2|two)",
+    r"\bbase[\s~$-]*(?:2|two)|\bbin[aáä]i?r(?:i|e\b|\b)",
 )
 OTHER_BASE = Cue(
     r"\bbase[\s~$-]*(?:[3-9]|1[1-9]|60|three|four|five|six|seven|eight|twelve)",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symcheck.documents.files.hiding import CODE, NOTHING
 from symcheck.documents.files.scanner import Formula
@@ -55,6 +55,9 @@ _CHANGE_OF_BASE = re.compile(r"\\ln[\s({]*(2|10)(?![0-9]|\.[0-9]|\s*\\pi)")
 _PRIMED_GRAM = re.compile(
     r"([A-Z])\}{0,2}(?:'|\^\{?\\prime\}?)\s?\{?(?:\\[a-z]{1,10}[ {]?)?\1(?![A-Za-z(])"
 )
+_ABSTRACT_ALGEBRA = re.compile(
+    r"coset|omomorphism|uotient (?:space|group|ring)|disjoint cycles|integral domain|\\aleph"
+)
 _LONE_PI = re.compile(r"\$\\pi\$")
 
 
@@ -70,6 +73,11 @@ def habits(text: str) -> Habits:
         tuple(sorted(set(_CHANGE_OF_BASE.findall(text)))),
         _PRIMED_GRAM.search(text) is not None,
     )
+
+
+@lru_cache(maxsize=4)
+def _is_abstract_algebra(text: str) -> bool:
+    return len(_ABSTRACT_ALGEBRA.findall(text)) > 1
 
 
 class Prose:
@@ -140,6 +148,11 @@ class Prose:
     def mentions(self, cue: Cue) -> bool:
         """Within the formula's paragraph."""
         return cue.occurs_in(self.paragraph)
+
+    @property
+    def has_other_operations(self) -> bool:
+        """Whether + and × may not be those of ℝ, as in a document about groups or rings."""
+        return self.has_mentioned(cues.OTHER_OPERATIONS) or _is_abstract_algebra(self._text)
 
     def has_mentioned(self, cue: Cue) -> bool:
         """Within the formula's paragraph, or in the last few lines before it."""

@@ -287,12 +287,13 @@ class Calculation:
         """Whether it is far off, and a whole sentence since the definitions may say why."""
         context, left = self._context, self._sides[0]
         rules = [rule for rule in outcome.evaluation.used if rule.line and not rule.line.is_stated]
-        if all(map(self._has_just_set, rules)):
+        if not rules:
             return False
+        latest = max(rule.line.start for rule in rules if rule.line)
         if any(
             left == tree
             for line in self._scope.facts.recent
-            if self._scope.is_near(line)
+            if self._scope.is_near(line) and line.start >= latest
             for tree in line.trees
         ) and left.op not in ("name", "call"):
             return True

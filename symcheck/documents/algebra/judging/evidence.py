@@ -116,7 +116,6 @@ class Evidence:
         ):
             return False
         is_other = self._scope.mentions(wording.OTHER_ALGEBRA, 300)
-        is_other = is_other or self._scope.context.is_abstract_algebra
         return not (left.op == "number" or is_trivial or is_other)
 
     def _may_be_dropped(self, part: Node) -> bool:

@@ -21,6 +21,7 @@ from symcheck.documents.algebra.meaning.survey import marked_point
 from symcheck.documents.algebra.syntax import (
     BINDERS,
     MEANS,
+    ZERO,
     Node,
     factors_of,
     letter,
@@ -35,6 +36,7 @@ MAX_FACTS = 3
 _REACH = 700
 """In characters: how far back a definition may stand for a lone equation to be wrong by it."""
 _OPENING = re.compile(r"(?:\\left|\\[bB]igg?l?)?[(\[]")
+_VARIATIONS = (r"\delta", "D")
 _NOISE = (r"\sigma", r"\epsilon", r"\xi", r"\zeta")
 LOST_NAMES = ("times", "over", "drop")
 
@@ -158,6 +160,8 @@ def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> boo
         return True  # The letter may be 1.
     if _may_be_zero(link, way, edit) and not is_evident:
         return True
+    if edit.kind in ("number", "factor") and any(map(_has_unknown_scale, walk(*way.written))):
+        return True
     if edit.kind == "square" and not is_evident and _may_be_idempotent(edit.place):
         return True
     origins = (rule.line for rule in way.used if rule.line and not rule.line.is_stated)
@@ -180,6 +184,13 @@ def _may_be_zero(link: Link, way: Comparison, edit: Edit) -> bool:
     return is_alike and is_unknown and (link.role != "step" or bool(way.survey.by_op["lim"]))
 
 
+def _has_unknown_scale(node: Node) -> bool:
+    """A pair with names may be an inner product, and Σ over n ≠ 0 has negative n too."""
+    if node.op == "matrix":
+        return not node.text and len(node.args) == 2 and bool(node.free)
+    return node.op == "sum" and node.text == "where" and node.args[2].args[1:] == (ZERO,)
+
+
 def _may_be_idempotent(place: Place) -> bool:
     """Whether it is a projection or an indicator, for all that the form shows."""
     base = place.node.args[0] if place.node.op == "pow" else place.node
@@ -193,7 +204,10 @@ def _may_be_idempotent(place: Place) -> bool:
 def may_be_misread(link: Link) -> bool:
     """Whether the sides may be equal by what the notation means, and not by algebra."""
     sides = link.left, link.right
-    if link.role == "lone" and all(map(_is_one_term, sides)):
+    if link.role == "lone" and (link.caveat or all(map(_is_one_term, sides))):
+        return True
+    leading = (node.args[0] for node in walk(*sides) if node.op == "mul")
+    if link.role == "lone" and any(node.text in _VARIATIONS for node in leading):
         return True
     ours, theirs = ({n.args[1] for n in walk(side) if _is_unbounded(n)} for side in sides)
     if ours and theirs and ours != theirs:

@@ -50,7 +50,8 @@ def consequence(scope: Scope) -> Ruling | None:
     if forward is None or forward.holds is not False:
         return None
     is_drawn = _has_arrow(before, line) or (is_announced and sides[0] != premise[0])
-    if not is_drawn or keys_of(*sides).keys() != keys_of(*premise).keys():
+    is_read = not any(side.choices.caveat for side in (*before.sides, *line.sides))
+    if not (is_drawn and is_read) or keys_of(*sides).keys() != keys_of(*premise).keys():
         return None
     search = Search(forward, line.spans(0), Licence(is_step=True, scalars=ALL_SLIPS))
     if not (repair := search.repair((1, 0))):

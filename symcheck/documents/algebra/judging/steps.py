@@ -19,7 +19,6 @@ from symcheck.documents.algebra.syntax import NOTHING
 from symcheck.documents.arithmetic.exemptions import NOT_ASSERTED
 from symcheck.documents.arithmetic.judge import Judge
 from symcheck.documents.claims import Ruling, Skip
-from symcheck.documents.words import cues
 from symcheck.terms.build import conjunction
 
 MAX_UNPROVED, MAX_BRIDGES, MAX_DEMANDED = 2, 4, 3
@@ -51,7 +50,7 @@ def ruling(link: Link, judge: Judge) -> Ruling:
         return Ruling("proved", f"proved{grounds}")
     if found.is_slip and judge.prose.is_denied:
         return NOT_ASSERTED
-    if found.is_slip and judge.prose.has_mentioned(cues.OTHER_OPERATIONS):
+    if found.is_slip and judge.prose.has_other_operations:
         return Ruling("other-arithmetic", "the text speaks of another kind of arithmetic")
     return found if found.verdict != "skipped" else calculated or found
 

@@ -223,7 +223,10 @@ class Encoder:
         label, arguments = self.signature(head)
         domain = self.survey.domains.get(head.text, "real")
         arguments = [*self.terms(node.args[1:]), *arguments]
-        return self.unknown(label + "()", arguments, self.shape(key_of(node)), domain)
+        # The marks between the arguments count: I(X; Y, Z) is not I(X, Y; Z).
+        marks = "" if {*node.text} <= {*", "} else node.text.replace(" ", "")
+        marks = marks if letter(head) == "I" else marks.replace(";", "|")
+        return self.unknown(f"{label}(){marks}", arguments, self.shape(key_of(node)), domain)
 
     def _function(self, node: Node) -> Term:
         word = node.text

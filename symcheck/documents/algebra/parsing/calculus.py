@@ -158,9 +158,12 @@ def _operand(parser: Parser, stream: Stream, operator: Token) -> Node:
         return parser.term(stream)
     position, is_bracketed = stream.position, stream.next.text in BRACKETS
     first = parser.factor(stream)
-    if first.op == "number" and stream.next.text in SIGNS:
-        stream.seek(position)
-        return parser.sum(stream)  # Nobody asks for the derivative of a number.
+    if stream.next.text in SIGNS and not is_bracketed and operator.text == r"\frac":
+        is_usual = first.op == "number"  # Nobody asks for the derivative of a number.
+        is_last = not any(map(starts_derivative, stream.rest))
+        if is_last and is_usual != parser.choices.is_unusual("derivative of sum", operator.start):
+            stream.seek(position)
+            return parser.sum(stream)
     is_over = not parser.starts_factor(stream) and stream.next.text not in "·×/"
     if is_over or starts_derivative(stream.next):
         return first
