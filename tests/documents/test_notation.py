@@ -29,6 +29,10 @@ DOTS = [
     r"\sqrt{1 + t} &= 1 + \frac{t}{2} <-|+> \frac{t^2}{8} + \dots",
 ]
 SUMS_AND_INTEGRALS = [
+    r"E[2 X; A] &= 2 E[X <\mathbb{1}_A|\mid A>]",
+    r"2 P(X \in (a, b)) &= P(X \in (a, b)) + P(X \in <(a, b)|[a, b]>)",
+    r"2 \mu([a, b]) &= \mu([a, b]) + \mu(<[a, b]|(a, b)>)",
+    r"\int 2 g(x) dx &= 2 <\int g(x) dx|\sum_x g(x)>",
     r"\Sigma_{i=1}^n (x_i + c) &= \Sigma_{i=1}^n x_i + <n c|c>",
     r"\int \frac{g(s^2)}{s^2} c \, ds^2 &= c \int g(s^2) s^{-<2|1>} ds^2",
     r"\sum_{i=1}^d (\binom{m-1}{i} + \binom{m-1}{i<-|+>1}) &= \sum_{i=1}^d \binom{m}{i}",

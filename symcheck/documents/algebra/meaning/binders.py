@@ -16,8 +16,10 @@ from symcheck.documents.algebra.parsing.vocabulary import INDEX_LETTERS
 from symcheck.documents.algebra.syntax import (
     INFINITY,
     Node,
+    is_probability,
     name,
     negated,
+    walk,
 )
 from symcheck.terms import build
 from symcheck.terms.build import ONE, OO, ZERO, ShapeError, apply, bind
@@ -71,9 +73,14 @@ def is_everywhere(node: Node) -> bool:
 
 
 def over_points(
-    encoder: Encoder, variable: Node, body: Callable[[], Term], op: str = "sum"
+    encoder: Encoder,
+    variable: Node,
+    body: Callable[[], Term],
+    op: str = "sum",
+    counts: bool = False,
 ) -> Term:
-    """The sum or integral of `body` over all the values of a variable."""
+    """The sum or integral of `body` over all the values of a variable. If it `counts` them, it is
+    no integral even beside one."""
     index, survey = index_of(encoder), encoder.survey
     shape = encoder.shape(key_of(variable))
     is_integrated = any(node.args[1].text == variable.text for node in survey.by_op["int"])
@@ -81,7 +88,7 @@ def over_points(
     point = index if is_index else encoder.unknown("point", [index], shape)
     with encoder.binding({variable: point}):
         term = body()
-    if is_integrated and op == "sum":
+    if is_integrated and op == "sum" and not counts:
         term = build.mul(encoder.unknown("measure", [index], (), "positive"), term)
     return bind(op, index, term, ONE, POINTS)
 
@@ -120,7 +127,8 @@ def _series(encoder: Encoder, node: Node) -> Term:
 
     ends, index = _ends(encoder, node), index_of(encoder)
     if not ends:
-        return over_points(encoder, variable, summand, op)
+        counts = node.start >= 0 and not any(map(is_probability, walk(body)))
+        return over_points(encoder, variable, summand, op, counts)
     low, high = (_end(encoder, end) for end in ends)
     if high == OO and not (op == "sum" and encoder.wants_specific()):
         high = build.add(POINTS, build.TWO)

@@ -225,7 +225,9 @@ def _applied(
         and not {"|", ":"} & set(inner.args[0].text.split()[:1])
     ):
         inner = inner.args[0]  # P({X = x}) is P(X = x).
-    is_list = inner.op in ("list", "relation")
+    if inner.op == "matrix" and [part.text for part in bracket.inner or ()] == ["[]"]:
+        inner = Node("opaque", "[]", (inner,), inner.start, inner.end)  # It may be an interval.
+    is_list = inner.op in ("list", "relation") or inner.text == "[]"
     is_argument = inner.op == "name" or (inner.op == "call" and head.text in ("f", "g", "h"))
     is_inverse = head.text in "fgh" and any(parser.level(each) == _INVERSE for each in exponents)
     if is_list or is_operator or is_inverse or arrays.is_of_matrix(head, inner):

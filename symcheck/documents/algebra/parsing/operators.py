@@ -32,6 +32,7 @@ from symcheck.documents.algebra.syntax import (
     combined,
     factors_of,
     is_plain,
+    letter,
     walk,
 )
 from symcheck.documents.maths.notation import PRODUCTS, RELATIONS, SIGNS
@@ -224,6 +225,9 @@ def _mean(parser: Parser, stream: Stream, kind: str) -> Node:
     )
     if not items:
         raise Unreadable
+    if kind == "E" and marks == [";"] and any(letter(n).isupper() for n in items[1].free):
+        on_event = Node("function", "indicator", items[1:], items[1].start, items[1].end)
+        marks, items = [], (combined("mul", (items[0], on_event)),)  # E[X; A] is E[X 1_A].
     count = next((k + 1 for k, mark in enumerate(marks) if mark != ","), len(items))
     given = Node("list", " ".join(marks[count:]), items[count:])
     if count > (2 if kind == "cov" else 1):

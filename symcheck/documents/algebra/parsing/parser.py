@@ -371,7 +371,8 @@ class Parser:
         if node.op not in ("list", "relation"):
             return node
         is_vector = node.op == "list" and set(node.text.split()) == {","} and DOTS not in node.args
-        if is_vector and token.text in ("()", "[]"):
+        is_set = stream.position > 1 and stream.ahead(-2).text in (r"\in", *SET_OPERATORS)
+        if is_vector and (token.text == "[]" or (token.text == "()" and not is_set)):
             return stream.node("matrix", "", node.args, token.start)
         return stream.node("opaque", token.text, (node,), token.start)
 
