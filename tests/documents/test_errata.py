@@ -158,6 +158,13 @@ TWINS = [
         r"\pi}",
         r"\pi} \sigma",
     ),
+    (
+        "wrong-density",
+        r"Let $U \sim Uniform(c, d)$. Its density is flat. "
+        r"$$f(u) = \begin{cases} \frac{1}{d - c} & c \le d \\ 0 & \text{else} \end{cases}$$",
+        r"c \le d",
+        r"c \le u \le d",
+    ),
     ("circular-range", r"$m = \sum_{s=1}^s x_s$", "^s", "^S"),
     ("circular-range", r"$m = \prod_{i=i}^n x_i$", "=i", "=1"),
     ("lost-braces", r"Of $u_{1}$, the draw $\theta^(s)$ is kept.", "(s)", "{(s)}"),

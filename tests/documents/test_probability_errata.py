@@ -60,6 +60,13 @@ UNREPAIRED = [
         "- 2c",
         "+ 2c",
     ),
+    (
+        LAW,
+        r"Let $X \sim N(0, v^2)$, and put $$W = c X.$$ This is normal. Indeed, "
+        r"$$W \sim N(0, @).$$ Take $W = X$.",
+        "c^2 + v^2",
+        "c^2 v^2",
+    ),
 ]
 
 

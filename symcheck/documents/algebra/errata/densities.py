@@ -149,7 +149,7 @@ def endless_constant(site: Site) -> Iterator[Ruling]:
     if right.op != "opaque" or "cases" not in right.text or not right.free:
         return
     variable = _variable(site, left)
-    if variable and _stated(site, variable) and not site.is_typed_in(variable, right):
+    if variable and _stated(site, variable, _NEAR) and not site.is_typed_in(variable, right):
         message = f"no case depends on {site.line.quoted(variable)}, so this cannot integrate to 1"
         yield finding(_CODE, message, right)
 
@@ -195,15 +195,15 @@ def _may_be_density(formula: Node, variable: Node) -> bool:
     return len(nodes) < _MOST_NODES and any(letter(variable) in node.letters for node in shaped)
 
 
-def _stated(site: Site, variable: Node) -> list[Node]:
-    """The laws that the line's own sentence gives its variable."""
+def _stated(site: Site, variable: Node, reach: int = 0) -> list[Node]:
+    """The laws given to a variable in the line's own sentence, or so many characters before it."""
     start, end = site.line.formula
     start, end = site.context.sentence_start(start), site.context.sentence_end(end)
     return [
         law
         for statements in site.facts.distributions.of_names.values()
         for said in statements
-        if start <= said.start < end and lowered(said.subject) == lowered(variable)
+        if start - reach <= said.start < end and lowered(said.subject) == lowered(variable)
         for law in said.laws
     ]
 

@@ -50,7 +50,7 @@ def suspect_law(site: Site, claim: Distribution) -> Iterator[Ruling]:
     if not claim.laws or claim.partner or claim.subject in site.line.trees[:-2]:
         return
     lines = _definitions(site)
-    if (own := lines.get(claim.subject)) and not _shares_sentence(site, own):
+    if (own := lines.get(claim.subject)) and not _is_beside(site, own):
         del lines[claim.subject]  # The statement introduces the name anew.
     text = _Text(site, claim)
     parts = {_LAW: site.line.trees[-1], _SUBJECT: claim.subject}
@@ -80,13 +80,18 @@ def suspect_law(site: Site, claim: Distribution) -> Iterator[Ruling]:
                 continue
 
 
-def _shares_sentence(site: Site, line: Line) -> bool:
+def _is_beside(site: Site, line: Line) -> bool:
+    """Whether a line is in the statement's sentence, or in the display just before it."""
     start, end = site.line.formula
+    if line.is_display and line.formula.end <= start:
+        between = site.manuscript.between(line.formula.end, start)
+        if not between and site.line.is_display:
+            return True
     return site.context.sentence_start(start) <= line.start < site.context.sentence_end(end)
 
 
 def _definitions(site: Site) -> dict[Node, Line]:
-    """For each name or its square, the nearest equation that gives it a formula."""
+    """For each name or its square, the equation beside or nearest that gives it a formula."""
     start = site.line.start
     near = [
         line
@@ -99,7 +104,8 @@ def _definitions(site: Site) -> dict[Node, Line]:
         and (line.trees[0].args[0] if line.trees[0].op == "pow" else line.trees[0]).op == "name"
         and line.trees[0] not in walk(line.trees[-1])
     ]
-    return {line.trees[0]: line for line in sorted(near, key=lambda n: -abs(n.start - start))}
+    near.sort(key=lambda line: (_is_beside(site, line), -abs(line.start - start)))
+    return {line.trees[0]: line for line in near}
 
 
 class _Text:

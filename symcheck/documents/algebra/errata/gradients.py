@@ -35,7 +35,7 @@ from symcheck.documents.algebra.syntax import (
 )
 from symcheck.documents.claims import Ruling
 
-_LATEST_LINES, _REACH = 12, 3000
+_LATEST_LINES = 12
 _FACTORS = (ONE, integer(2), Node("div", "", (ONE, integer(2))))
 """By which a gradient and the step along it may differ."""
 
@@ -159,12 +159,11 @@ def of_update(site: Site) -> Iterator[Ruling]:
 
 
 def of_variable(site: Site) -> Iterator[Ruling]:
-    """x − η ∇x, where the text has ∇f(x) just before."""
+    """x − η ∇x, where the file has ∇f(x) before."""
     for variable, step in _updates(site.line):
         for factor in flat_factors(step):
             if factor.op == "name" and factor.text == f"∇ {variable.text}":
-                point, start = site.line.quoted(variable), site.span.start
-                before = site.manuscript.text[max(start - _REACH, 0) : start]
+                point, before = site.line.quoted(variable), site.manuscript.text[: site.span.start]
                 if earlier := re.findall(rf"\\nabla\s*\w\s*\({re.escape(point)}\)", before):
                     message = f"this is the gradient of {point} itself"
                     yield finding("wrong-gradient", message, factor, earlier[-1])

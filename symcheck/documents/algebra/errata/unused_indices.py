@@ -33,6 +33,8 @@ _CODE = "unused-index"
 _LETTER = re.compile(r"(?:\w|\\[a-zA-Z]+)'*")
 _BEFORE, _AFTER = 1500, 500
 """In characters: how far from a line a letter may be introduced."""
+_MEMBERS = 8
+"""How many members on either side of a sum may show what it is for."""
 
 
 def in_sum(site: Site) -> Iterator[Ruling]:
@@ -45,12 +47,12 @@ def in_sum(site: Site) -> Iterator[Ruling]:
             stray = stray or _item_index(site, place, node, bound)
             if stray and not _has_equal_terms(site, place, node, stray):
                 yield _swapped(site, node, stray)
-            elif _is_normaliser(node, tree):
+                break
+            if _is_normaliser(node, tree):
                 own = site.line.quoted(node.args[1])
-                message = (
-                    f"this sum runs over {own}, but its body is the numerator and has no {own}"
-                )
+                message = f"this sum runs over {own}, but its body is the numerator, with no {own}"
                 yield finding(_CODE, message, node.args[0])
+                break
 
 
 def in_limit(site: Site) -> Iterator[Ruling]:
@@ -141,13 +143,14 @@ def _item_index(site: Site, place: int, operator: Node, bound: Bound) -> Node | 
 
 
 def _has_equal_terms(site: Site, place: int, operator: Node, index: Node) -> bool:
-    """Whether it has them on purpose: they bound other terms, or another member has their items."""
+    """Whether it has them on purpose: they bound other terms, or a near member has their items."""
     trees, (body, variable) = site.line.trees, operator.args[:2]
     is_bound = place > 0 and site.line.chain.relation(place - 1) != "eq"
     if is_bound and any(node.args[1] == variable for node, _ in operators(trees[place - 1])):
         return True
     items = {name for name in body.free if name.args and index in name.free}
-    others = (transformed(tree, _without_idle) for k, tree in enumerate(trees) if k != place)
+    near = (*trees[max(place - _MEMBERS, 0) : place], *trees[place + 1 : place + 1 + _MEMBERS])
+    others = (transformed(tree, _without_idle) for tree in near)
     return any(index in other.free and not items.isdisjoint(other.free) for other in others)
 
 
