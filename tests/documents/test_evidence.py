@@ -343,3 +343,20 @@ def test_notation_with_a_second_meaning_raises_no_alarm(text):
 @pytest.mark.parametrize("members", [("I(X; Y, Z)", "I(X, Y; Z)"), ("2 g(a | b)", "2 g(a, b)")])
 def test_the_marks_between_arguments_count(members):
     assert check(chain(*members))[-1][1].ruling.verdict != "ok"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        chain(r"\int_0^1\int_0^1 2 x y dy dx", r"\int_0^1 x y^2 \Big|_0^1 dx", r"\int_0^1 x dx"),
+        r"So $\int_{-1}^12t \, dt = 0$, and $(f \circ g)(-2) = (f \circ g)(2)$.",
+        r"Put $a = 2$ and $b = 3$. Then $(a, b) = 2 (4, 5)$.",
+        chain(r"\int_{-1}^1 t U V dt", r"\int_{-1}^1 t^2 dt"),
+        chain(r"c + \langle u, v \rangle + \langle v, u \rangle + d", "c + d"),
+        r"It is even, so $\sum_{n=0}^\infty c_n t^n = \sum_{n=0}^\infty (-1)^n c_n t^n$.",
+        r"For $f$, $\partial_u f = \left. \frac{d}{ds} \right|_{s=0} f(x + s u) = f'(x) u$.",
+        "Nearly 27 of every 100 trees (26.7%) are oaks.",
+    ],
+)
+def test_what_the_author_may_take_for_granted_raises_no_alarm(text):
+    assert all(each.verdict != "wrong" for each in slips(text))

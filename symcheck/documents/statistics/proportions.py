@@ -97,7 +97,7 @@ def _proportion(passage: Passage, match: re.Match[str]) -> Ruling | None:
     if code in ("exact", "rounded"):
         return ruling_on(code, what, values.low, share)
     # "1 in 7" and "2 out of 3" put a share into round terms.
-    is_rough = match["about"] or (part.value == 1 or whole.value <= 10)
+    is_rough = match["about"] or "every" in match[0] or part.value == 1 or whole.value <= 10
     if is_rough and is_near(values.low, share, fmpq(1, 5)):
         return Ruling("estimate", "the text gives the share only roughly")
     if _NOT_THE_PLAIN_SHARE.search(passage.sentence(*match.span())):

@@ -57,6 +57,7 @@ _PRIMED_GRAM = re.compile(
 )
 _ABSTRACT_ALGEBRA = re.compile(
     r"coset|omomorphism|uotient (?:space|group|ring)|disjoint cycles|integral domain|\\aleph"
+    r"|[aA]belian|identity element|is a (?:sub)?group"
 )
 _LONE_PI = re.compile(r"\$\\pi\$")
 

@@ -158,7 +158,7 @@ class Line:
 
     def _is_factor(self, name: Node, is_before_atom: bool) -> bool:
         """Whether a name multiplies the bracket after it, rather than takes it as its argument."""
-        if stem(name) in _ORDER_SYMBOLS:
+        if stem(name) in _ORDER_SYMBOLS or name.text + "'" in self._applied:
             return False
         if name.text in self._applied or name.text in self._bare:
             return name.text not in self._applied

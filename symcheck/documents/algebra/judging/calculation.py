@@ -105,6 +105,8 @@ class Calculation:
             for side in line.sides[link : link + 2]
         ):
             return False
+        if link == 0 and left.op == "matrix" and all(part.op == "name" for part in left.args):
+            return False
         if left.op in ("name", "call") and link == 0:
             head = left.args[0] if left.op == "call" else left
             known = [rule for rule in self._scope.definitions(head) if rule.index > 0]

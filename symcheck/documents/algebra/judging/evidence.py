@@ -259,7 +259,7 @@ def _is_vague(node: Node) -> bool:
         return any(a.text == "d" and b.op in ("name", "add") for a, b in pairwise(node.args))
     if node.op == "call":
         return letter(node.args[0]) in _ORDERS_OF_GROWTH
-    return node.op == "opaque" and node.text in ("±", "∓", r"^\circ")
+    return node.op == "opaque" and node.text in ("±", "∓", r"^\circ", r"\circ")
 
 
 def _is_differential_equation(left: Node, written: Comparison) -> bool:

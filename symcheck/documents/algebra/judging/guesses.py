@@ -158,7 +158,7 @@ def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> boo
         return False
     if edit.kind in LOST_NAMES:
         return True  # The letter may be 1.
-    if _may_be_zero(link, way, edit) and not is_evident:
+    if (_may_be_zero(link, way, edit) or _may_be_orthogonal(way, edit)) and not is_evident:
         return True
     if edit.kind in ("number", "factor") and any(map(_has_unknown_scale, walk(*way.written))):
         return True
@@ -184,8 +184,22 @@ def _may_be_zero(link: Link, way: Comparison, edit: Edit) -> bool:
     return is_alike and is_unknown and (link.role != "step" or bool(way.survey.by_op["lim"]))
 
 
+def _may_be_orthogonal(way: Comparison, edit: Edit) -> bool:
+    """Whether it makes two cross terms cancel, which the step may have dropped as 0."""
+    place = edit.place
+    if edit.kind != "sign" or place.parent is None or place.parent.op != "add":
+        return False
+    names, kinds = place.node.free, way.survey.kinds
+    is_product = any(n.op in ("inner", *MEANS) or n.text in kinds for n in walk(place.node))
+    alike = [term for side in walk(*way.written) if side.op == "add" for term in side.args]
+    twins = [term for term in alike if term.free == names]
+    return is_product and len(names) > 1 and len(twins) == 2 and {*twins} <= {*place.parent.args}
+
+
 def _has_unknown_scale(node: Node) -> bool:
     """A pair with names may be an inner product, and Σ over n ≠ 0 has negative n too."""
+    if node.op == "mul":
+        return node.args[0].text == r"\delta" and node.args[1].op == "mul"  # A variation
     if node.op == "matrix":
         return not node.text and len(node.args) == 2 and bool(node.free)
     return node.op == "sum" and node.text == "where" and node.args[2].args[1:] == (ZERO,)

@@ -228,7 +228,8 @@ class Search:
 def _cancels(edit: Edit) -> bool:
     """Whether it turns a factor into 3/3 or 1^n, which nobody would have meant to write."""
     parent = edit.place.parent
-    if edit.kind != "number" or parent is None:
+    is_base = edit.kind == "sign" and edit.place.position == 0
+    if not (edit.kind == "number" or is_base) or parent is None:
         return False
     others = [part for part in parent.args if part is not edit.place.node]
     return (parent.op == "div" and others == [edit.new]) or (parent.op == "pow" and edit.new == ONE)
@@ -247,7 +248,7 @@ def _without_unit(node: Node) -> Node | None:
 def _has_vanished(repaired: Comparison) -> bool:
     """Whether the edit only makes a side with names come to 0."""
     encoding = next(each for each in repaired.encodings() if each.holds)
-    return all(side.free for side in repaired.sides) and size_of(encoding.values[0]) < NEGLIGIBLE
+    return all(side.letters for side in repaired.sides) and size_of(encoding.values[0]) < NEGLIGIBLE
 
 
 def _keeps_names(side: Node, edit: Edit) -> bool:

@@ -406,6 +406,8 @@ def evaluated(parser: Parser, stream: Stream, body: Node, start: int) -> Node:
     candidates = [part for part in letters if not any(part in end.free for end in ends)] or letters
     usual = (name(text) for text in _USUAL_VARIABLES if name(text) in candidates)
     hinted = parser.choices.shared.integrated & set(letters)
+    if not stated and len(hinted := hinted & {*candidates} or hinted) > 1:
+        hinted.remove(sorted(hinted, key=repr)[not parser.choices.is_unusual("bar", start)])
     variable = stated[0] if stated else min(hinted, key=repr) if hinted else next(usual, None)
     variable = candidates[0] if variable is None and len(candidates) == 1 else variable
     low, high = (end.args[1] if end.op == "relation" and end.text == "=" else end for end in ends)

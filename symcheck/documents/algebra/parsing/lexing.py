@@ -140,6 +140,8 @@ def _letter(text: str) -> str:
 def _add_word(word: str, token: Token, found: list[Token]) -> None:
     if word in ("max", "min") and found and word_of(found[-1]) == "arg":
         found.append(Lexeme(WORD, "arg" + word, found.pop(), token.end))
+    elif word in ("dots", "ldots", "cdots"):
+        found.append(Token("…", token.start, token.end, token.gap))
     else:
         found.append(Lexeme(WORD, word, token))
 

@@ -46,7 +46,7 @@ from symcheck.documents.maths.macros import UNKNOWN_VALUE
 from symcheck.documents.maths.notation import DECORATIONS, PRODUCTS, SIGNS
 from symcheck.documents.maths.numerals import MAX_DIGITS
 from symcheck.documents.maths.structure import DOUBT, environment_name
-from symcheck.documents.maths.tokens import GROUP, Token, spelling
+from symcheck.documents.maths.tokens import GROUP, Token, descend, spelling
 
 _ENDS_PRODUCT = frozenset((END.text, *SIGNS, *MARKS, *COMPARISONS, *SET_OPERATORS))
 _JOINS_FACTORS = PRODUCTS | vocabulary.OTHER_PRODUCTS
@@ -61,7 +61,7 @@ class Parser:
         self._levels: dict[int, tuple[list[Token], Node]] = {}
 
     def member(self, tokens: list[Token]) -> Node:
-        if any(token.text == DOUBT for token in tokens):
+        if any(token.text == DOUBT for token in descend(tokens)):
             self.choices.caveat = "the layout leaves open what belongs to this formula"
         found = trimmed(tokens)
         node = self.level(found, is_lexed=True)

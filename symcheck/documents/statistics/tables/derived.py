@@ -275,7 +275,8 @@ class Derived:
             return None
         found = [check for check in checks.values() if check.holds]
         is_sure = evidence >= _TO_REFUTE and len(holding) >= 3 - is_hinted - 2 * is_named
-        is_firm = is_suggested or evidence >= max(_TO_REFUTE_ANYTHING, len(holding))
+        is_firm = evidence >= max(_TO_REFUTE_ANYTHING, len(holding)) and rule is not _MULTIPLE
+        is_firm |= is_suggested
         for check in failing:
             failure = _CODE if is_firm or _is_slip(check) else "irregular-cell"
             found.append(replace(check, failure=failure * is_sure, is_named=is_named))
