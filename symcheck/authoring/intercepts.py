@@ -17,7 +17,6 @@ from symcheck.authoring.formula import Formula, applied, combine, relation
 from symcheck.authoring.ranges import bind_within_domain, check_domain
 from symcheck.authoring.scope import AuthoringError
 from symcheck.terms import build
-from symcheck.terms.build import OO
 from symcheck.terms.functions import FUNCTIONS
 from symcheck.terms.nodes import Sym
 from symcheck.terms.shorthand import sign
@@ -49,7 +48,7 @@ def _nested(op: str, body: Any, *ranges: Any) -> Formula:
 
 def _limit(f: Any, x: Any, point: Any, dir: str = "+") -> Formula:
     name, body, at = variable(x), to_term(f), to_term(point)
-    if dir == "+" or at in (OO, build.neg(OO)):
+    if dir == "+" or build.infinite_side(at):
         return Formula(bind_within_domain("limit", name, body, at))
     if dir != "-":
         raise AuthoringError('a limit is one-sided: show dir="+" and dir="-" in turn')

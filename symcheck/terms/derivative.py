@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 from symcheck.terms.build import (
     ONE,
-    OO,
     TWO,
     ZERO,
     add,
     apply,
     bind,
     div,
+    infinite_side,
     mul,
     neg,
     number,
@@ -267,10 +267,13 @@ class _Tangent:
         else:
             lower = power(base, sub(exponent, ONE)) if is_plain_integer(count) else div(term, base)
         if base.shape and not self.varies(count):
-            r, last = renamed(Sym("r", "integer"), term.free | self.of(base).free), sub(count, ONE)
-            summand = mul(power(base, r), self.of(base), power(base, sub(last, r)))
+            change = self.of(base)
+            r, last = renamed(Sym("r", "integer"), term.free | change.free), sub(count, ONE)
+            summand = mul(power(base, r), change, power(base, sub(last, r)))
             unless_negative = apply("piecewise", apply("ge", count, ZERO), ONE)
-            return mul(unless_negative, bind("sum", r, summand, ZERO, last))
+            total = mul(unless_negative, bind("sum", r, summand, ZERO, last))
+            # The sum is empty for the power 0, and the base must have values nearby all the same.
+            return add(total, mul(change, _zero(term)))
         if base.shape:
             raise NoDerivative(f"no rule differentiates the matrix power {term}")
         if self.varies(exponent):
@@ -289,7 +292,7 @@ class _Tangent:
             if self.varies(term.args[0]) and not term.variables[0].lengths:
                 whole = _marker(whole, self.of(term.args[0]))
             return add(change, mul(_marker(whole), _zero(change)))
-        is_finite = not self.varies(*term.args) and OO not in map(unfolded, term.args)
+        is_finite = not self.varies(*term.args) and not any(map(infinite_side, term.args))
         if is_finite and term.op in ("sum", "diag", "column"):
             return bind(term.op, term.variables, self.of(term.body), *term.args)
         if is_finite and term.op == "product" and not term.shape:

@@ -127,7 +127,7 @@ class Interpreter(Evaluator):
 
     def cases(self, term: Bind) -> range:
         """The indices that settle a `forall` over a range."""
-        if unfolded(term.args[1]) == OO:
+        if infinite_side(term.args[1]) > 0:
             return quantifiers.telling_cases(self, term)
         return self.span(*term.args)
 
