@@ -85,3 +85,68 @@ def test_a_recurrence_takes_its_noise_in_turn_though_the_index_bounds_itself(noi
 def test_a_part_that_the_formula_does_not_use_must_have_a_value(step, undefined, defined):
     assert verdict(step.format(undefined)) in ("undefined", "open")
     assert verdict(step.format(defined)) == "proved"
+
+
+@pytest.mark.parametrize("end", ["-(-{})", '-let("E_0", -{})'])
+def test_a_series_is_not_differentiated_term_by_term_however_its_end_is_spelt(end):
+    step = f"show(diff(Sum(x**2 / (1 + x**2)**j, (j, 0, {end})), x, at=0) == 0)"
+    assert verdict(step.format("oo")) in ("undefined", "open")
+    assert verdict(step.format("n")) == "proved"
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        'show(limit(1 / x, x, -(-oo), dir="-") == 0)',
+        "h = assume(forall(j, (1, -(-oo)), f(j) > 0)); show(f(n) > 0, by=h.at(n))",
+    ],
+)
+def test_minus_minus_infinity_is_infinity(step):
+    assert verdict(step) == "proved"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "diff(tr((sqrt(t) * A)**(n - n)), t, at=x) == 0",
+        "grad(tr((sqrt(v[1]) * A)**(n - n)), v, at=x * ones(m)) == zeros(m, 1)",
+    ],
+)
+def test_a_matrix_to_the_power_zero_has_a_derivative_only_if_its_base_has(claim):
+    assert verdict(f"assume(x >= 0); show({claim})") in ("undefined", "open")
+    assert verdict(f"assume(x > 0); show({claim})") == "proved"
+
+
+@pytest.mark.parametrize("start", ["k0", 'let("Q", lambda k1: k1)[k0]'])
+def test_the_events_that_occur_often_do_not_move_with_their_start(start):
+    body = f"""often = forall(k0, (1, oo), exists(j, ({start}, oo), j == {{}}));
+        show(P(often) == 0, by=lemma("borel_cantelli", often))"""
+    assert verdict(body.format("k0")) == "error"
+    assert verdict(body.format("3")) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("step", "undefined"),
+    [
+        ("show(density(LogNormal(y, var=1), -1).subs(y, {}) == 0)", "1 / x"),
+        ("show(cdf(LogNormal(y, var=1), -1).subs(y, {}) == 0)", "log(-1)"),
+        ("show(entropy(Normal({}, var=1)) == entropy(Normal(0, var=1)))", "oo"),
+    ],
+)
+def test_a_parameter_that_the_formula_of_a_law_does_not_reach_must_have_a_value(step, undefined):
+    assert verdict(step.format(undefined)) == ("error" if undefined == "oo" else "undefined")
+    assert verdict(step.format("x")) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("member", "expected"), [("indicator(defined(1 / (j - 1)))", "error"), ("j**2", "proved")]
+)
+def test_a_lambda_may_not_ask_whether_its_random_parameter_almost_surely_fits(member, expected):
+    before = """
+N, S = random(size("N")), random(real("S", oo))
+@theorem
+def at_two():
+    show(S[N] == S[2], when=N == 2)
+"""
+    body = f"use(at_two, {{S: lambda j=N: {member}}}); show(x == x)"
+    assert written(body, before).verdict == expected

@@ -24,7 +24,7 @@ from symcheck.kernel.reasoner import Advise, Reasoner
 from symcheck.kernel.table import AtomTable
 from symcheck.kernel.view import View
 from symcheck.terms import build
-from symcheck.terms.build import ShapeError, apply, unfolded
+from symcheck.terms.build import ShapeError, apply, infinite_side, unfolded
 from symcheck.terms.definedness import conditions, in_domain, same_sizes, sizes_of_variables
 from symcheck.terms.extrema import unmirrored
 from symcheck.terms.nodes import App, Bind, Sym, Term, TooDeep
@@ -33,6 +33,7 @@ from symcheck.terms.traverse import (
     Lambda,
     Substitution,
     depends_on_outcome,
+    not_by_outcome,
     substitute,
     symbols,
     walk,
@@ -337,7 +338,7 @@ class Scope:
 
     def _bounds(self, root: Bind, tactic: Tactic) -> list[Proof]:
         _refuse_random(*root.args)
-        finite = [end for k, end in enumerate(root.args) if not k or unfolded(end) != build.OO]
+        finite = [end for k, end in enumerate(root.args) if not k or infinite_side(end) <= 0]
         needs = (*(App("integer", (end,)) for end in finite), *sizes_of_variables(root))
         return [self._ask(tactic, need) for need in needs]
 
@@ -356,7 +357,7 @@ class Scope:
         premises = [apply("defined", value), *same_sizes(variable.shape, value.shape)]
         if root.args:
             premises += [App("integer", (value,)), apply("ge", value, root.args[0])]
-            premises += [apply("le", value, root.args[1])] * (unfolded(root.args[1]) != build.OO)
+            premises += [apply("le", value, root.args[1])] * (infinite_side(root.args[1]) <= 0)
         else:
             premises += in_domain(variable, value)
         fitting = self._in_turn(tactic, premises)
@@ -382,7 +383,7 @@ class Scope:
             substitute(root.body, {variable: v}) for v in (low, t, build.add(t, build.ONE))
         )
         base = self._ask(tactic, first)
-        inside = [apply("ge", t, low), *[apply("lt", t, high)] * (unfolded(high) != build.OO)]
+        inside = [apply("ge", t, low), *[apply("lt", t, high)] * (infinite_side(high) <= 0)]
         step = self.supposing(build.conjunction(inside)).supposing(here)._ask(tactic, after)
         return self._made(statement, *bounds, base, step, gave=statement, rule="induction")
 
@@ -456,8 +457,9 @@ def _refuse_functionals(values: Iterable[Term | Lambda]) -> None:
     """X ↦ Var X is no function of the value of X, so it cannot stand for one."""
     for rule in (value for value in values if isinstance(value, Lambda)):
         random = {parameter for parameter in rule.parameters if parameter.is_random}
-        for part in walk(rule.body) if random else ():
-            if isinstance(part, App) and part.op in ABOUT_LAWS and part.free & random:
+        parts = (part for part in walk(rule.body) if getattr(part, "op", "") in ABOUT_LAWS)
+        for part in (*parts, *not_by_outcome(rule.body, random)) if random else ():
+            if part.free & random:
                 raise ShapeError(f"{part} depends on the law of a parameter, not on its value")
 
 

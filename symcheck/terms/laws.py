@@ -193,13 +193,25 @@ def quantity(name: str, value: Term, *args: Term) -> Ref:
     """The value under that name, where the arguments are defined and each law is in range."""
     laws = [unfolded(arg) for arg in args if is_law(arg)]
     parts = [p for arg in args for p in (_parameters(arg) if is_law(arg) else (arg,))]
-    # Every argument must be defined, even one that the formula leaves out.
-    kept = [part for part in parts if part.depth > 1 or part.free - value.free]
-    needs: list[Term] = [apply("eq", part, part) for part in kept]
-    needs += [each for law in laws for each in in_range(law)]
+    ranges = [each for law in laws for each in in_range(law)]
+    # Every argument must be defined, even one that the formula leaves out or may not reach.
+    read = {symbol for each in (value, *ranges) for symbol in _always_read(each)}
+    kept = [part for part in parts if not isinstance(part, Num) and part not in read]
+    needs: list[Term] = [*(apply("eq", part, part) for part in kept), *ranges]
     needs += same_sizes(args[0].shape, args[-1].shape)
     body = apply("piecewise", conjunction(needs), value) if needs else value
     return law_quantity(name, args, body)
+
+
+def _always_read(term: Term) -> Iterator[Sym]:
+    """Symbols that stand under no guard or binder, so that what replaces one must have a value."""
+    match unfolded(term):
+        case Sym() as symbol:
+            yield symbol
+        case App(op, args):
+            is_guarded = op in ("piecewise", "and", "or", "implies")
+            for arg in args[:1] if is_guarded else args:
+                yield from _always_read(arg)
 
 
 def _parameters(law: Term) -> tuple[Term, ...]:

@@ -234,7 +234,8 @@ def borel_cantelli(often: Term) -> Instance:
     """Of `forall(k, (a, oo), exists(j, (k, oo), A))`, if the probabilities have a finite sum."""
     later, (low, high) = binder_of(checked_event(often), "forall")
     case, start, end = _cases(later.body)
-    if [*map(unfolded, (start, end, high))] != [*later.parameters, OO, OO] or start in case.free:
+    (k,) = later.parameters
+    if [*map(unfolded, (start, end, high))] != [k, OO, OO] or k in case.free:
         raise ShapeError(f"{often} does not say that events occur infinitely often")
     j = new_variable(case, low, domain=_INDEX)
     total = bind("sum", j, probability(case.at([j])), low, OO)
