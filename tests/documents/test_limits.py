@@ -42,6 +42,14 @@ def test_work_past_a_limit_is_skipped(text):
     assert codes(text) == ["limit"]
 
 
+def test_a_chain_past_the_limit_is_skipped():
+    def chain(members):
+        return "$$" + " = ".join(f"(x + {k}) - {k}" for k in range(members)) + "$$"
+
+    assert set(codes(chain(200))) == {"proved"}
+    assert set(codes(chain(201))) == {"limit"}
+
+
 VOCABULARY = r"""
 0 1 2 10 0.5 1,250 .25 3.14159 + - = = = \approx < \ne \pm \times / : ^ _ { } { } ( ) [ ] | ! , . ;
 & \\ \% % $ $$ \[ \] \frac \sqrt \binom \sin \arctan \log \Phi \sum_{k=1}^3 k e \pi \left \right

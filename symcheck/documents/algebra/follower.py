@@ -22,6 +22,9 @@ from symcheck.documents.maths.structure import structured
 from symcheck.documents.maths.tokens import Token, tokenize
 from symcheck.terms.nodes import TooDeep
 
+MAX_MEMBERS = 200
+"""Each step is read beside its whole chain, so the time grows with the square of this."""
+
 _DESCRIBED = re.compile(r"(.*?)\s(?:be|is|are)\s(.*)", re.DOTALL)
 
 
@@ -42,6 +45,8 @@ class Follower:
 
     @staticmethod
     def ruling(scope: Scope, judge: Judge, link: int, is_obligation: bool) -> Ruling:
+        if len(scope.line.chain.members) > MAX_MEMBERS:
+            return Ruling("limit", f"the chain has more than {MAX_MEMBERS} members")
         try:
             judged = Link(scope, link)
             is_demanded = is_obligation and judged.sign != "approx"
