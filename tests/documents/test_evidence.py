@@ -360,3 +360,14 @@ def test_the_marks_between_arguments_count(members):
 )
 def test_what_the_author_may_take_for_granted_raises_no_alarm(text):
     assert all(each.verdict != "wrong" for each in slips(text))
+
+
+def test_the_last_of_several_suppositions_is_no_claim():
+    known = "We found $g(s) = 3s$. "
+    assert not slips(known + "Suppose that $g(1) = 3$, $g(0) = 0$, $g'(0) = 0$, and go on.")
+    assert slips(known + "Suppose that $g(1) = 3$. Then $g'(0) = 0$.")
+
+
+def test_one_slip_is_not_reported_again_where_its_line_is_used():
+    text = r"Here $a = 1$ and $b = 1$. Thus $v = a - b^2 = 2 - 1^2 = 1$ and $\sqrt{v} = 1$."
+    assert len(slips(text)) == 1

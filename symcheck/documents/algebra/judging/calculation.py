@@ -84,6 +84,8 @@ class Calculation:
             return Ruling("symbolic", "a superscript T on a number may be a label")
         if self._is_ambiguous() or any(map(self._is_restated, nearest.evaluation.used)):
             return CHANGED
+        if any(map(self._is_reported, nearest.evaluation.used)):
+            return Ruling("may-have-changed", "this rests on a formula that is already reported")
         if self._is_misprint(nearest):
             return _citing(nearest)
         candidates = [nearest] if nearest.ruling.verdict == "doubtful" else outcomes
@@ -232,8 +234,7 @@ class Calculation:
         if line.chain.relation(self._link) in ORDERS:
             return not (left.op == "call" and wording.CONCLUSION.occurs_in(lead))
         if self._link == 0 and context.is_supposed(line.formula.start):
-            clause = context.clause(line.formula.start)
-            if not is_fixed or wording.POSITING.occurs_in(clause):
+            if not is_fixed or wording.POSITING.occurs_in(wording.CONSEQUENCE.after_last(lead)):
                 return True
         if not is_fixed and wording.SOLVING.occurs_in(context.sentence(line.formula)):
             return True
@@ -322,6 +323,11 @@ class Calculation:
         later = (each.line for part in parts for each in self._scope.definitions(part))
         is_again |= any(line and line.start > rule.line.start for line in later)
         return is_again or rule.line.start > self._line.start
+
+    def _is_reported(self, rule: Rule) -> bool:
+        """Whether it comes from another line, which has a slip."""
+        verdicts = rule.line.verdicts if rule.line and rule.line is not self._line else {}
+        return any(ruling.is_slip for ruling in verdicts.values())
 
     def _has_calculus(self) -> bool:
         nodes = walk(self._sides[0])
