@@ -148,7 +148,8 @@ def is_probability(node: Node) -> bool:
     if node.op != "call":
         return False
     head = node.args[0]
-    if _NO_LAW.search(head.text):
+    is_action_value = node.text == "," and [*map(letter, node.args)] == ["Q", "s", "a"]
+    if is_action_value or _NO_LAW.search(head.text):
         return False
     return letter(head) in _LAWS or (head.text in ("f", r"\pi") and "|" in node.text)
 

@@ -320,6 +320,12 @@ def is_divergence(call: Node) -> bool:
     return is_spelt or (head.text == "D" and call.text == "‖")
 
 
+def _is_shannons(call: Node) -> bool:
+    """Not so a Rényi entropy such as H_α or H_∞."""
+    head = call.args[0]
+    return "{min}" not in head.text and {INFINITY, name(r"\alpha")}.isdisjoint(head.args)
+
+
 def divergences(nodes: list[Node]) -> Change | None:
     """KL(p ‖ q), H(p) and the cross-entropy H(p, q), as sums."""
 
@@ -330,9 +336,8 @@ def divergences(nodes: list[Node]) -> Change | None:
         ):
             return None
         laws = call.args[1:]
-        if is_entropy and not all(
-            is_probability(call_of(law, [ONE]) if law.op == "name" else law) for law in laws
-        ):
+        are_laws = (is_probability(call_of(n, [ONE]) if n.op == "name" else n) for n in laws)
+        if is_entropy and not (all(are_laws) and _is_shannons(call)):
             return None
         found = _densities(laws, nodes)
         if not found or not (is_probability(found[0]) or laws[0].op == "name"):
@@ -357,7 +362,8 @@ def entropies(nodes: list[Node]) -> Change | None:
     ]
     density = next(filter(None, map(probability_of, nodes)), None)
     is_compound = any(set(c.text) & set("|;") or stem(c.args[0]) in _INFORMATIONS for c in calls)
-    if not (density or is_compound):
+    is_one_kind = len({c.args[0].args for c in calls}) < 2 and all(map(_is_shannons, calls))
+    if not (density or is_compound) or not is_one_kind:
         return None
     is_mean = not any(node.op in ("sum", "int") for node in nodes)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import islice
 
 from symcheck.documents.algebra.facts import chance_notation as notation
 from symcheck.documents.algebra.facts.law_formulas import Formulas
@@ -25,7 +26,7 @@ from symcheck.documents.algebra.syntax import (
 from symcheck.documents.words.cues import Cue
 
 _CDF = Cue(r"distribution function|\bc\.?d\.?f\b")
-_ALIKE = Cue(r"\bi\.? ?i\.? ?d\b|identically|random sample")
+_ALIKE = Cue(r"(?<!not\s)(?<!non.)(?:\bi\.? ?i\.? ?d\b|identically|random sample)")
 _CUE_REACH = 3_000
 _NOTATIONS = frozenset((*MEANS, "call", "int", "name"))
 _SAME_LAW = "that the sample is identically distributed"
@@ -103,9 +104,21 @@ def _one_member(stated: StatedLaws) -> Change | None:
     found = {
         mean: substituted(mean, {each: typical[stem(each)]})
         for mean, each in members.items()
-        if stem(each) in typical and index_of(each) in mean.free - _beside(mean, each)
+        if stem(each) in typical
+        and index_of(each) in mean.free - _beside(mean, each)
+        and _may_be_member(stated.scope, each)
     }
     return found.get if found and stated.scope.mentions(_ALIKE, _CUE_REACH) else None
+
+
+def _may_be_member(scope: Scope, value: Node) -> bool:
+    """Not so an order statistic, a running mean or sum, or a formula in the index itself."""
+    if "(#)" in value.text.partition("^")[0] or value.text.startswith(r"\overline"):
+        return False
+    for rule in islice(scope.definitions(value), 1):
+        members = {n: ONE for n in rule.value.free if n.args and n.args == rule.pattern.args}
+        return substituted(rule.value, members).free.isdisjoint(rule.pattern.args)
+    return stem(value) != "S"
 
 
 def _beside(mean: Node, member: Node) -> frozenset[Node]:

@@ -53,7 +53,8 @@ def conventions(scope: Scope, left: Node, right: Node) -> Iterator[Rule]:
     nodes = list(dict.fromkeys(walk(left, right)))
     heads = {node.args[0] for node in nodes if node.op == "call"}
     bars = (n for n in nodes if n.op == "name" and n.text.startswith(_BAR) and n not in heads)
-    if means := {bar: mean for bar in bars if (mean := _mean(bar, nodes))}:
+    means = {bar: mean for bar in bars if (mean := _mean(bar, nodes))}
+    if means := {bar: mean for bar, mean in means.items() if _agrees(scope, bar, mean.args[0])}:
         wording = " and ".join(f"{bar} as a mean" for bar in means).replace(_BAR, r"\bar ")
         yield Convention(wording, means.get)
     for wording, change in guesses(nodes, lambda cue: scope.mentions(cue, _CUE_REACH)):
@@ -116,11 +117,33 @@ def _mean(bar: Node, nodes: list[Node]) -> Node | None:
         for item in node.args[0].free:
             others = [index for index in item.args if index != node.args[1]]
             is_item = stem(item) == stem(bar).removeprefix(_BAR) and node.args[1] in item.args
-            if is_item and others in ([], list(bar.args)):
+            is_size = all(_may_count(index, node) for index in bar.args)
+            if is_item and (others == [*bar.args] or (is_size and not others)):
                 total = node.with_args((item, *node.args[1:]))
                 size = node.with_args((Node("number", "1"), *node.args[1:]))
                 return Node("div", "", (total, size))
     return None
+
+
+def _may_count(index: Node, total: Node) -> bool:
+    """Whether a bar's subscript may tell how many terms of a sum it is the mean of."""
+    if not index.free:
+        return True
+    if total.text == "all":
+        return index.op == "name" and index != total.args[1]
+    return index in (total.args[-1], *total.args[-1].args[: total.args[-1].op == "name"])
+
+
+def _agrees(scope: Scope, bar: Node, total: Node) -> bool:
+    """Whether the text's own formula for a bar, if it has one nearby, is of that sum."""
+    for rule in islice(scope.definitions(bar), 1):
+        is_own = rule.pattern == bar and rule.line and scope.is_near(rule.line)
+        sums = [part for part in walk(rule.value) if part.op == "sum"] if is_own else []
+        if len(sums) == 1:
+            is_weighted = sum(sums[0].args[1] in n.args for n in sums[0].args[0].free) > 1
+            is_bounded = sums[0].text == total.text == "bounds"
+            return not is_weighted and not (is_bounded and sums[0].args[2:] != total.args[2:])
+    return True
 
 
 def matrix_structure(rule: Rule, words: Callable[[], str]) -> Iterator[tuple[Node, str]]:

@@ -34,6 +34,7 @@ _PROPERTIES = {
     **{word: word for word in ("uncorrelated", "definite", "complex")},
     **dict.fromkeys(("constant", "constants", "fixed", "deterministic", "nonrandom"), "constant"),
     **dict.fromkeys(("integer", "integers", "natural", "whole"), "integer"),
+    "stopping": "random",
     "non-negative": "nonnegative",
     "nonsingular": "invertible",
     "non-singular": "invertible",
@@ -214,8 +215,8 @@ class Declarations:
             noun_end = match.start("subject")
             before = _DESCRIPTION.finditer(masked, max(match.start() - 80, 0), noun_end)
             description = next((m for m in before if m.end() > match.start()), None)
-        if description and not _INDEPENDENT_OF.match(
-            masked, description.end() - len("independent")
+        if description and not _INDEPENDENT_OF.search(
+            masked, description.start(), description.end() + len(" conditional")
         ):
             space = _of_set(maths(*description.span("space"))[:3]) if description["space"] else None
             words = text[

@@ -74,6 +74,8 @@ class Distribution(NamedTuple):
     """The q of `q(z) ∼ N(0, 1)`."""
     partner: tuple[Node, Node] | None = None
     """Of one of a normal pair: the other, and their covariance."""
+    parameters: frozenset[Node] = frozenset()
+    """The names in the law as it is written, whether or not the table has it."""
 
 
 class Independence(NamedTuple):
@@ -169,7 +171,7 @@ class Distributions:
             for member in members:
                 yield Distribution(
                     member, tuple(laws), line.start, citation, tuple(given), properties, members
-                )._replace(head=head)
+                )._replace(head=head, parameters=written.free)
 
     def _role(self, line: Line, parameter: Node) -> str:
         """What the words call a law's last parameter: "with rate $b$", or "the second argument"."""

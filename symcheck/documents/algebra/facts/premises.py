@@ -19,7 +19,7 @@ from symcheck.documents.algebra.facts.rules import Rule, family
 from symcheck.documents.algebra.facts.scope import EQUALITIES, ORDERS, Scope
 from symcheck.documents.algebra.facts.theorems import is_within
 from symcheck.documents.algebra.meaning.families import JOINT_NORMAL
-from symcheck.documents.algebra.syntax import BINDERS, NOTHING, ZERO, Node, walk
+from symcheck.documents.algebra.syntax import BINDERS, MEANS, NOTHING, ZERO, Node, walk
 from symcheck.documents.claims import Span
 from symcheck.documents.maths.notation import RELATIONS
 from symcheck.documents.words import wording
@@ -146,6 +146,9 @@ class Premises:
         the step runs over."""
         context, free = self._scope.context, frozenset().union(*(side.free for side in sides))
         binders = [n for n in walk(*self._sides) if n.op in BINDERS and n.args[1] in free]
+        means = [n for n in walk(*self._sides) if n.op in MEANS and not free.isdisjoint(n.free)]
+        if any(self._facts.qualifiers(line).are_exceeded({}, [n]) for n in (*binders, *means)):
+            return False
         if not binders:
             return True
         sentence = (
@@ -173,6 +176,7 @@ class Premises:
                     and rule.pattern == line.trees[0]
                     and not self._lines[line]
                     and self._is_current(rule)
+                    and not self._facts.forbids(rule, *self._sides)
                 ):
                     found.setdefault(rule.pattern, rule)
         rules = [*found.values()]
@@ -243,7 +247,8 @@ class Premises:
     def _of_line(self, line: Line) -> Iterator[Premise]:
         is_defining = any(each.line is line for each in self.definitions)
         for rule in self._facts.rules(line)[:1]:
-            if not is_defining and not is_recurrence(rule) and self._is_current(rule):
+            is_usable = self._is_current(rule) and not self._facts.forbids(rule, *self._sides)
+            if not is_defining and not is_recurrence(rule) and is_usable:
                 yield Premise("eq", rule.pattern, rule.value, rule.citation)
         signs = [line.chain.relation(k) for k in range(len(line.chain.signs))]
         if any(ruling.is_slip for ruling in line.verdicts.values()):

@@ -164,6 +164,14 @@ class Rule:
             return self._among_parts(node)
         return self._derived(node) if self.is_definition and not self.is_derived else None
 
+    def binding(self, node: Node) -> _Binding | None:
+        """The values of its parameters with which the pattern is a node, or some of its parts."""
+        binding = _Binding()
+        if self._matches(self.pattern, node, binding):
+            return binding
+        is_among = node.op == self.pattern.op and node.op in ("add", "mul")
+        return found[0] if is_among and (found := self._places(_flattened(node), node.op)) else None
+
     def _instance(self, binding: _Binding) -> Node:
         return substituted(self.value, {old: new for old, new in binding.items() if old != new})
 
@@ -208,8 +216,16 @@ class Rule:
 
     def _among_parts(self, node: Node) -> Node | None:
         """Where the pattern is some of a sum's terms, or of a product's factors."""
-        wanted, parts = self.pattern.args, _flattened(node)
-        is_ordered = node.op == "mul" and any(map(may_be_array, wanted))
+        parts = _flattened(node)
+        if not (found := self._places(parts, node.op)):
+            return None
+        new, places = self._instance(found[0]), found[1]
+        kept = (new if k == places[0] else p for k, p in enumerate(parts) if k not in places[1:])
+        return combined(node.op, kept)
+
+    def _places(self, parts: list[Node], op: str) -> tuple[_Binding, list[int]] | None:
+        wanted = self.pattern.args
+        is_ordered = op == "mul" and any(map(may_be_array, wanted))
         for first in range(len(parts) - len(wanted) + 1 if is_ordered else 1):
             binding, places = _Binding(), list[int]()
             for count, piece in enumerate(wanted):
@@ -220,11 +236,7 @@ class Rule:
                         places.append(place)
                         break
             if len(places) == len(wanted):
-                new = self._instance(binding)
-                kept = (
-                    new if k == places[0] else p for k, p in enumerate(parts) if k not in places[1:]
-                )
-                return combined(node.op, kept)
+                return binding, places
         return None
 
     def _derived(self, node: Node) -> Node | None:

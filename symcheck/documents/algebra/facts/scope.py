@@ -18,6 +18,7 @@ from symcheck.documents.algebra.facts.declarations import UNKNOWN, Declarations,
 from symcheck.documents.algebra.facts.distributions import Distributions
 from symcheck.documents.algebra.facts.equations import consequences, rules_of
 from symcheck.documents.algebra.facts.lines import Line, Usage
+from symcheck.documents.algebra.facts.qualifiers import Qualifiers, qualifiers_of
 from symcheck.documents.algebra.facts.rules import Rule, family, keys_of
 from symcheck.documents.algebra.facts.theorems import Theorems
 from symcheck.documents.algebra.meaning.kinds import COLUMN, MATRIX, SCALAR
@@ -46,6 +47,7 @@ _BY_CASES = re.compile(
     r"(?<![\\\w])(\\?[A-Za-z]+) ?(?:\([^()]{1,20}\))?[\s&]{0,9}(?::?=|\\coloneqq)[\s&]{0,20}"
     r"(?:\\begin\{d?cases|\\left\\\{\s{0,9}\\begin)"
 )
+_SIGN_WORDS = {"positive": 1, "negative": -1}
 _KINDS = {"scalar": SCALAR, "vector": COLUMN, "matrix": MATRIX}
 
 
@@ -72,6 +74,7 @@ class Facts:
         self.declarations = Declarations(self.context, tokens, self.theorems)
         self.classes = Classes(self.context, self.theorems, self.read)
         self._in_theorems: list[Line] = []
+        self._qualifiers: dict[Line, Qualifiers] = {}
         self.distributions = Distributions(self.context, habits, tokens)
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
         self.stated: list[Line] = []
@@ -100,6 +103,15 @@ class Facts:
             tree = Parser(choices).level(self._tokens(maths))
             return NOTHING if choices.caveat else tree
         return NOTHING
+
+    def qualifiers(self, line: Line) -> Qualifiers:
+        if line not in self._qualifiers:
+            self._qualifiers[line] = qualifiers_of(line, self.context, self.read)
+        return self._qualifiers[line]
+
+    def forbids(self, rule: Rule, *sides: Node) -> bool:
+        """Whether an equation would be used for values that its text leaves out."""
+        return rule.line is not None and self.qualifiers(rule.line).exclude(rule, *sides)
 
     def between(self, start: int, end: int) -> list[Line]:
         """The lines so far in a part of a theorem or a proof."""
@@ -171,6 +183,10 @@ def _equal_members(line: Line) -> Iterator[tuple[int, int]]:
         first = last + 1
 
 
+def _is_negative(node: Node) -> bool:
+    return node.op == "neg" and node.args[0].op == "number"
+
+
 class Scope:
     """What is in force at one line. `later` are the lines that follow it closely."""
 
@@ -213,10 +229,15 @@ class Scope:
         return self.context.words(line.formula.start - 200, line.formula.end + 200)
 
     def sign(self, name: Node) -> int:
-        signs = {1} if "positive" in self.properties(name) else set()
+        signs = {sign for word, sign in _SIGN_WORDS.items() if word in self.properties(name)}
         for bound in self.bounds((name,), is_simple=True):
-            if ZERO in bound[1:3] and bound.relation in ("gt", "lt"):
-                signs.add(1 if (bound.relation == "gt") == (bound.right == ZERO) else -1)
+            low, high = bound[1:3] if bound.relation[0] == "l" else bound[2:0:-1]
+            if (low, high) == (ZERO, name) and bound.relation in ("gt", "lt"):
+                signs.add(1)
+            elif low == name and bound.relation != "ne" and (high == ZERO or _is_negative(high)):
+                signs.add(-1)
+        if not signs and any(_is_negative(r.value) for r in islice(self.definitions(name), 1)):
+            return -1
         return signs.pop() if len(signs) == 1 else 0
 
     def peers(self, name: Node) -> tuple[str, ...]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from symcheck.documents.algebra.facts.chance_notation import call_of
 from symcheck.documents.algebra.meaning.binders import is_everywhere
-from symcheck.documents.algebra.meaning.laws import parts_of, probability_of
-from symcheck.documents.algebra.meaning.signs import Signs, is_rising
+from symcheck.documents.algebra.meaning.laws import parts_of, probability_of, value_of
+from symcheck.documents.algebra.meaning.signs import Signs, is_increasing, is_rising
 from symcheck.documents.algebra.syntax import (
     NOTHING,
     ONE,
@@ -19,10 +19,13 @@ from symcheck.documents.algebra.syntax import (
     is_probability,
     letter,
     negated,
+    stem,
+    walk,
 )
 
 _Around = Callable[[Node], Node]
 """Puts another operand into an operation."""
+_ESTIMATES = (r"\hat ", r"\overline ")
 
 
 class Bound(NamedTuple):
@@ -77,19 +80,20 @@ def _average(node: Node) -> tuple[Node, _Around] | None:
 
 def _is_density(node: Node, variable: Node) -> bool:
     found = probability_of(node)
-    if found is None or any(variable in each.free for each in found.given):
+    if found is None or any(variable in each.free for each in (found.law, *found.given)):
         return False
-    return [event.args[1] if event.text == "=" else event for event in found.events] == [variable]
+    return [*map(value_of, found.events)] == [variable]
 
 
 def _is_size(node: Node) -> bool:
     if node.op == "norm":
-        return all(order.op != "div" and order.text[:1] != "0" for order in node.args[1:])
+        orders = walk(*node.args[1:])
+        return all(part.op not in ("div", "neg") and part.text[:1] != "0" for part in orders)
     return (node.op, node.text) == ("function", "abs")
 
 
 def _jensen(node: Node, signs: Signs) -> Iterator[Node]:
-    if (mean := _average(node)) and mean[0].op == "function" and mean[0].text in ("log", "sqrt"):
+    if (mean := _average(node)) and is_increasing(mean[0]) and mean[0].text != "exp":
         operand, concave = _operand(mean[0])
         yield concave(mean[1](operand))
     is_square = node.op == "pow" and node.args[1] == TWO
@@ -156,7 +160,8 @@ def _tail(node: Node, signs: Signs) -> Iterator[Bound]:
     if event.op != "relation" or event.text not in ("≥", ">"):
         return
     value, level = event.args
-    if any(letter(each).isupper() for each in level.free) or signs.of(level) < 0:
+    looks_random = (letter(n).isupper() or stem(n).startswith(_ESTIMATES) for n in level.free)
+    if any(looks_random) or signs.of(level) < 0:
         return  # The level may be random.
     label = node.args[0].args[0] if node.args[0].args else NOTHING
     condition = Node("list", " ".join("," * (len(given) - 1)), tuple(given))

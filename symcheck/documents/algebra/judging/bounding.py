@@ -14,13 +14,16 @@ from symcheck.documents.algebra.facts.chance_notation import is_divergence
 from symcheck.documents.algebra.facts.lines import Premise
 from symcheck.documents.algebra.facts.standard_bounds import is_sharp, upper_bounds
 from symcheck.documents.algebra.judging.comparison import Comparison, Grounds
+from symcheck.documents.algebra.judging.denials import is_of_either_sign
 from symcheck.documents.algebra.judging.rewriting import distance, mismatch, rewritings
 from symcheck.documents.algebra.meaning.kinds import COLUMN, MATRIX, key_of
 from symcheck.documents.algebra.meaning.signs import SIZES_AND_RATES, Signs, is_rising
-from symcheck.documents.algebra.syntax import ZERO, Node, combined, everywhere, negated, walk
+from symcheck.documents.algebra.syntax import ONE, ZERO, Node, combined, everywhere, negated, walk
 
 MAX_ROUNDS, MAX_TRIED, MAX_MOVES = 3, 3, 60
 _MONOTONE = frozenset(("sum", "int", "max", "min", "lim"))
+_Conditions = tuple[tuple[Node, str], ...]
+"""Formulas, each with the sign by which it is taken to compare with 0."""
 
 
 class _Move(NamedTuple):
@@ -28,9 +31,9 @@ class _Move(NamedTuple):
 
     node: Node
     wording: str
-    conditions: tuple[str, ...] = ()
+    conditions: _Conditions = ()
 
-    def into(self, parent: Node, place: int, conditions: tuple[str, ...] = ()) -> _Move:
+    def into(self, parent: Node, place: int, conditions: _Conditions = ()) -> _Move:
         args = (*parent.args[:place], self.node, *parent.args[place + 1 :])
         return _Move(parent.with_args(args), self.wording, (*self.conditions, *conditions))
 
@@ -87,10 +90,25 @@ class Bounding:
         with_facts = islice(rewritings(plain), 1) if plain.left != plain.right else ()
         for way in chain([plain] * (mismatch(*plain.sides) < 2), with_facts):
             if way.holds and not way.has_vanished and (grounds := way.proof):
-                conditions = (each for move in state.moves for each in move.conditions)
+                signs = dict.fromkeys(each for move in state.moves for each in move.conditions)
+                if any(self._is_denied(*each) for each in signs):
+                    return None
+                conditions = (f"{self._quoted(node)} {sign} 0" for node, sign in signs)
                 wordings = (move.wording for move in state.moves)
                 return Grounds((*conditions, *grounds.conditions), (*wordings, *grounds.citations))
         return None
+
+    def _is_denied(self, node: Node, sign: str) -> bool:
+        """Whether the text gives a formula the other sign, or may leave its sign to chance."""
+        scope = self._scope
+        if any(is_of_either_sign(scope, each) for each in node.free):
+            return True
+        opposite = Comparison(scope, "ge" if sign == "≤" else "le", node, ZERO)
+        return node.op != "call" and bool(opposite.holds and opposite.proof)
+
+    def _is_below_one(self, order: Node) -> bool:
+        bounds = self._scope.bounds((order,), is_simple=True) if order.op == "name" else ()
+        return any(each[:3] in (("lt", order, ONE), ("gt", ONE, order)) for each in bounds)
 
     def _signs(self) -> Signs:
         def stated(name: Node) -> int:
@@ -98,11 +116,11 @@ class Bounding:
 
         return Signs(stated, SIZES_AND_RATES)
 
-    def _sign(self, *factors: Node) -> tuple[int, tuple[str, ...]]:
+    def _sign(self, *factors: Node) -> tuple[int, _Conditions]:
         """That of their product, with the conditions on which it rests."""
         signs = self._signs()
         is_scalar = not any(self._is_array(factor) for factor in factors)
-        return is_scalar * signs.of(combined("mul", factors)), self._worded(signs)
+        return is_scalar * signs.of(combined("mul", factors)), _presupposed(signs)
 
     def _is_array(self, node: Node, kinds: tuple[str, ...] = (COLUMN, MATRIX)) -> bool:
         """Whether it may be no number, or is a determinant in bars."""
@@ -114,11 +132,6 @@ class Bounding:
 
     def _quoted(self, node: Node) -> str:
         return self._scope.line.quoted(self._parts[node]) if node in self._parts else repr(node)
-
-    def _worded(self, signs: Signs, positive: Node | None = None) -> tuple[str, ...]:
-        found = {node: "≥" if sign > 0 else "≤" for node, sign in signs.presupposed.items()}
-        found |= {positive: ">"} if positive else {}
-        return tuple(f"{self._quoted(node)} {sign} 0" for node, sign in found.items())
 
     def _moves(self, node: Node, way: int, bound: frozenset[Node]) -> Iterator[_Move]:
         """Formulas no less than the node if `way` is 1, and no greater if it is −1."""
@@ -139,8 +152,10 @@ class Bounding:
                 yield _Move(new, each.citation)
         signs = self._signs()
         is_determinant = node.text == "abs" and self._is_array(node)
-        for found in upper_bounds(node, signs) if way > 0 and not is_determinant else ():
-            yield _Move(found.value, found.wording, self._worded(signs, found.positive))
+        orders = node.args[1:] if node.op == "norm" and way > 0 else ()
+        is_size = not is_determinant and not any(map(self._is_below_one, orders))
+        for found in upper_bounds(node, signs) if way > 0 and is_size else ():
+            yield _Move(found.value, found.wording, _presupposed(signs, found.positive))
         size = Node("function", "abs", (node,))
         if way > 0 and size in self._parts and not self._is_array(size):
             yield _Move(size, "x ≤ |x|")
@@ -151,7 +166,7 @@ class Bounding:
             if sign * (1 if unsigned is term else -1) == -way:
                 yield _Move(ZERO, "the sign of a dropped term", conditions).into(node, place)
 
-    def _trend(self, node: Node, place: int) -> tuple[int, tuple[str, ...]]:
+    def _trend(self, node: Node, place: int) -> tuple[int, _Conditions]:
         """1 if a node grows with one of its parts, −1 if it falls, and 0 if that is not known."""
         others = (*node.args[:place], *node.args[place + 1 :])
         match node.op, place:
@@ -171,7 +186,7 @@ class Bounding:
                 return int(is_natural or node.text in ("max", "min")), ()
         return int(node.op in _MONOTONE and place == 0 and is_rising(node)), ()
 
-    def _domain(self, node: Node, place: int, least: Node) -> tuple[str, ...] | None:
+    def _domain(self, node: Node, place: int, least: Node) -> _Conditions | None:
         """The conditions under which a trend holds from `least` upwards; None if it may not."""
         is_own = least is node.args[place]
         if node.op == "function":
@@ -182,8 +197,13 @@ class Bounding:
             return ()
         sign, conditions = self._sign(least)
         if sign == 0 and node.op == "pow" and node.args[1].free and is_own:
-            return (f"{self._quoted(least)} ≥ 0",)
+            return ((least, "≥"),)
         return conditions if sign > 0 and least != ZERO else None
+
+
+def _presupposed(signs: Signs, positive: Node | None = None) -> _Conditions:
+    found = {node: "≥" if sign > 0 else "≤" for node, sign in signs.presupposed.items()}
+    return tuple((found | ({positive: ">"} if positive else {})).items())
 
 
 def _with_sign_outside(node: Node) -> Node | None:

@@ -142,7 +142,8 @@ class Calculation:
                 more for r in doubted if (more := evaluation.passed_over | {r}) not in choices
             )
             with suppress(Skip, build.ShapeError):
-                if all(map(self._is_in_range, evaluation.applications)):
+                is_beyond = any(self._scope.facts.forbids(r, *self._sides) for r in evaluation.used)
+                if not is_beyond and all(map(self._is_in_range, evaluation.applications)):
                     yield from self._compared(evaluation, closed)
 
     def _has_just_set(self, rule: Rule) -> bool:

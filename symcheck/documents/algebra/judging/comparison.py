@@ -12,6 +12,7 @@ from symcheck.documents.algebra.facts.lines import Premise
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Bound, Scope
 from symcheck.documents.algebra.judging import customs, proofs
+from symcheck.documents.algebra.judging.denials import is_denied
 from symcheck.documents.algebra.judging.screening import (
     EQUAL,
     NEGLIGIBLE,
@@ -233,6 +234,8 @@ class Comparison:
         self.written = self.sides
         self.applications: tuple[Application, ...] = ()
         """By which the `written` sides became these."""
+        self.is_against_text = False
+        """Whether `proof` has found one, and withheld it."""
 
     @property
     def used(self) -> list[Rule]:
@@ -318,8 +321,18 @@ class Comparison:
         for encoding in self.encodings():
             is_unknown = encoding.holds is None and (encoding.is_unsettled or encoding.point)
             if (encoding.holds or (is_unknown and is_alike)) and (grounds := encoding.proof()):
-                return self.citing(grounds)
+                self.is_against_text = self._oversteps(encoding)
+                return None if self.is_against_text else self.citing(grounds)
         return None
+
+    def _oversteps(self, encoding: Encoding) -> bool:
+        """Whether a proof uses a fact beyond its range, or assumes what the text denies."""
+        sides = self.written
+        for application in self.applications:
+            if self.scope.facts.forbids(application.rule, *sides):
+                return True
+            sides = application.to(sides)
+        return is_denied(self.scope, self.written, self.used, encoding.encoder)
 
     def citing(self, grounds: Grounds) -> Grounds:
         return grounds._replace(citations=(*(r.citation for r in self.used), *grounds.citations))

@@ -11,6 +11,7 @@ from itertools import islice
 from symcheck.documents.algebra.facts.premises import Premises
 from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Grounds
+from symcheck.documents.algebra.judging.denials import is_denied
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.parts import holds_by_parts
 from symcheck.documents.algebra.judging.problems import Cited, Problem, problems
@@ -29,8 +30,16 @@ _BY_CASES = ("abs", "max", "min", "piecewise")
 
 
 def deduced(link: Link) -> Grounds | None:
+    """May raise `Skip`."""
+    grounds = _deduced(link)
+    written = next(link.readings()).general if grounds else None
+    is_withheld = written and is_denied(link.scope, (link.left, link.right), (), written.encoder)
+    return None if is_withheld else grounds
+
+
+def _deduced(link: Link) -> Grounds | None:
     """The prover is asked once: about the first problem that holds at its instances, or else
-    briefly about one that has none. May raise `Skip`."""
+    briefly about one that has none."""
     is_step, is_bound = link.role == "step", link.sign != "eq" and link.line.is_display
     if link.sign == "approx" or not (is_step or is_bound or link.role == "calculation"):
         return None

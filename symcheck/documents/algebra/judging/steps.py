@@ -28,6 +28,9 @@ _DEFINITION = Ruling("definition", "this gives a name its meaning")
 _CONDITION = Ruling("condition", "this is no identity, and nothing shows that it was meant as one")
 _UNPROVED = Ruling("open", "this holds at the points tried, but no proof was found")
 _UNSETTLED = Ruling("open", "neither a proof nor a counterexample was found")
+_AGAINST_TEXT = Ruling(
+    "unjustified", "this needs a fact outside its stated range, or a condition that the text denies"
+)
 _APPROXIMATION = Ruling("estimate", "≈ between formulas marks an estimate of no stated accuracy")
 
 
@@ -67,19 +70,20 @@ def _equation(link: Link) -> Ruling:
     for way in islice(link.ways(before=1), MAX_BRIDGES) if link.follows_slip else ():
         if way.proof:
             return Ruling("proved", f"follows from the member before the last{way.proof}")
-    failing, unproved = [], 0
+    failing, unproved, is_against_text = [], 0, False
     for way in link.ways():
         if way.holds and _has_collapsed(way):
             continue
         if grounds := _by_antiderivative(way) or way.proof:
             return Ruling("proved", f"proved{grounds}")
         unproved += bool(way.holds)
+        is_against_text |= way.is_against_text
         if unproved == MAX_UNPROVED:
             break
         if way.holds is False:
             failing.append(way)
     if unproved:
-        return _UNPROVED
+        return _AGAINST_TEXT if is_against_text and link.role == "step" else _UNPROVED
     if failing and (found := Evidence(link, failing).ruling()):
         return found
     if found := _miscopied(link):

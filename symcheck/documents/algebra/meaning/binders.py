@@ -7,6 +7,7 @@ function of its body at an unknown point.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 POINTS = Sym("number of points", "size")
 _INDEX = "index "
+_SPACE = re.compile(r"\\(?:mathcal [XYZ]|mathbb R)(?:[_^]#)*|\\Omega|\\Theta|Val")
 _WHOLE_LINE = (negated(INFINITY), INFINITY)
 
 
@@ -62,14 +64,29 @@ def index_of(encoder: Encoder) -> Sym:
     return Sym(f"{_INDEX}{encoder.depth}", "integer")
 
 
+def is_space(space: Node, indices: tuple[Node, ...] = ()) -> bool:
+    """Whether it is a usual name for all the values of a variable with these indices."""
+    is_power = space.op == "pow" and space.args[1] != name("c")
+    head = space.args[0] if space.op == "call" or is_power else space
+    is_own = all(index.op == "name" or index in indices for index in head.args)
+    return is_own and _SPACE.fullmatch(head.text) is not None
+
+
 def is_everywhere(node: Node) -> bool:
     """Whether a sum or an integral runs over all the values of its variable."""
     if node.text == "where" and len(node.args) == 3 and node.args[2].text == r"\in":
-        space = node.args[2].args[1]
-        head = space.args[0] if space.op in ("call", "pow") else space
-        is_space = head.text.startswith((r"\mathcal X", r"\mathcal Y", r"\mathcal Z", r"\mathbb R"))
-        return is_space or head.text in (r"\Omega", r"\Theta", "Val")
+        return is_space(node.args[2].args[1], node.args[1].args)
     return node.text == "all" or (node.op == "int" and node.args[2:] == _WHOLE_LINE)
+
+
+def _is_whole(encoder: Encoder, node: Node) -> bool:
+    """Of two sets that the relation names for one variable, neither is taken to be everything."""
+    others = (each for each in encoder.survey.by_op[node.op] if each.text == node.text == "where")
+    return is_everywhere(node) and all(
+        other.args[2] == node.args[2]
+        for other in others
+        if other.args[1] == node.args[1] and is_everywhere(other)
+    )
 
 
 def over_points(
@@ -103,7 +120,7 @@ def _ends(encoder: Encoder, node: Node) -> tuple[Node, ...]:
     if variable.text not in INDEX_LETTERS:
         return same[0].args[-2:] if same and node.text == "all" else ()
     if same or (len({other.args[-2:] for other in bounded}) == 1 and node.text == "where"):
-        return (same or bounded)[0].args[-2:]
+        return _borrowed(encoder, node, *(same or bounded)[0].args[-2:])
     count = next((name(n) for n in "nN" if name(n) in survey.free), None)
     if count and node.text == "all" and node.op == "sum" and encoder.wants_specific():
         encoder.conventions[f"the sum has {count} terms"] = None
@@ -112,13 +129,25 @@ def _ends(encoder: Encoder, node: Node) -> tuple[Node, ...]:
     return ()
 
 
+def _borrowed(encoder: Encoder, node: Node, low: Node, high: Node) -> tuple[Node, ...]:
+    """Another sum's ends, unless its own condition reaches past them. Unusual ones are named."""
+    variable, is_usual_start = node.args[1], low.text in ("0", "1")
+    for condition in (each for each in node.args[2:3] if each.text in ("<", "≤", ">", "≥")):
+        lesser, greater = condition.args[:: 1 if condition.text in "<≤" else -1]
+        if (greater, lesser) == (variable, high) or (lesser == variable and low.text == "2"):
+            return ()
+    if node.text == "all" and not (is_usual_start and high.op != "add"):
+        encoder.conventions[f"{variable} runs from {low} to {high}"] = None
+    return low, high
+
+
 def _series(encoder: Encoder, node: Node) -> Term:
     body, variable = node.args[:2]
     op = "sum" if node.op == "sum" else "product"
 
     def summand() -> Term:
         term = encoder.term(body)
-        if node.text != "where" or is_everywhere(node):
+        if node.text != "where" or _is_whole(encoder, node):
             return term
         weight = encoder.indicator(node.args[2])
         if op == "sum":
@@ -179,7 +208,7 @@ def cardinality(encoder: Encoder, collection: Node) -> Term | None:
 
 def _integral(encoder: Encoder, node: Node) -> Term:
     body, variable = node.args[:2]
-    is_whole = is_everywhere(node)
+    is_whole = _is_whole(encoder, node)
     if (
         node.text == "bounds"
         and not (is_whole and encoder.laws.has(variable))
@@ -264,7 +293,9 @@ def _extreme(encoder: Encoder, node: Node) -> Term:
     )
     is_simple = is_place and is_shown and len(joint) == 1
     if is_simple and (simpler := with_same_order(body, node.args[1])) != body:
-        body = simpler if encoder.wants_specific() else body
+        dropped = body.free - simpler.free
+        is_kept = any(encoder.survey.knowledge.sign(each) < 0 for each in dropped)
+        body = simpler if not is_kept and encoder.wants_specific() else body
     value, *others = _generic(encoder, body, joint, "any")
     base = _generic(encoder, body, joint, "other")[0]
     arguments = [build.sub(value, base), *others]

@@ -60,6 +60,8 @@ class Chance:
         """A name that is given, or independent of others, has an outcome of its own."""
         self.current: dict[int, Term] = {}
         """For each level, the outcome of the mean whose operand is being encoded."""
+        self.held: list[Node] = []
+        """The names under means that are taken not to be random."""
         self._means = [node for op in sorted(MEANS) for node in survey.by_op[op]]
         self._variables = {node.args[1] for node in (*survey.binders, *survey.by_op["diff"])}
         self._means = [node for node in self._means if node.args[0] not in encoder.laws.of_means]
@@ -123,8 +125,8 @@ class Chance:
                 self._random[name.text] = levels & self._random.get(name.text, levels) or levels
         if not self._random and not fixed_by_law:
             self._random = {name.text: every for name in candidates if any(places[name])}
-        held = (n for n in candidates if n.text not in self._random and any(places[n]))
-        if fixed := ", ".join(dict.fromkeys(map(repr, held))):
+        self.held = [n for n in places if n.text not in self._random and any(places[n])]
+        if fixed := ", ".join(dict.fromkeys(repr(n) for n in self.held if n in candidates)):
             self._encoder.conventions[f"{fixed} {'are' if ', ' in fixed else 'is'} not random"] = (
                 None
             )

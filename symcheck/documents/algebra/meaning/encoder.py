@@ -201,6 +201,7 @@ class Encoder:
         if index.text in INDEX_LETTERS or index.text in survey.domains:
             return True
         is_parameter = letter(index)[0] == "\\" or name in survey.heads or index.text[0] == "\\"
+        is_parameter |= index.text in ("u", "v") and letter(name) in ("X", "Y", "Z", "W", "B")
         varied = survey.binders + survey.by_op["diff"]
         return any(
             n.args[1] == index and (is_parameter or n.op not in ("diff", "int")) for n in varied

@@ -253,8 +253,7 @@ class Laws:
 
     def _summed(self, event: Node) -> Node | None:
         """The variable of an event such as `x` or `X = x`, if the relation sums over it."""
-        value = event.args[1] if event.op == "relation" and event.text == "=" else event
-        return value if value in self._whole else None
+        return value if (value := value_of(event)) in self._whole else None
 
     def has(self, variable: Node) -> bool:
         return any(variable in joint for joints in self._joints.values() for joint in joints)
@@ -342,6 +341,13 @@ def _law(head: Node) -> Node:
         if stem(head) in _SPELLINGS_OF_P
         else head
     )
+
+
+def value_of(event: Node) -> Node:
+    """The x of `X = x`. In `X_i = i` each value has another variable, so that stays whole."""
+    is_value = event.op == "relation" and event.text == "="
+    is_own = is_value and event.args[0] != event.args[1] and event.args[1] in event.args[0].free
+    return event.args[1] if is_value and not is_own else event
 
 
 def _variable(event: Node) -> Node:

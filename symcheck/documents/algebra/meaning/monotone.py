@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from symcheck.documents.algebra.meaning.signs import is_increasing, is_rising
 from symcheck.documents.algebra.syntax import Node, combined, factors_of, is_plain, letter, negated
 
 
@@ -9,7 +10,7 @@ def with_same_order(body: Node, variable: Node) -> Node:
     """Without constant terms and positive factors; a likelihood as its logarithm."""
     if body.op == "neg":
         return negated(with_same_order(body.args[0], variable))
-    if body.op == "function" and body.text in ("log", "exp", "sqrt"):
+    if is_increasing(body):
         return with_same_order(body.args[0], variable)
     simpler = _without_constants(body, variable, frozenset((variable,)))
     if simpler != body:
@@ -71,7 +72,7 @@ def _is_positive(node: Node, varying: frozenset[Node]) -> bool:
         return False
     if node.op in ("mul", "div", "pow", "sum", "int", "prod") or node.text == "sqrt":
         parts = node.args if node.op in ("mul", "div") else node.args[:1]
-        return all(_is_positive(part, frozenset()) for part in parts)
+        return is_rising(node) and all(_is_positive(part, frozenset()) for part in parts)
     is_count = is_plain(node) and letter(node) in ("n", "N", "m", r"\sigma")
     is_probability = node.op == "call" and letter(node.args[0]) in ("p", "P", "Pr", r"\pi")
     is_number = node.op == "number" and float(node.text) > 0

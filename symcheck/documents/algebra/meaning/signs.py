@@ -46,7 +46,8 @@ class Signs:
                 is_event = any(part.op in ("relation", "opaque") for part in node.args[1:])
                 return is_event or self._presupposing(node, 1)
             case "call":
-                is_information = node.args[0].text[0] in "HI" and not {*";|"}.isdisjoint(node.text)
+                is_information = node.args[0].text[0] in "HI" and node.text.count(";") < 2
+                is_information &= not {*";|"}.isdisjoint(node.text)
                 return self._presupposing(node, is_probability(node) or is_information)
         return self.of(node.args[0]) if node.op in _KEEP_SIGN and is_rising(node) else 0
 
@@ -54,6 +55,13 @@ class Signs:
         if sign:
             self.presupposed[node] = int(sign)
         return int(sign)
+
+
+def is_increasing(node: Node) -> bool:
+    """Whether it is a root, an exponential, or a logarithm to a base that is not below 1."""
+    if node.op != "function" or node.text not in ("log", "exp", "sqrt"):
+        return False
+    return all(float(b.text) > 1 if b.op == "number" else not b.args for b in node.args[1:])
 
 
 def is_rising(binder: Node) -> bool:

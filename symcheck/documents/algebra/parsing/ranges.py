@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _Range = tuple[Node, str, tuple[Node, ...]]
 """A variable; `bounds`, `all`, `where` or a limit's arrow; and the nodes that these need."""
+_SIDES = {r"\downarrow": "+", r"\searrow": "+", r"\uparrow": "-", r"\nearrow": "-"}
 
 
 def ranges_of(parser: Parser, below: list[Token], high: Node, word: str) -> list[_Range]:
@@ -61,8 +62,11 @@ def ranges_of(parser: Parser, below: list[Token], high: Node, word: str) -> list
             is_free = other.text in INDEX_LETTERS and other not in parser.bound
             new += [other] * (is_free and parser.choices.is_unusual("pair"))
         elif item.text.count(" ") == 2 and all(map(is_plain, item.args[1:3])):
-            new, limits = list(item.args[1:3]), (item.args[0], item.args[3])
-            conditions.append(Node("relation", item.text.split()[1], item.args[1:3]))
+            lower, between, upper = item.text.split()
+            low = Affine.of(item.args[0]) + Affine.constant(lower == "<")
+            top = Affine.of(item.args[3]) - Affine.constant(upper == "<")
+            new, limits = list(item.args[1:3]), (low.node, top.node)
+            conditions.append(Node("relation", between, item.args[1:3]))
         if limits:
             ranges |= dict.fromkeys((*waiting, *new), ("bounds", limits))
         elif item.text == r"\in" and new and item.args[0].op != "matrix":
@@ -136,7 +140,7 @@ def _approach(parser: Parser, below: list[Token]) -> list[_Range]:
     elif below and below[-1].text in ("+", "-"):
         side, below = below[-1].text, below[:-1]
     whole = parser.level(below, is_lexed=True)
-    side = {r"\downarrow": "+", r"\uparrow": "-"}.get(whole.text, side)
+    side = _SIDES.get(whole.text, side)
     if whole.op != "relation" or len(whole.args) != 2 or whole.args[0].op != "name":
         return []
     return [(whole.args[0], "to" + side, whole.args[1:])]
