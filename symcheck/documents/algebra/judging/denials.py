@@ -60,6 +60,10 @@ def _statements(scope: Scope, name: Node) -> Iterator[Distribution]:
             yield said
 
 
+def _is_said_random(scope: Scope, name: Node) -> bool:
+    return "random" in scope.properties(name) or any(_statements(scope, name))
+
+
 def _formula(scope: Scope, name: Node) -> Node:
     """The latest that its section gives a name, or `NOTHING`."""
     for rule in islice(scope.definitions(name), 1):
@@ -87,18 +91,18 @@ def _holds_chance_fixed(scope: Scope, sides: Sequence[Node], encoder: Encoder) -
         return False
     inside = {name for mean in means for name in mean.free}
     held = inside.intersection(encoder.chance.held)
-    random = {name.text for name in inside - held}
+    random = {name.text for name in inside if encoder.chance.outcomes(name)}
     outside = {name for side in sides for name in _outside_means(side)}
 
     def is_random(name: Node) -> bool:
         is_averaged = is_capital(name) and any(name in mean.args[2:] for mean in means)
-        if is_averaged or "random" in scope.properties(name) or any(_statements(scope, name)):
+        if is_averaged or any(_is_said_random(scope, each) for each in name.free):
             return True
         if name.text.startswith(_BAR) and is_capital(name):
             return stem(name).removeprefix(_BAR) + "_#" in random
         parts = {part.text for part in _outside_means(_formula(scope, name))}
-        is_drawn = any(index.op == "name" and is_random(index) for index in name.args)
-        return is_drawn or (name.text not in parts and not random.isdisjoint(parts))
+        # "n = Σ Y_t" says what the counts add up to, and a recurrence is read given the past.
+        return name.text not in (*parts, "n") and not random.isdisjoint(parts)
 
     drawn = filter(encoder.chance.draws.has, inside)
     laws = (said for name in drawn for said in islice(_statements(scope, name), 1))
