@@ -355,6 +355,13 @@ def test_the_marks_between_arguments_count(members):
         chain(r"c + \langle u, v \rangle + \langle v, u \rangle + d", "c + d"),
         r"It is even, so $\sum_{n=0}^\infty c_n t^n = \sum_{n=0}^\infty (-1)^n c_n t^n$.",
         r"For $f$, $\partial_u f = \left. \frac{d}{ds} \right|_{s=0} f(x + s u) = f'(x) u$.",
+        "Expanding: "
+        + chain(r"\langle u, u \rangle + \langle u, v \rangle + \langle v, u \rangle", r"\|u\|^2"),
+        chain(
+            r"\langle c u, c u \rangle",
+            r"c \bar{c} \langle u, u \rangle",
+            r"c^2 \langle u, u \rangle",
+        ),
         "Nearly 27 of every 100 trees (26.7%) are oaks.",
     ],
 )

@@ -234,9 +234,11 @@ class Calculation:
         is_fixed = not any(rule.is_value for rule in used)
         if line.chain.relation(self._link) in ORDERS:
             return not (left.op == "call" and wording.CONCLUSION.occurs_in(lead))
-        if self._link == 0 and context.is_supposed(line.formula.start):
-            if not is_fixed or wording.POSITING.occurs_in(wording.CONSEQUENCE.after_last(lead)):
-                return True
+        is_posited = not is_fixed or wording.POSITING.occurs_in(
+            wording.CONSEQUENCE.after_last(lead)
+        )
+        if self._link == 0 and is_posited and context.is_supposed(line.formula.start):
+            return True
         if not is_fixed and wording.SOLVING.occurs_in(context.sentence(line.formula)):
             return True
         if any(left == rule.pattern for rule in used) and left.op != "call":

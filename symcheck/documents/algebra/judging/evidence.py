@@ -30,6 +30,7 @@ from symcheck.documents.algebra.syntax import (
     NOTHING,
     ZERO,
     Node,
+    factors_of,
     is_plain,
     letter,
     name,
@@ -94,7 +95,7 @@ class Evidence:
                 edit, ruling = repair.edit, messages.wrong_step(self._line, repair)
                 if name("I") in edit.new.free ^ edit.place.node.free:
                     return None  # It is the identity.
-                if guesses.may_break_its_facts(way, edit):
+                if guesses.may_break_its_facts(way, edit) or guesses.may_be_orthogonal(way, edit):
                     return None
                 is_guessed = guesses.is_guessed(self._link, way, edit, licence.has_any)
                 return messages.doubted(ruling) if is_guessed else ruling
@@ -107,6 +108,8 @@ class Evidence:
         """Whether both are values in ordinary real algebra."""
         written, left = self._written, self._link.left
         if written.survey.is_complex or any(map(_is_vague, walk(*written.sides))):
+            return False
+        if written.survey.by_op["inner"] and any(map(_has_conjugates, walk(*written.sides))):
             return False
         is_trivial = written.right.op == "name" and len(written.survey.free) == 1
         if (
@@ -260,6 +263,12 @@ def _is_vague(node: Node) -> bool:
     if node.op == "call":
         return letter(node.args[0]) in _ORDERS_OF_GROWTH
     return node.op == "opaque" and node.text in ("±", "∓", r"^\circ", r"\circ")
+
+
+def _has_conjugates(node: Node) -> bool:
+    """Whether it multiplies a letter by the same letter under a bar."""
+    names = {part.text for part in factors_of(node) if is_plain(part)}
+    return any(rf"\overline {text}" in names for text in names)
 
 
 def _is_differential_equation(left: Node, written: Comparison) -> bool:

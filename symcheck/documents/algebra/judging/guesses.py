@@ -158,7 +158,7 @@ def is_guessed(link: Link, way: Comparison, edit: Edit, is_evident: bool) -> boo
         return False
     if edit.kind in LOST_NAMES:
         return True  # The letter may be 1.
-    if (_may_be_zero(link, way, edit) or _may_be_orthogonal(way, edit)) and not is_evident:
+    if _may_be_zero(link, way, edit) and not is_evident:
         return True
     if edit.kind in ("number", "factor") and any(map(_has_unknown_scale, walk(*way.written))):
         return True
@@ -184,7 +184,7 @@ def _may_be_zero(link: Link, way: Comparison, edit: Edit) -> bool:
     return is_alike and is_unknown and (link.role != "step" or bool(way.survey.by_op["lim"]))
 
 
-def _may_be_orthogonal(way: Comparison, edit: Edit) -> bool:
+def may_be_orthogonal(way: Comparison, edit: Edit) -> bool:
     """Whether it makes two cross terms cancel, which the step may have dropped as 0."""
     place = edit.place
     if edit.kind != "sign" or place.parent is None or place.parent.op != "add":
