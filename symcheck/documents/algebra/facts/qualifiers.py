@@ -49,7 +49,12 @@ _WITNESS = re.compile(
 )
 _CASE = re.compile(rf"{_GAP}(?:if|when|unless|otherwise)\b")
 _LOCAL = re.compile(rf"{_GAP}(?:eventually|near)\b")
-_DENIED = Cue(r"(?:(?:false|not true|not the case) that|(?:not|n't) have|mistake is to \w+)\W*$")
+_DENIED = Cue(
+    r"(?:(?:false|not|not true|not the case) that|(?:not|n't) have|mistake is to \w+)\W*$",
+    r"\b(?:whether|either|equality (?:\w+ )?(?:iff|if and only if|only if))\W*$",
+    r"\b(?:want|wish|need|have|like|remains|suffices) to (?:show|prove)(?: that)?\W*$",
+)
+_QUESTION = re.compile(rf"{_GAP}\?")
 _AT_ROOT = Cue(r"\bsetting\b|\bat (?:the|an?) (?:\w+ )?(?:optim|m[ai][xn]im|critical|stationary)")
 _LIKELY = Cue(
     r"with (?:high|overwhelming) probability|\bw\.h\.p|on the (?:\w+ )?event",
@@ -159,7 +164,7 @@ def qualifiers_of(line: Line, context: Context, read: Callable[[str], Node]) -> 
         tuple(each for each in conditions if each.free & names),
         frozenset(particulars & _variables(*line.trees)),
         bool(is_case and is_capital(subject)) or _LIKELY.occurs_in(lead + rest),
-        _DENIED.occurs_in(lead),
+        _DENIED.occurs_in(lead) or _QUESTION.match(text, end) is not None,
         value == ZERO and line.chain.relation(0) == "eq",
     )
 

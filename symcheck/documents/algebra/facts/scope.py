@@ -143,7 +143,7 @@ class Facts:
         if line.rules is None:
             line.rules = [rule for pair in line.remarks for rule in rules_of(*pair, line)]
             end = line.chain.span(0, len(line.chain.signs)).end + line.base
-            if not _LIST_GOES_ON.match(self.context.text, end):
+            if line.chain.modulus is None and not _LIST_GOES_ON.match(self.context.text, end):
                 for first, second in _equal_members(line):
                     trees = line.trees[first], line.trees[second]
                     line.rules += rules_of(*trees, line, (first, second))

@@ -16,6 +16,7 @@ from symcheck.documents.algebra.syntax import (
     Node,
     combined,
     factors_of,
+    is_plain,
     is_probability,
     letter,
     negated,
@@ -134,7 +135,9 @@ def _cauchy_schwarz(node: Node, signs: Signs) -> Iterator[Node]:
 
 def _is_chance(node: Node) -> bool:
     """Whether it is the probability of an event, and no density."""
-    return is_probability(node) and letter(node.args[0])[0] == "P"
+    if not is_probability(node) or letter(node.args[0])[0] != "P":
+        return False
+    return not all(is_plain(part) and letter(part).islower() for part in node.args[1:])
 
 
 def _union(node: Node, signs: Signs) -> Iterator[Node]:
@@ -208,8 +211,17 @@ def _fewer_conditions(node: Node, signs: Signs) -> Iterator[Node]:
         for dropped in events:
             yield call_of(node.args[0], [each for each in events if each is not dropped], given)
     is_restricted = node.op in ("sum", "int") and node.text == "where" and len(node.args) == 3
-    if is_restricted and signs.of(node.args[0]) > 0:
+    if is_restricted and signs.of(node.args[0]) > 0 and not _has_own_ends(node):
         yield Node(node.op, "all", node.args[:2])
+
+
+def _has_own_ends(total: Node) -> bool:
+    """Whether a sum's condition spells out values of its index, which another sum may lack."""
+    variable, condition = total.args[1:]
+    if total.op != "sum" or variable not in condition.args:
+        return False
+    is_listed = any(part.op in ("matrix", "list") for part in walk(condition.args[-1]))
+    return condition.text in (">", "≥") or is_listed
 
 
 def _certainty(node: Node, signs: Signs) -> Iterator[Node]:

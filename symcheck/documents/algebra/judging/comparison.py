@@ -12,7 +12,7 @@ from symcheck.documents.algebra.facts.lines import Premise
 from symcheck.documents.algebra.facts.rules import Rule
 from symcheck.documents.algebra.facts.scope import Bound, Scope
 from symcheck.documents.algebra.judging import customs, proofs
-from symcheck.documents.algebra.judging.denials import is_denied
+from symcheck.documents.algebra.judging.denials import is_denied, suppositions
 from symcheck.documents.algebra.judging.screening import (
     EQUAL,
     NEGLIGIBLE,
@@ -30,7 +30,7 @@ from symcheck.documents.algebra.meaning.binders import POINTS
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.survey import Survey
 from symcheck.documents.algebra.syntax import ZERO, Node, walk
-from symcheck.terms.build import ShapeError, apply, conjunction
+from symcheck.terms.build import ShapeError, apply, conjunction, negation
 from symcheck.terms.nodes import Term
 from symcheck.terms.traverse import children
 
@@ -165,6 +165,19 @@ class Encoding:
         """Whether its opposite is proved too, as it is if the terms have values nowhere."""
         opposite = apply(_OPPOSITES[self.relation], self.left, self.right)
         return proofs.is_proved(opposite, hypotheses, may_search=False)
+
+    def contradicts(self, supposed: Sequence[Bound]) -> bool:
+        """Whether one of the conditions that a proof may assume fails, given these."""
+        facts = [term for term, _ in self.encoded(supposed)]
+        if not facts:
+            return False
+        known = frozenset[Term]().union(*(fact.free for fact in facts))
+        assumed = [*self.notation, *self._possible(self._customary())]
+        return any(
+            proofs.is_proved(negation(each), facts, may_search=False)
+            for each in (*assumed, *proofs.needs(self.statement))
+            if each.free and each.free <= known
+        )
 
     def proof(self, others: dict[Term, str] | None = None) -> Grounds | None:
         """With the text's hypotheses only if it needs them."""
@@ -321,18 +334,20 @@ class Comparison:
         for encoding in self.encodings():
             is_unknown = encoding.holds is None and (encoding.is_unsettled or encoding.point)
             if (encoding.holds or (is_unknown and is_alike)) and (grounds := encoding.proof()):
-                self.is_against_text = self._oversteps(encoding)
+                self.is_against_text = self.oversteps(encoding)
                 return None if self.is_against_text else self.citing(grounds)
         return None
 
-    def _oversteps(self, encoding: Encoding) -> bool:
+    def oversteps(self, encoding: Encoding) -> bool:
         """Whether a proof uses a fact beyond its range, or assumes what the text denies."""
         sides = self.written
         for application in self.applications:
             if self.scope.facts.forbids(application.rule, *sides):
                 return True
             sides = application.to(sides)
-        return is_denied(self.scope, self.written, self.used, encoding.encoder)
+        if encoding.contradicts([*suppositions(self.scope, self.sides)]):
+            return True
+        return is_denied(self.scope, self.relation, self.written, self.used, encoding.encoder)
 
     def citing(self, grounds: Grounds) -> Grounds:
         return grounds._replace(citations=(*(r.citation for r in self.used), *grounds.citations))

@@ -11,7 +11,6 @@ from itertools import islice
 from symcheck.documents.algebra.facts.premises import Premises
 from symcheck.documents.algebra.judging import proofs
 from symcheck.documents.algebra.judging.comparison import Grounds
-from symcheck.documents.algebra.judging.denials import is_denied
 from symcheck.documents.algebra.judging.link import Link
 from symcheck.documents.algebra.judging.parts import holds_by_parts
 from symcheck.documents.algebra.judging.problems import Cited, Problem, problems
@@ -32,9 +31,8 @@ _BY_CASES = ("abs", "max", "min", "piecewise")
 def deduced(link: Link) -> Grounds | None:
     """May raise `Skip`."""
     grounds = _deduced(link)
-    written = next(link.readings()).general if grounds else None
-    is_withheld = written and is_denied(link.scope, (link.left, link.right), (), written.encoder)
-    return None if is_withheld else grounds
+    written = next(link.readings()) if grounds else None
+    return None if written and written.general and written.oversteps(written.general) else grounds
 
 
 def _deduced(link: Link) -> Grounds | None:

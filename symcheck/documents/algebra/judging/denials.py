@@ -5,20 +5,24 @@ These checks come after a proof is found. They can withhold an `ok`, and never r
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from symcheck.documents.algebra.facts.declarations import UNKNOWN
 from symcheck.documents.algebra.facts.distributions import Distribution, is_in_force
+from symcheck.documents.algebra.facts.lines import Line
 from symcheck.documents.algebra.facts.rules import Rule
-from symcheck.documents.algebra.facts.scope import Scope
+from symcheck.documents.algebra.facts.scope import ORDERS, Bound, Scope
 from symcheck.documents.algebra.meaning.encoder import Encoder
 from symcheck.documents.algebra.meaning.kinds import is_capital
+from symcheck.documents.algebra.meaning.signs import is_stochastic_integral
 from symcheck.documents.algebra.syntax import (
     INFINITY,
     MEANS,
     NOTHING,
     ONE,
+    ZERO,
     Node,
     is_plain,
     negated,
@@ -26,15 +30,22 @@ from symcheck.documents.algebra.syntax import (
     transformed,
     walk,
 )
+from symcheck.documents.words import wording
 
 _BAR = r"\overline "
 _ORDER_SYMBOLS = ("O", "o", r"\mathcal O")
 _SIGNED_LAWS = ("Normal", "Laplace", "Cauchy", "Student")
+_PARTIAL, _PIECEWISE = ("sqrt", "log"), ("abs", "sign", "max", "min")
+_ALGEBRAIC = ("number", "name", "add", "neg", "mul", "div", "pow", "call", "function")
+_SUPPOSITION_REACH = 200
+"""In characters."""
 _SIZE_REACH = 600
 """In characters. A letter is often used again for a matrix of another shape."""
 
 
-def is_denied(scope: Scope, sides: Sequence[Node], used: Sequence[Rule], encoder: Encoder) -> bool:
+def is_denied(
+    scope: Scope, relation: str, sides: Sequence[Node], used: Sequence[Rule], encoder: Encoder
+) -> bool:
     """Whether a proof, by the facts `used`, rests on what the text or the notation denies."""
     return (
         _holds_chance_fixed(scope, sides, encoder)
@@ -42,7 +53,37 @@ def is_denied(scope: Scope, sides: Sequence[Node], used: Sequence[Rule], encoder
         or _holds_total_fixed(scope, encoder)
         or any(_is_undefined(scope, node) for node in walk(*sides))
         or _cancels_indefinite(sides, used)
+        or _holds_tied_name_fixed(scope, encoder)
+        or _takes_complex_as_real(scope, relation, sides)
+        or _shares_domain_between_ranges(sides)
+        or (relation in ORDERS and any(map(is_stochastic_integral, walk(*sides))))
     )
+
+
+def suppositions(scope: Scope, sides: Sequence[Node]) -> Iterator[Bound]:
+    """The values and the plain bounds that the text has just supposed for names of the sides."""
+    names = frozenset[Node]().union(*(side.free for side in sides))
+    for name in sorted(names, key=repr):
+        if "negative" in scope.properties(name):
+            yield Bound("lt", name, ZERO, scope.line)
+    for line in _just_supposed(scope):
+        is_simple = all(is_plain(tree) or not tree.free for tree in line.trees)
+        said = frozenset[Node]().union(*(tree.free for tree in line.trees if is_simple))
+        for k in range(len(line.chain.signs)) if said and said <= names else ():
+            if line.chain.relation(k) in ("eq", *ORDERS):
+                yield Bound(line.chain.relation(k), line.trees[k], line.trees[k + 1], line)
+        names -= said
+
+
+def _just_supposed(scope: Scope) -> Iterator[Line]:
+    """The latest first."""
+    context = scope.context
+    for line in reversed(scope.facts.recent):
+        if scope.line.start - line.start > _SUPPOSITION_REACH or not scope.is_near(line):
+            return
+        start = line.formula.start
+        if context.is_supposed(start) and wording.POSITING.occurs_in(context.clause(start)):
+            yield line
 
 
 def is_of_either_sign(scope: Scope, name: Node) -> bool:
@@ -81,6 +122,61 @@ def _holds_total_fixed(scope: Scope, encoder: Encoder) -> bool:
         if variable not in encoder.survey.dependence.get(name, ())
         for formula in [_formula(scope, name)]
         for part in walk(formula)
+    )
+
+
+def _holds_tied_name_fixed(scope: Scope, encoder: Encoder) -> bool:
+    """Whether y is taken not to vary with x, just after y = y(x) or x² + y² = 1 was supposed."""
+    held = {
+        frozenset((name, node.args[1]))
+        for node in encoder.survey.by_op["diff"]
+        for name in node.args[0].free - {node.args[1]}
+        if node.text == "d"
+        and node.args[1] not in encoder.survey.dependence.get(name, ())
+        and name not in encoder.survey.heads
+    }
+    return bool(held) and any(
+        len(line.trees) == 2
+        and line.chain.relation(0) == "eq"
+        and line.trees[0].free | line.trees[1].free in held
+        and all(part.op in _ALGEBRAIC for part in walk(*line.trees))
+        for line in _just_supposed(scope)
+    )
+
+
+def _takes_complex_as_real(scope: Scope, relation: str, sides: Sequence[Node]) -> bool:
+    """Whether a complex name is ordered, or stands in an inner product that may conjugate it."""
+    if relation in ORDERS:
+        sized = (transformed(side, lambda part: ONE if _is_size(part) else None) for side in sides)
+        names = [name for side in sized for name in side.free]
+    else:
+        products = (node for node in walk(*sides) if node.op in ("inner", "norm"))
+        names = [name for node in products for name in node.free]
+    return any("complex" in scope.properties(name) for name in names)
+
+
+def _is_size(node: Node) -> bool:
+    return node.op == "norm" or (node.op, node.text) == ("function", "abs")
+
+
+def _shares_domain_between_ranges(sides: Sequence[Node]) -> bool:
+    """Whether a root or a logarithm in one range may have lent its sign to another.
+
+    All ranges are encoded over the same points, and a proof may assume that every term has a value.
+    """
+    operations: defaultdict[tuple[object, ...], set[Node]] = defaultdict(set)
+    for binder in (n for n in walk(*sides) if n.op in ("sum", "prod", "int", "max", "min")):
+        body, variable, *ends = binder.args
+        key = (variable, *ends, body if binder.op in ("max", "min") and not ends else None)
+        operations[key] |= {n for n in walk(body) if n.op == "function" and variable in n.free}
+    if len(operations) < 2:
+        return False
+    partial = [{n.args[0] for n in each if n.text in _PARTIAL} for each in operations.values()]
+    return any(
+        node.text in _PIECEWISE and node.args[0] in theirs - ours
+        for ours, nodes in zip(partial, operations.values(), strict=True)
+        for theirs in partial
+        for node in nodes
     )
 
 

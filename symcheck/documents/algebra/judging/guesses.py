@@ -193,7 +193,9 @@ def may_be_orthogonal(way: Comparison, edit: Edit) -> bool:
     is_product = any(n.op in ("inner", *MEANS) or n.text in kinds for n in walk(place.node))
     alike = [term for side in walk(*way.written) if side.op == "add" for term in side.args]
     twins = [term for term in alike if term.free == names]
-    return is_product and len(names) > 1 and len(twins) == 2 and {*twins} <= {*place.parent.args}
+    is_pair = len(twins) == 2 and {*twins} <= {*place.parent.args}
+    powers = (node for node in walk(*way.written) if node.op == "pow")
+    return is_product and len(names) > 1 and is_pair and all(p.free != names for p in powers)
 
 
 def _has_unknown_scale(node: Node) -> bool:

@@ -62,14 +62,17 @@ def decided(statement: Term, hypotheses: Sequence[Term]) -> Outcome:
     return Prover(hypotheses).decide(statement, Effort(DEMANDED_STEPS))
 
 
-def conditions(statement: Term, hypotheses: Sequence[Term], assumed: Sequence[Term]) -> list[str]:
-    """What a proved statement needs for its terms to have values, in few words."""
+def needs(statement: Term) -> list[Term]:
+    """What must hold for its terms to have values."""
     from symcheck.prover import side_conditions
 
+    return [*side_conditions(statement)]
+
+
+def conditions(statement: Term, hypotheses: Sequence[Term], assumed: Sequence[Term]) -> list[str]:
+    """What a proved statement needs for its terms to have values, in few words."""
     found = [
-        each
-        for each in dict.fromkeys((*side_conditions(statement), *assumed))
-        if each not in hypotheses
+        each for each in dict.fromkeys((*needs(statement), *assumed)) if each not in hypotheses
     ]
     signs = (each for each in found if isinstance(each, App) and each.args[1:] == (build.ZERO,))
     positive = {each.args[0] for each in signs if each.op == "gt"}

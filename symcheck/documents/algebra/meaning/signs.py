@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from math import prod
 
+from symcheck.documents.algebra.meaning.kinds import is_capital
 from symcheck.documents.algebra.syntax import TWO, Node, is_probability, letter
 
 _NEVER_NEGATIVE = frozenset(("sqrt", "exp", "abs", "indicator", "factorial", "Phi"))
@@ -64,8 +65,15 @@ def is_increasing(node: Node) -> bool:
     return all(float(b.text) > 1 if b.op == "number" else not b.args for b in node.args[1:])
 
 
+def is_stochastic_integral(node: Node) -> bool:
+    """Whether it is against a process, as in dW_t, whose increments have either sign."""
+    return node.op == "int" and is_capital(node.args[1]) and bool(node.args[1].args)
+
+
 def is_rising(binder: Node) -> bool:
-    """False for an integral whose bounds may fall."""
+    """False for an integral whose bounds may fall, or that is stochastic."""
+    if is_stochastic_integral(binder):
+        return False
     if (binder.op, binder.text) != ("int", "bounds"):
         return True
     low, high = binder.args[2:]
