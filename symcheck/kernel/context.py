@@ -159,7 +159,9 @@ class Context(ABC):
         value = single(new) if isinstance(new, Atom) else new
         if value.lone == old:
             return poly
-        return self.substitution({old: value}, checked=checked).poly(poly)
+        # Over a range that may be empty, even the parts without the index may have no value.
+        is_in_doubt = checked and isinstance(old, Index) and not self.is_nonempty(old)
+        return self.substitution({old: value}, everything=is_in_doubt, checked=checked).poly(poly)
 
     def refreshed(self, poly: Poly) -> Poly:
         """The normal form under all that is known now."""
@@ -196,7 +198,16 @@ class Context(ABC):
 
     def is_inhabited(self, indices: Iterable[Index]) -> bool:
         """Whether a fact for all values of these indices says anything."""
-        return all(map(self.is_nonempty, sorted(indices)))
+        return all(self.is_nonempty(each) and self._has_fit_ends(each) for each in sorted(indices))
+
+    def _has_fit_ends(self, index: Index) -> bool:
+        """In a part that is never reached, ends may have no value, or no integer between them."""
+        ends = [end for end in (index.low, index.high) if end is not None]
+        if not all(map(self.is_defined, ends)):
+            return False
+        if not index.is_integer or len(ends) < 2 or any(end.is_integer for end in ends):
+            return True
+        return self.holds(ends[1] - ends[0] - 1, NONNEGATIVE)
 
     def fork(self) -> Self:
         """A context that starts with this one's knowledge, and adds nothing to it."""

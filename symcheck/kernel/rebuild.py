@@ -125,7 +125,7 @@ class Rebuild:
         return total(pieces)
 
     def matrix(self, matrix: Matrix) -> Matrix:
-        rows, columns = self.poly(matrix.rows), self.poly(matrix.columns)
+        rows, columns = self._sizes(matrix)
         parts = [(self.poly(c), self.word(word, rows)) for word, c in matrix.terms.items()]
         return combination(rows, columns, parts)
 
@@ -135,6 +135,12 @@ class Rebuild:
                 self.letters[letter] = self._letter(letter)
         factors = (self.letters[letter] for letter in word)
         return matrices.product(self.cx, *factors) if word else identity(rows)
+
+    def _sizes(self, matrix: Matrix | Letter) -> tuple[Poly, Poly]:
+        rows, columns = self.poly(matrix.rows), self.poly(matrix.columns)
+        self._need(rows, POSITIVE)
+        self._need(columns, POSITIVE)
+        return rows, columns
 
     def _need(self, poly: Poly, allowed: Signs) -> None:
         if self.checked and not self.cx.holds(poly, allowed):
@@ -239,6 +245,7 @@ class Rebuild:
         if not self.touches(letter):
             return of_word((letter,))
         self._check_averages(letter)
+        rows, columns = self._sizes(letter)
         match letter:
             case Transposed(inner):
                 return matrices.transpose(cx, self._letter(inner))
@@ -253,12 +260,12 @@ class Rebuild:
             case CovarianceMatrix(x, y):
                 return moments.covariance_matrix(cx, self._letter(x), self._letter(y))
             case Unit(position):
-                position, rows = poly(position), poly(letter.rows)
+                position = poly(position)
                 self._need(position - 1, NONNEGATIVE)
                 self._need(rows - position, NONNEGATIVE)
                 return matrices.unit(cx, position, rows)
             case Ones():
-                return matrices.ones(cx, poly(letter.rows))
+                return matrices.ones(cx, rows)
             case Inverse(matrix):
                 matrix = self.matrix(matrix)
                 self._refuse_if(self.checked and not cx.is_invertible(matrix))
@@ -282,12 +289,11 @@ class Rebuild:
             case MatrixSymbol(symbol, at):
                 # A mapping that names such a letter gives its new position.
                 at = tuple(self.mapping.get(letter) or poly(each) for each in at)
-                return generators.symbol(cx, symbol, at, poly(letter.rows), poly(letter.columns))
+                return generators.symbol(cx, symbol, at, rows, columns)
             case OpaqueMatrix(term, at):
                 is_call = isinstance(term, App) and term.op == "call"
                 if self.checked and not is_call:
                     self._refuse_if(not differentiability.exists(cx, term, self._forms(at)))
-                rows, columns = poly(letter.rows), poly(letter.columns)
                 made = cx.table.letter(rows, columns, OpaqueMatrix, term, self._forms(at))
                 return matrices.letter_matrix(cx, made)
         raise NoForm("a matrix cannot be substituted into")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from symcheck.kernel.context import Context, remembered
 from symcheck.kernel.forms.atoms import (
@@ -60,14 +60,23 @@ def of_atom(cx: Context, atom: Atom) -> tuple[Formula, ...]:
 
 def _where_defined(cx: Context, fact: Formula, *atoms: Atom) -> Formula:
     fields = (field if isinstance(field, tuple) else (field,) for a in atoms for field in a.fields)
-    gaps = (gap for each in fields for arg in each if isinstance(arg, Poly) for gap in _gaps(arg))
+    return unless_undefined(cx, fact, (p for each in fields for p in each if isinstance(p, Poly)))
+
+
+def unless_undefined(cx: Context, fact: Formula, forms: Iterable[Poly]) -> Formula:
+    """The fact, or else that one of the forms is undefined, as it may be behind a guard."""
+    gaps = dict.fromkeys(gap for form in forms for gap in _gaps(form))
     return any_of((*(gap for gap in gaps if cx.evident(gap.poly) & gap.signs), fact))
 
 
 def _gaps(poly: Poly) -> Iterator[Has]:
-    """The ways in which a form may be undefined although its atoms are."""
+    """The ways in which a form may be undefined although its atoms are.
+
+    Those of exponents count too, since a sign may have been shown by taking logarithms.
+    """
     for atom, exponent in dict.fromkeys(factor for factors in poly.terms for factor in factors):
         yield from _gaps(atom.inner) if isinstance(atom, Base) else ()
+        yield from _gaps(atom.exponent) if isinstance(atom, Exp) else ()
         if exponent < 0:
             yield Has(unwrapped(atom), NULL)
         if exponent.denominator != 1:

@@ -99,24 +99,27 @@ class _Premises:
         if not (self._mentions(*atoms) and all(cx.holds(single(a), POSITIVE) for a in atoms)):
             return ()
         ratio = product(scalars.power(cx, unwrapped(atom), count) for atom, count in powers)
+        gap, forms = scalars.log(cx, ratio), [*map(unwrapped, atoms)]
         if with_tangent:
-            return self._granted([axioms.tangent(ratio, scalars.log(cx, ratio))])
-        gap = scalars.log(cx, ratio)
+            return self._granted([axioms.unless_undefined(cx, axioms.tangent(ratio, gap), forms)])
         has_side = cx.holds(gap, NONNEGATIVE) or cx.holds(gap, NONPOSITIVE)
         side = cx.best_signs(gap) if has_side else cx.evident(gap)
-        return self._granted([Has(ratio - 1, side)] if side != ANY else ())
+        if side == ANY:
+            return ()
+        return self._granted([axioms.unless_undefined(cx, Has(ratio - 1, side), forms)])
 
     def joint_tangent(self, logs: Monomial) -> tuple[Formula, ...]:
         """The tangent at 1, for a combination of logarithms of positive forms."""
-        cx, ratio = self._cx, ONE
+        cx, ratio, forms = self._cx, ONE, []
         for atom, count in logs:
             if not (isinstance(atom, Log) and self._mentions(atom)):
                 return ()
             if not cx.holds(atom.inner, POSITIVE):
                 return ()
             ratio *= scalars.power(cx, atom.inner, count)
+            forms.append(atom.inner)
         combined = total(single(atom).scaled(rational(count)) for atom, count in logs)
-        return self._granted([axioms.tangent(ratio, combined)])
+        return self._granted([axioms.unless_undefined(cx, axioms.tangent(ratio, combined), forms)])
 
     def refutes(self, facts: list[Formula], *, is_patient: bool) -> bool:
         """Asks Z3, and remembers if the facts cannot all hold."""

@@ -337,7 +337,9 @@ def _of_atom(cx: Context, atom: Atom, n: Index) -> Estimate:
             return bounded
         case Sum(indices, body) if has_fixed_range(atom, n):
             lead, growth = _estimate(cx, body, n)
-            if growth.indices.isdisjoint(indices):
+            # The terms of an empty sum, and so their growth, may have no value.
+            has_growth = all(map(cx.is_nonempty, indices)) or cx.is_defined(growth)
+            if has_growth and growth.indices.isdisjoint(indices):
                 return Estimate(sums.over_all(cx, lead, indices), growth)
     raise NoForm(NO_ESTIMATE)
 
