@@ -161,6 +161,8 @@ def sequence(base: Any, indices: int) -> Sym:
 
 
 def _compound(obj: Any) -> Term:
+    if isinstance(obj, sympy.Inverse):  # its second argument is the exponent, -1
+        return apply("inv", to_term(obj.arg))
     if op := _OPERATORS.get(type(obj)):
         return (comparison if op in symbols.RELATIONS else apply)(op, *map(to_term, obj.args))
     match obj:
@@ -248,7 +250,8 @@ def _entrywise(obj: Any) -> Term:
     row, col, (rows, cols) = variable(i), variable(k), map(dimension, obj.shape)
     if cols == ONE:
         return bind("column", row, to_term(obj.lamda(i - 1, 0)), ONE, rows)
-    if rows == cols and obj.lamda.expr.coeff(sympy.KroneckerDelta(*obj.lamda.variables), 0) == 0:
+    off_diagonal = obj.lamda.expr.subs(sympy.KroneckerDelta(*obj.lamda.variables), 0)
+    if rows == cols and off_diagonal == 0:
         return bind("diag", row, to_term(obj.lamda(i - 1, i - 1)), ONE, rows)
     column = bind("column", row, to_term(obj.lamda(i - 1, k - 1)), ONE, rows)
     unit = bind("column", row, apply("delta", row, col), ONE, cols)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import time
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -172,10 +173,28 @@ _SYMPY: dict[Any, Callable[..., Any]] = {
 }
 
 
+def _is_kept(value: object) -> bool:
+    """Whether arithmetic on it stays as written, which for a float keeps it from being rounded."""
+    return is_symbolic(value) or isinstance(value, float)
+
+
+def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+    if modulus is not None:
+        return pow(*map(operator.index, (base, exponent, modulus)))
+    is_exact = isinstance(exponent, int) and exponent >= 0 and not _is_kept(base)
+    return pow(base, exponent) if is_exact else combine("pow", base, exponent)
+
+
+def _divmod(left: Any, right: Any) -> Any:
+    if not (_is_kept(left) or _is_kept(right)):
+        return divmod(left, right)
+    return combine("floordiv", left, right), combine("mod", left, right)
+
+
 def _total(op: str, plain: Callable[..., Any], unit: int) -> Callable[..., Any]:
     def total(values: Iterable[Any], start: Any = unit) -> Any:
         parts = list(values)
-        if not any(map(is_symbolic, (start, *parts))):
+        if not any(map(_is_kept, (start, *parts))):
             return plain(parts, start=start)
         if not (isinstance(start, int) and start == unit):
             parts.insert(0, start)
@@ -222,7 +241,8 @@ INTERCEPTS: dict[Any, Callable[..., Any]] = {
     all: _quantified("and", all),
     any: _quantified("or", any),
     abs: _or_plain(abs, partial(applied, "abs")),
-    pow: _or_plain(pow, partial(combine, "pow")),
+    pow: _power,
+    divmod: _divmod,
     math.floor: _or_plain(math.floor, partial(applied, "floor")),
     math.ceil: _or_plain(math.ceil, partial(applied, "ceil")),
     math.factorial: _or_plain(math.factorial, partial(applied, "factorial")),

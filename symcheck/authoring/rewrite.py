@@ -24,6 +24,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert", ast.Not: "not",
     ast.And: "and", ast.Or: "or",
     ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge",
+    ast.In: "in", ast.NotIn: "not in", ast.Is: "is_", ast.IsNot: "is_not",
 }  # fmt: skip
 # In the arguments of these, even 2 + 2 == 4 is a statement rather than a bool.
 _TAKE_STATEMENTS = frozenset((
@@ -190,6 +191,10 @@ def _call(name: str, original: ast.AST, *args: Any) -> ast.Call:
     return _at(ast.Call(function, nodes, []), original)
 
 
+def _tested(node: ast.expr) -> ast.expr:
+    return _call("condition", node, node)
+
+
 class _Rewriter(ast.NodeTransformer):
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
@@ -234,14 +239,14 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
         if any(isinstance(part, ast.NamedExpr) for part in ast.walk(node)):
-            return self.generic_visit(node)
+            self.generic_visit(node)
+            node.values[:-1] = map(_tested, node.values[:-1])
+            return node
         nothing = ast.arguments([], [], None, [], [], None, [])
         delayed = [_at(ast.Lambda(nothing, self.visit(value)), value) for value in node.values]
         return _call("connect", node, _OPERATORS[type(node.op)], *delayed)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        if any(type(op) not in _OPERATORS for op in node.ops):
-            return self.generic_visit(node)
         ops = tuple(_OPERATORS[type(op)] for op in node.ops)
         lines = tuple(member.lineno for member in node.comparators)
         members = map(self.visit, (node.left, *node.comparators))
@@ -257,13 +262,23 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         with self._stating(False):
-            node.test = self.visit(node.test)
+            node.test = _tested(self.visit(node.test))
         node.body, node.orelse = self.visit(node.body), self.visit(node.orelse)
         return node
 
+    def visit_If(self, node: ast.If | ast.While) -> ast.stmt:
+        self.generic_visit(node)
+        node.test = _tested(node.test)
+        return node
+
+    def visit_While(self, node: ast.While) -> ast.stmt:
+        return self.visit_If(node)
+
     def visit_comprehension(self, node: ast.comprehension) -> ast.AST:
         with self._stating(False):
-            return self.visit_For(node)
+            self.visit_For(node)
+        node.ifs = list(map(_tested, node.ifs))
+        return node
 
     def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
         self.generic_visit(node)

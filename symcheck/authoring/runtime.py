@@ -18,8 +18,9 @@ from typing import Any
 import sympy
 from sympy.core.function import UndefinedFunction
 
+from symcheck.authoring.branching import condition, python_comparison
 from symcheck.authoring.convert import Written, sequence, to_term
-from symcheck.authoring.formula import Formula, Rounded, applied, combine, relation
+from symcheck.authoring.formula import COMPARISONS, Formula, Rounded, applied, combine, relation
 from symcheck.authoring.intercepts import DECLARATIONS, INTERCEPTS, is_symbolic
 from symcheck.authoring.scope import AuthoringError, here
 from symcheck.authoring.symbols import read_symbol
@@ -112,7 +113,7 @@ def _stays_written(op: str, left: Any, right: Any) -> bool:
 
 def unary(op: str, operand: Any) -> Any:
     if op == "not":
-        return applied("not", operand) if _is_statement(operand) else not operand
+        return applied("not", operand) if _is_statement(operand) else not condition(operand)
     if isinstance(operand, LiteralInt) and op == "neg":
         value = LiteralInt(-operand)
         value.term = build.neg(operand.term)
@@ -128,19 +129,20 @@ def compare(ops: tuple[str, ...], lines: tuple[int, ...], stated: bool, *members
     written = [is_symbolic(m) or isinstance(m, Rounded) for m in members]
     mathematical = all(own or _is_number(m) for own, m in zip(written, members, strict=True))
     pairs = list(zip(ops, pairwise(members), strict=True))
-    if mathematical and (stated or any(written)):
+    are_relations = all(op in COMPARISONS for op in ops)
+    if are_relations and mathematical and (stated or any(written)):
         path = here().path
         links = tuple(
             Link(relation(op, left, right), Place(path, line))
             for (op, (left, right)), line in zip(pairs, lines, strict=True)
         )
         return Formula(build.conjunction([link.statement for link in links]), links)
-    if stated and any(written):
+    if are_relations and stated and any(written):
         for member in members:
             to_term(member)  # raises, naming the member that is no formula
     outcome = True
     for number, (op, (left, right)) in enumerate(pairs, 1):
-        outcome = getattr(operator, op)(left, right)
+        outcome = python_comparison(op, left, right)
         if number < len(pairs) and not outcome:
             break
     return outcome
@@ -165,7 +167,7 @@ def connect(op: str, *operands: Callable[[], Any]) -> Any:
             break
         if _is_statement(value):
             return applied(op, value, *(later() for later in operands[number:]))
-        if bool(value) == (op == "or"):
+        if bool(condition(value)) == (op == "or"):
             break
     return value
 

@@ -91,7 +91,9 @@ class _Writer:
                 return self.write(term.body)
             case App(op, args) if op in _BUILDERS:
                 return _BUILDERS[op](*map(self.write, args))
-            case Bind("sum" | "product" | "diag" | "column" | "integral" | "limit"):
+            case Bind("sum" | "diag" | "column" | "integral" | "limit"):
+                return self._ranged(term)
+            case Bind("product") if not term.shape:  # matrices do not multiply entry by entry
                 return self._ranged(term)
             case Bind("diff" | "grad", (variable,), body, (point, *indices)):
                 return self._derivative(variable, body, point, indices)
