@@ -89,6 +89,8 @@ class _Writer:
                 return symbols.write_symbol(term, shape, lengths)
             case Ref():
                 return self.write(term.body)
+            case App("piecewise", (condition, *cases)) if term.shape:
+                return self._matrix_by_cases(term, condition, cases)
             case App(op, args) if op in _BUILDERS:
                 return _BUILDERS[op](*map(self.write, args))
             case Bind("sum" | "diag" | "column" | "integral" | "limit"):
@@ -135,6 +137,12 @@ class _Writer:
         i, k = sympy.Dummy("i", integer=True), sympy.Dummy("k", integer=True)
         entry = sympy.Lambda((i, k), operation(body[i, k]))
         return sympy.FunctionMatrix(*map(self.write, term.shape), entry)
+
+    def _matrix_by_cases(self, term: Term, condition: Term, cases: list[Term]) -> Any:
+        """SymPy takes a `Piecewise` of matrices for a scalar too."""
+        i, k = sympy.Dummy("i", integer=True), sympy.Dummy("k", integer=True)
+        entry = _BUILDERS["piecewise"](self.write(condition), *(self.write(c)[i, k] for c in cases))
+        return sympy.FunctionMatrix(*map(self.write, term.shape), sympy.Lambda((i, k), entry))
 
     def _derivative(self, variable: Sym, body: Term, point: Term, indices: list[Term]) -> Any:
         if variable.shape or indices:

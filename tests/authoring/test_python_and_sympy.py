@@ -105,3 +105,10 @@ def test_a_product_of_matrices_is_not_taken_entry_by_entry():
         _ = square.result
     total = written("show(2 * J == Sum(J, (r, 1, 2)))", BEFORE).result
     assert total.as_explicit().doit() == 2 * sympy.ones(2)
+
+
+def test_a_matrix_by_cases_stays_a_matrix_in_sympy():
+    cases = "Piecewise((J, c > 0), (2 * J, True))"
+    total = written(f"show({cases} * J + {cases} * J == 2 * {cases} * J)", BEFORE).result
+    (c,) = total.free_symbols
+    assert total.as_explicit().subs(c, -1).doit() == 8 * sympy.ones(2)
