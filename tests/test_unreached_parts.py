@@ -75,3 +75,47 @@ def test_a_matrix_whose_size_may_be_negative_says_nothing_of_that_size():
 def test_the_terms_of_a_sum_that_may_be_empty_say_nothing_outside_it(claim):
     assert verdict(f"{IF_REACHED} show({claim})") in UNPROVED
     assert verdict(f"assume(x + 50 >= 0); show({claim})") == "proved"
+
+
+@pytest.mark.parametrize(
+    "count", ["indicator({})", "Piecewise((1, {}), (0, True))", "indicator(forall(i, (1, 1), {}))"]
+)
+def test_an_indicator_keeps_its_guard_under_a_sum(count):
+    # The order of the hypotheses makes the kernel cut the two sums from opposite sides.
+    given = "assume(p <= n); assume(Sum(w[j], (j, 1, n)) <= m); assume(m <= p); assume(p <= m);"
+    first, second = (count.format(f"{guard} or 1 / (j - m) > 0") for guard in ("j <= m", "j >= p"))
+    claim = f"Sum({first}, (j, 1, n)) - Sum({second}, (j, 1, n)) == {{}} or n < 10**6"
+    assert verdict(f"{given} show({claim.format('m')})") in UNPROVED
+    assert verdict(f"{given} show({claim.format('m - 1')})") == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "false", "true"),
+    [
+        ("P(X > 0 and log(X) < 1) {} P(X > 0)", "<", "<="),
+        ("P(X > 0 and log(X) < 1) + P(X > 0 and log(X) >= 1) == P(X {} 0)", ">=", ">"),
+        ("indicator(x != 17 and 1 / (x - 17) > 0) == indicator(x {} 17)", ">=", ">"),
+        ("P(X > 0 and binomial(Y, n) > 1) {} P(binomial(Y, n) > 1 and X > 0)", "<", "=="),
+    ],
+)
+def test_a_guarded_indicator_is_still_the_product_of_its_parts(claim, false, true):
+    assert verdict(f"show({claim.format(false)})") in UNPROVED
+    assert verdict(f"show({claim.format(true)})") == "proved"
+
+
+def test_an_equation_for_each_entry_says_nothing_if_there_are_none():
+    body = """side = (n - 977)**2; Q = pinv(diag(w[i], (i, 1, side))); example({{n: 976}});
+        assume(forall(i, (1, side), forall(j, (1, side), (Q * Q)[i, j] == x * delta(i, j))));
+        assume(forall(i, (1, side), forall(j, (1, side), Q[i, j] == delta(i, j))));
+        {} show(x == 1)"""
+    assert verdict(body.format("")) in UNPROVED
+    assert verdict(body.format("assume(n < 977);")) == "proved"
+
+
+def test_a_matrix_whose_size_may_be_a_fraction_says_nothing_of_that_size():
+    body = """squares = column(j**2, (j, 1, {0})); M = b * I({0}) + squares * squares.T;
+        assume(Sum(det(M), (i, 1, q)) > -5);
+        show(Sum(det(M), (i, 1, q)) + Sum((u[j] - x)**2, (j, 1, m)) >= 0);
+        show(30 * b + {0} * ({0} + 1) * (2 * {0} + 1) * (3 * {0}**2 + 3 * {0} - 1) != 0)"""
+    assert verdict(body.format("a")) in UNPROVED
+    assert verdict(body.format("n")) == "proved"

@@ -338,9 +338,10 @@ def _equate(cx: Context, left: Matrix, right: Matrix, statement: App, env: Env) 
 
 
 def _about_entries(cx: Context, poly: Poly, indices: tuple[Index, ...]) -> None:
-    """An equation for every entry of a matrix is one between matrices."""
+    """An equation for every entry of a matrix is one between matrices, if there are entries."""
     units = {part.position.lone: part.rows for part in poly.parts if isinstance(part, Unit)}
-    if all(i.range == (ONE, units.get(i, ()), "integer") and i.indices == {i} for i in indices):
+    is_each = (i.range == (ONE, units.get(i, ()), "integer") and i.indices == {i} for i in indices)
+    if all(is_each) and cx.is_inhabited(indices):
         row, column = (*indices, cx.table.index(ONE, ONE, indices))[:2]
         relation = entries.from_entries(cx, poly, row, column)
         kinds = {type(plain(letter)) for letter in relation.letters}

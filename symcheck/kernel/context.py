@@ -32,7 +32,7 @@ from symcheck.kernel.forms.formulas import (
 )
 from symcheck.kernel.forms.poly import ONE, Atom, Index, Monomial, NoForm, Poly, Scalar, single
 from symcheck.kernel.forms.words import Letter, Matrix
-from symcheck.kernel.knowledge import Arithmetic, Chance, Growth, Knowledge, Linear, Written
+from symcheck.kernel.knowledge import Arithmetic, Chance, Env, Growth, Knowledge, Linear, Written
 from symcheck.kernel.table import AtomTable
 from symcheck.terms.nodes import Sym, Term
 
@@ -130,6 +130,10 @@ class Context(ABC):
     @abstractmethod
     def is_invertible(self, matrix: Matrix, /) -> bool:
         """Whether a matrix is shown to be invertible wherever it is defined."""
+
+    @abstractmethod
+    def is_term_defined(self, term: Term, env: Env, /) -> bool:
+        """Whether a term is shown to be defined throughout the context."""
 
     @abstractmethod
     def infinite_sum(self, body: Poly, index: Index, /) -> Poly:

@@ -41,6 +41,11 @@ def can(cx: Context, statement: Term, env: Env) -> bool:
     return True
 
 
+def is_term_defined(cx: Context, term: Term, env: Env) -> bool:
+    # In a fork, since the term may stand in a part that is never reached.
+    return can(cx.fork(), App("defined", (term,)), env)
+
+
 def establish_defined(cx: Context, term: Term, env: Env = NO_ENV) -> None:
     try:
         for part in walk(term) if cx.chance.pointwise else ():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from symcheck.kernel import function_classes, normalise
 from symcheck.kernel.context import Context
 from symcheck.kernel.forms.formulas import (
@@ -114,21 +116,52 @@ def _atomic(cx: Context, statement: Term, env: Env, is_goal: bool | None) -> For
 def _for_each(cx: Context, statement: Bind, env: Env) -> Formula:
     """Over a short range, each case. Otherwise, that the cases which fail have no weight."""
     (variable,), body = statement.variables, statement.body
-    index = normalise.bound_index(cx, statement, env)
-    if index.sources:
-        raise NoForm("a range that depends on the outcome")
-    if (values := sums.unrolled(index)) is not None and len(values) <= _MAX_CASES:
-        return all_of(formula(cx, body, {**env, variable: v}, is_goal=None) for v in values)
+    if (cases := _few_cases(cx, statement, env)) is not None:
+        return all_of(formula(cx, body, case, is_goal=None) for case in cases)
     failure: Term = apply("indicator", apply("not", body))
-    if index.high is None:
+    if infinite_side(statement.args[1]):
         failure = div(failure, power(TWO, variable))
     return Has(
         normalise.scalar(cx, bind("sum", variable, failure, *statement.args), env), NONPOSITIVE
     )
 
 
+def _few_cases(cx: Context, statement: Bind, env: Env) -> list[Env] | None:
+    """An environment for each value in a quantifier's range, if that is short."""
+    index = normalise.bound_index(cx, statement, env)
+    if index.sources:
+        raise NoForm("a range that depends on the outcome")
+    if (values := sums.unrolled(index)) is None or len(values) > _MAX_CASES:
+        return None
+    return [{**env, statement.variables[0]: value} for value in values]
+
+
 def indicator(cx: Context, statement: Term, env: Env) -> Poly:
+    """1 or 0. Each atom has a value wherever the statement has, though a part may have none."""
+    match statement := unfolded(statement):
+        case App("not", (inner,)):
+            return ONE - indicator(cx, inner, env)
+        case App("and", parts):
+            return _in_turn(cx, parts, env)
+        case App("or", parts):
+            return ONE - _in_turn(cx, [App("not", (part,)) for part in parts], env)
+        case App("implies", (condition, conclusion)):
+            return ONE - _in_turn(cx, [condition, App("not", (conclusion,))], env)
+        case Bind("forall", _, body, (_, _)) if cases := _few_cases(cx, statement, env):
+            return product(indicator(cx, body, case) for case in cases)
     return _truth(cx, formula(cx, statement, env, is_goal=None))
+
+
+def _in_turn(cx: Context, parts: Sequence[Term], env: Env) -> Poly:
+    """That all the parts hold, where each is reached only if those before it do."""
+    result = ONE
+    for part in parts:
+        if not result:
+            break
+        truth = indicator(cx, part, env)
+        is_total = result == ONE or cx.is_defined(truth) or cx.is_term_defined(part, env)
+        result = result * truth if is_total else scalars.guarded(cx, result, truth)
+    return result
 
 
 def _truth(cx: Context, claim: Formula) -> Poly:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Self, TypeAlias
 
-from symcheck.kernel import assume, stated_laws
+from symcheck.kernel import assume, decide, stated_laws
 from symcheck.kernel.advice import Advisors
 from symcheck.kernel.arithmetic import equations, signs
 from symcheck.kernel.asymptotics import series
@@ -25,7 +25,7 @@ class Reasoner(Context):
     element, learn_about_element = assume.by_recurrence, assume.family_members
     atom_signs = signs.of_atom
     contracted, is_invertible = entries.contracted, definiteness.is_invertible
-    infinite_sum = series.summed
+    infinite_sum, is_term_defined = series.summed, decide.is_term_defined
     mean_by_law, column_by_law = stated_laws.mean, stated_laws.column_moments
 
     def __init__(self, table: AtomTable, mode: Mode, advise: Advise) -> None:

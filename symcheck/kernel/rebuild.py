@@ -6,6 +6,7 @@ A kind of atom that is not listed here cannot be rebuilt, and is never taken to 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 from symcheck.kernel import differentiability
 from symcheck.kernel.context import Context
@@ -17,6 +18,7 @@ from symcheck.kernel.forms.atoms import (
     Element,
     Exp,
     Function,
+    Guarded,
     Log,
     Moment,
     Opaque,
@@ -127,20 +129,32 @@ class Rebuild:
     def matrix(self, matrix: Matrix) -> Matrix:
         rows, columns = self._sizes(matrix)
         parts = [(self.poly(c), self.word(word, rows)) for word, c in matrix.terms.items()]
+        self._refuse_if(any((part.rows, part.columns) != (rows, columns) for _, part in parts))
         return combination(rows, columns, parts)
 
     def word(self, word: Word, rows: Poly = ONE) -> Matrix:
         for letter in word:
             if letter not in self.letters:
                 self.letters[letter] = self._letter(letter)
-        factors = (self.letters[letter] for letter in word)
+        factors = [self.letters[letter] for letter in word]
+        self._refuse_if(any(left.columns != right.rows for left, right in pairwise(factors)))
         return matrices.product(self.cx, *factors) if word else identity(rows)
 
     def _sizes(self, matrix: Matrix | Letter) -> tuple[Poly, Poly]:
-        rows, columns = self.poly(matrix.rows), self.poly(matrix.columns)
+        rows, columns = self._whole(matrix.rows), self._whole(matrix.columns)
         self._need(rows, POSITIVE)
         self._need(columns, POSITIVE)
         return rows, columns
+
+    def _whole(self, count: Poly) -> Poly:
+        """A size, a position or an end of a range, which may be anything in an unreached part."""
+        count = self.poly(count)
+        self._refuse_if(not count.is_integer)
+        return count
+
+    def _square(self, matrix: Matrix) -> Matrix:
+        self._refuse_if(matrix.rows != matrix.columns)
+        return matrix
 
     def _need(self, poly: Poly, allowed: Signs) -> None:
         if self.checked and not self.cx.holds(poly, allowed):
@@ -170,7 +184,7 @@ class Rebuild:
         beside = [*whole.indices, *(i for value in mapping.values() for i in value.indices)]
         fresh: list[Index] = []
         for index in bound:
-            low, high = (end and self.poly(end) for end in (index.low, index.high))
+            low, high = (end and self._whole(end) for end in (index.low, index.high))
             fresh.append(self.cx.table.index(low, high, [*beside, *fresh]))
             mapping[index] = single(fresh[-1])
         return fresh, Rebuild(self.cx, mapping, everything=self.everything, checked=self.checked)
@@ -193,7 +207,7 @@ class Rebuild:
             case Base(inner):
                 return poly(inner)
             case Trace(word):
-                return matrices.trace(cx, self.word(word))
+                return matrices.trace(cx, self._square(self.word(word)))
             case Ranged(_, body):
                 fresh, inside = self._inside(atom)
                 result, join = inside.poly(body), _JOINS[type(atom)]
@@ -214,6 +228,9 @@ class Rebuild:
                 return scalars.general_power(cx, -ONE, poly(exponent))
             case Switch(inner):
                 return (scalars.step if isinstance(atom, Step) else scalars.delta)(cx, poly(inner))
+            case Guarded(guard, truth):
+                guard = poly(guard)
+                return guard and scalars.guarded(cx, guard, poly(truth))
             case Function(name, at):
                 at = tuple(map(poly, at))
                 self._need(at[0] if name in ("gamma", "digamma") else ONE, POSITIVE)
@@ -224,7 +241,7 @@ class Rebuild:
             case Covariance(x, y):
                 return moments.covariance(cx, poly(x), poly(y))
             case Determinant(matrix):
-                return determinants.determinant(cx, self.matrix(matrix))
+                return determinants.determinant(cx, self._square(self.matrix(matrix)))
             case Spectral(name, matrix, position):
                 fields = name, self.matrix(matrix), poly(position)
                 self._refuse_if(self.checked and not spectra.is_defined(cx, *fields))
@@ -260,7 +277,7 @@ class Rebuild:
             case CovarianceMatrix(x, y):
                 return moments.covariance_matrix(cx, self._letter(x), self._letter(y))
             case Unit(position):
-                position = poly(position)
+                position = self._whole(position)
                 self._need(position - 1, NONNEGATIVE)
                 self._need(rows - position, NONNEGATIVE)
                 return matrices.unit(cx, position, rows)
@@ -271,7 +288,7 @@ class Rebuild:
                 self._refuse_if(self.checked and not cx.is_invertible(matrix))
                 return inverses.inverse(cx, matrix)
             case MatrixPower(base, count):
-                base, count = self.matrix(base), poly(count)
+                base, count = self._square(self.matrix(base)), self._whole(count)
                 if self.checked and not inverses.is_plainly_invertible(cx, base):
                     self._need(count, NONNEGATIVE)
                 return generators.power(cx, base, count)

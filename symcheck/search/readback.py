@@ -14,6 +14,7 @@ from symcheck.kernel.forms.atoms import (
     Element,
     Exp,
     Function,
+    Guarded,
     Log,
     Moment,
     Opaque,
@@ -190,6 +191,9 @@ def _atom(atom: Atom) -> Term:
             return apply(
                 "indicator", apply("ge" if isinstance(atom, Step) else "eq", term(inner), ZERO)
             )
+        case Guarded(guard, truth):
+            both = (apply("eq", term(each), ONE) for each in (guard, truth))
+            return apply("indicator", apply("and", *both))
         case Ranged(bound, body):
             return _ranged("sum" if isinstance(atom, Sum) else "product", bound, term(body))
         case Moment(body, given):

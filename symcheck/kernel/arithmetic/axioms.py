@@ -12,6 +12,7 @@ from symcheck.kernel.forms.atoms import (
     Element,
     Exp,
     Function,
+    Guarded,
     Log,
     Opaque,
     Power,
@@ -109,6 +110,8 @@ def _particular(cx: Context, atom: Atom, value: Poly) -> Iterator[Formula]:
             on = NONNEGATIVE if isinstance(atom, Step) else NULL
             is_on = all_of((Has(inner, on), Has(value - 1, NULL)))
             yield any_of((is_on, all_of((Has(inner, ANY ^ on), Has(value, NULL)))))
+        case Guarded(guard, truth):
+            yield all_of((Has(value - guard * truth, NULL), *_between(truth, 0, 1)))
         case Alternating():
             yield any_of((Has(value - 1, NULL), Has(value + 1, NULL)))
         case Power(base, exponent):

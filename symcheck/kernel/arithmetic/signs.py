@@ -16,6 +16,7 @@ from symcheck.kernel.forms.atoms import (
     Determinant,
     Exp,
     Function,
+    Indicator,
     Log,
     Moment,
     Named,
@@ -26,7 +27,6 @@ from symcheck.kernel.forms.atoms import (
     Spectral,
     SquaredNorm,
     Sum,
-    Switch,
     Trace,
 )
 from symcheck.kernel.forms.factoring import factorised
@@ -183,7 +183,7 @@ def _of_atom(cx: Context, atom: Atom) -> Signs:
             return POSITIVE
         case Log(inner):
             return evident(cx, inner - 1)
-        case Switch() | SquaredNorm():
+        case Indicator() | SquaredNorm():
             return NONNEGATIVE
         case Alternating():
             return NONZERO

@@ -28,10 +28,10 @@ from symcheck.kernel.forms.atoms import (
     Element,
     Exp,
     Function,
+    Indicator,
     Log,
     Power,
     Sum,
-    Switch,
     Trace,
 )
 from symcheck.kernel.forms.factoring import cancelled
@@ -333,7 +333,7 @@ def _of_atom(cx: Context, atom: Atom, n: Index) -> Estimate:
         case Determinant(square) if n not in square.rows.indices:
             matrix, growth = _of_matrix(cx, square, n)
             return Estimate(determinants.determinant(cx, matrix), growth * matrix.rows)
-        case Alternating() | Switch():
+        case Alternating() | Indicator():
             return bounded
         case Sum(indices, body) if has_fixed_range(atom, n):
             lead, growth = _estimate(cx, body, n)

@@ -90,10 +90,9 @@ class Alternating(Scalar):
         return exponent % 2
 
 
-class Switch(Scalar):
-    """1 or 0, by the sign of `inner`."""
+class Indicator(Scalar):
+    """1 or 0."""
 
-    inner: Poly
     has_power_rule = True
 
     def takes_whole_values(self) -> bool:
@@ -103,12 +102,28 @@ class Switch(Scalar):
         return 1 if exponent else 0
 
 
+class Switch(Indicator):
+    """1 or 0, by the sign of `inner`."""
+
+    inner: Poly
+
+
 class Step(Switch):
     """[inner ≥ 0]"""
 
 
 class Delta(Switch):
     """[inner = 0]"""
+
+
+class Guarded(Indicator):
+    """`truth` where `guard` is 1, and 0 elsewhere, where `truth` may have no value.
+
+    Both are 1 or 0. As a product they would be multiplied out, and `truth` would lose its guard.
+    """
+
+    guard: Poly
+    truth: Poly
 
 
 class Function(Scalar):

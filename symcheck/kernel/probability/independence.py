@@ -19,11 +19,11 @@ from symcheck.kernel.forms.atoms import (
     Element,
     Exp,
     Function,
+    Indicator,
     Log,
     Moment,
     Power,
     Ranged,
-    Switch,
     Trace,
     Variable,
 )
@@ -99,7 +99,7 @@ def _cells(atom: Atom) -> Iterator[Cell | None]:
         return
     if found := cell(atom):
         yield None if any(index.sources for index in found.at) else found
-    elif isinstance(atom, Base | Exp | Log | Power | Switch | Function) or (
+    elif isinstance(atom, Base | Exp | Log | Power | Indicator | Function) or (
         isinstance(atom, Call) and not atom.symbol.is_random
     ):
         yield from (each for inner in direct_atoms(atom.fields) for each in _cells(inner))

@@ -129,7 +129,7 @@ def _of_atom(cx: Context, atom: Atom) -> Rate:
             return _symbol_rates(cx)[symbol]
         case atoms.Element(symbol, at) | letters.MatrixSymbol(symbol, at):
             return UNKNOWN if any(index.sources for index in at) else _symbol_rates(cx)[symbol]
-        case atoms.Switch() | atoms.Alternating():
+        case atoms.Indicator() | atoms.Alternating():
             return BOUNDED
         case atoms.Function(name, arguments):
             return _of_function(name, max(map(of, arguments)))

@@ -14,7 +14,16 @@ from math import floor, gcd, lcm
 from flint import fmpq, fmpz
 
 from symcheck.kernel.context import Context, remembered
-from symcheck.kernel.forms.atoms import Alternating, Delta, Exp, Log, Power, Step, Switch
+from symcheck.kernel.forms.atoms import (
+    Alternating,
+    Delta,
+    Exp,
+    Guarded,
+    Indicator,
+    Log,
+    Power,
+    Step,
+)
 from symcheck.kernel.forms.factoring import cancelled, factorised, is_zero
 from symcheck.kernel.forms.formulas import (
     NEGATIVE,
@@ -250,6 +259,18 @@ def delta(cx: Context, poly: Poly) -> Poly:
 
 
 @remembered
+def guarded(cx: Context, guard: Poly, truth: Poly) -> Poly:
+    """The product of two forms that are 1 or 0, of which the second needs the first to be 1."""
+    if guard in (ZERO, ONE):
+        return guard * truth
+    partial = {atom for atom in truth.atoms if not cx.is_defined(single(atom))}
+    return total(
+        rest * (cx.atom(Guarded, guard, term_of(factors)) if factors else guard)
+        for factors, rest in truth.collect(partial.__contains__).items()
+    )
+
+
+@remembered
 def absolute(cx: Context, poly: Poly) -> Poly:
     if side := _side(cx, poly):
         return poly.scaled(side)
@@ -308,7 +329,7 @@ def _partitions_of_one(
     ]
     for position, (atom, groups) in enumerate(bases):
         top = max(groups, key=lambda m: m[::-1])
-        if not top or any(isinstance(a, Base | Switch) for m in groups for a, _ in m):
+        if not top or any(isinstance(a, Base | Indicator) for m in groups for a, _ in m):
             continue
         is_multiple = all(powers.get(a, 0) >= e for a, e in top)
         if is_multiple and (scale := inverse(groups[top])):

@@ -157,6 +157,8 @@ def cut(cx: Context, body: Poly, index: Index) -> Poly | None:
     for atom in sorted(body.parts):
         if isinstance(atom, Step) and (found := switch(atom, index)):
             point, side = found
+            if atom not in body.atoms and not cx.is_defined(point):  # it may stand behind a guard
+                continue
             start = point if side > 0 else point + 1
             gaps = [start - low] if high is None else [start - low, high + 1 - start]
             undecided = [gap for gap in gaps if not cx.holds(gap, NONNEGATIVE)]

@@ -10,14 +10,24 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from flint import arb, ctx, fmpq
 
-from symcheck.kernel.forms.atoms import Alternating, Delta, Exp, Function, Log, Pi, Power, Step
+from symcheck.kernel.forms.atoms import (
+    Alternating,
+    Delta,
+    Exp,
+    Function,
+    Guarded,
+    Log,
+    Pi,
+    Power,
+    Step,
+)
 from symcheck.kernel.forms.formulas import NEGATIVE, NULL, POSITIVE, Formula, Has
 from symcheck.kernel.forms.poly import Atom, Base, Index, Poly, rational
 from symcheck.values import functions
 from symcheck.values.errors import Undecided, Undefined
 from symcheck.values.scalars import ONE, ZERO, Scalar, sign
 
-EVALUATED = frozenset((Base, Exp, Log, Power, Alternating, Step, Delta, Function, Pi))
+EVALUATED = frozenset((Base, Exp, Log, Power, Alternating, Step, Delta, Guarded, Function, Pi))
 """The kinds of atom whose values follow from those of their arguments."""
 
 _WHOLE = tuple(map(fmpq, (1, 4, 0, -1, 2, 16)))
@@ -157,6 +167,8 @@ def _at(atom: Atom, args: list[Scalar]) -> Scalar:
             return ONE if sign(*args) >= 0 else ZERO
         case Delta():
             return ZERO if sign(*args) else ONE
+        case Guarded():
+            return args[0] * args[1]
     return arb.pi()
 
 
