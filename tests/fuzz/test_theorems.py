@@ -7,7 +7,7 @@ import pytest
 
 from symcheck.authoring import theorems
 from symcheck.kernel import instances
-from tests.fuzz.theorems import oracle
+from tests.fuzz.theorems import oracle, scripts
 from tests.fuzz.theorems.campaign import campaign
 from tests.fuzz.theorems.scripts import LAWS, script
 from tests.fuzz.theorems.source import parsed, substituted
@@ -18,6 +18,13 @@ def test_nothing_false_is_proved_and_nothing_true_is_refuted():
     assert not tally.findings, "\n".join(tally.findings)
     assert tally.total("proved") > 80
     assert tally.total("refuted") > 30
+
+
+def test_nothing_rests_on_a_part_that_is_never_reached():
+    with patch.object(scripts, "_CONSTRUCTS", (scripts._unreached,)):
+        tally = campaign(100, seed=0)
+    assert not tally.findings, "\n".join(tally.findings)
+    assert tally.total("proved") > 10
 
 
 def test_a_prover_that_holds_tied_symbols_fixed_is_caught():

@@ -234,8 +234,50 @@ def _dependence(found, law, truth, rng, *_):
     found.may_be_refused = True
 
 
+_PARTIAL = (
+    ("1/({0})**2", "{0} != 0", "({0})**2"),
+    ("1/Abs({0})", "{0} != 0", "Abs({0})"),
+    ("sqrt({0})", "{0} >= 0", "{0} + 1"),
+    ("({0})**(3/2)", "{0} >= 0", "{0} + 1"),
+    ("1/sqrt({0})", "{0} > 0", "{0}"),
+    ("log({0})**2", "{0} > 0", "{0}"),
+)
+"""A term that is at least 0, its domain, and a margin: positive there, but not everywhere."""
+_AROUND = ("{}", "{}", "{} + a", "exp({})", "log(1 + {})", "2**({})", "sqrt({})", "floor({})")
+_GUARDED = (
+    "({domain} and exp({part}) >= 1) or y > y",
+    "({domain} and exp({part}) + exp(y) > 1) or y == 0",
+    "({domain} and log(2 + {part}) + log(3) > 1) or y > y",
+    "Piecewise(({part}, {domain}), (0, True)) + {margin} > 0",
+    "indicator({domain} and {part} >= 0) == 1",
+)
+_EMPTY = (
+    "Sum((2 + {part})**j, (j, 2, m)) + {margin} > 0",
+    "Sum(j*({part}), (j, 2, m)) + {margin} > 0",
+    "Sum(delta(j, 2)*({part} + j), (j, 2, m)) + {margin} > 0",
+    "Product(1 + {part}, (j, 2, m)) + {margin} > 1",
+    "limit(Sum(n**(-1 - ({part})), (j, 2, m)) + n**(-({margin})), n, oo) == 0",
+    "forall(j, (2, m), {part} >= 0) and {margin} > 0",
+)
+
+
+def _unreached(found, _, __, rng, *___):
+    """A claim that holds on the domain of a part, and fails somewhere that it is not reached."""
+    edge = rng.choice(("x", "x - 1", "x + 2", "x - z"))
+    part, domain, margin = (each.format(edge) for each in rng.choice(_PARTIAL))
+    claim = rng.choice(_GUARDED + _EMPTY)
+    is_true = rng.random() < 0.2
+    if is_true or claim in _EMPTY:
+        found.assume(domain if is_true else f"m == 1 or {domain}")
+    part = rng.choice(_AROUND).format(part)
+    claim = claim.format(part=part, domain=domain, margin=margin)
+    # The oracle knows no roots or logarithms, so it is given only the domain.
+    found.show(claim, "true" if is_true else "false", meaning=domain)
+    found.may_be_refused = False
+
+
 _CONSTRUCTS = (
     *(_use,) * 6,
     *(_hints, _when, _guard, _alternative, _model, _instance, _free_index, _earlier_step, _let),
-    _dependence,
+    *(_dependence, _unreached),
 )
