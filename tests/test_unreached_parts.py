@@ -119,3 +119,18 @@ def test_a_matrix_whose_size_may_be_a_fraction_says_nothing_of_that_size():
         show(30 * b + {0} * ({0} + 1) * (2 * {0} + 1) * (3 * {0}**2 + 3 * {0} - 1) != 0)"""
     assert verdict(body.format("a")) in UNPROVED
     assert verdict(body.format("n")) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("guarded", "rules"),
+    [
+        ("trace(A * A * B * B) >= m", "A * A == I(m) and B * B == I(p)"),
+        ("norm2(A - B) >= 0", "A == I(m) and B == I(p)"),
+        ("A == B", "A == I(m) and B == 2 * I(p)"),
+    ],
+)
+def test_a_trace_whose_shapes_may_not_fit_says_nothing_of_its_sizes(guarded, rules):
+    body = f"""B = matrix("B", p, p); assume(m != p or {guarded});
+        show(implies({rules}, {{}}))"""
+    assert verdict(body.format("m >= p")) in UNPROVED
+    assert verdict(body.format("trace(A * A) == m")) == "proved"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from symcheck.kernel.context import Context, remembered
+from symcheck.kernel.context import Context, guard, remembered
 from symcheck.kernel.forms.atoms import (
     Alternating,
     Call,
@@ -110,8 +110,8 @@ def _particular(cx: Context, atom: Atom, value: Poly) -> Iterator[Formula]:
             on = NONNEGATIVE if isinstance(atom, Step) else NULL
             is_on = all_of((Has(inner, on), Has(value - 1, NULL)))
             yield any_of((is_on, all_of((Has(inner, ANY ^ on), Has(value, NULL)))))
-        case Guarded(guard, truth):
-            yield all_of((Has(value - guard * truth, NULL), *_between(truth, 0, 1)))
+        case Guarded(reached, truth):
+            yield all_of((Has(value - reached * truth, NULL), *_between(truth, 0, 1)))
         case Alternating():
             yield any_of((Has(value - 1, NULL), Has(value + 1, NULL)))
         case Power(base, exponent):
@@ -129,10 +129,22 @@ def _particular(cx: Context, atom: Atom, value: Poly) -> Iterator[Formula]:
             yield all_of((Has(value - 1, NEGATIVE), _same_sign(value.scaled(2) - 1, inner)))
         case Root(coefficients):
             yield Has(total(value**k * constant(c) for k, c in enumerate(coefficients)), NULL)
-        case Trace(word):
-            yield from (Has(value - v, NULL) for v in matrices.readings(cx, word) if v != value)
+        case Trace():
+            yield from _rotations(cx, atom)
         case Determinant():
             yield from (Has(relation, NULL) for relation in determinants.relations(cx))
+
+
+def _rotations(cx: Context, atom: Trace) -> list[Formula]:
+    """That a trace has one value, from wherever it is read, if it is defined throughout.
+
+    Behind a guard its shapes may not fit, and then I(m)·I(n) would be read as both m and n.
+    """
+    value = single(atom)
+    others = [each for each in matrices.readings(cx, atom.word) if each != value]
+    with guard(cx, "rotations", atom) as is_first:
+        is_usable = others and is_first and cx.is_defined(value)
+    return [Has(value - each, NULL) for each in others] if is_usable else []
 
 
 def convexity(cx: Context, atom: Atom) -> Iterator[Formula]:
