@@ -6,7 +6,8 @@ To Python, `k in (1, 2)` and `(x, y) == (0, 0)` are false, and `k` alone is true
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, ValuesView
+from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, ValuesView
+from itertools import tee
 from numbers import Number
 from typing import Any
 
@@ -32,9 +33,13 @@ def condition(value: Any) -> Any:
 
 def python_comparison(op: str, left: Any, right: Any) -> Any:
     """Python's answer. Where it finds two things different, their values must differ too."""
-    answer = (_OTHER_TESTS.get(op) or getattr(operator, op))(left, right)
+    is_used_up = op in _OTHER_TESTS and isinstance(right, Iterator)
+    tested, right = tee(right) if is_used_up else (right, right)
+    answer = (_OTHER_TESTS.get(op) or getattr(operator, op))(left, tested)
     if answer is not (op in ("ne", "not in")) or op in ("is_", "is_not"):
         return answer
+    if op in _OTHER_TESTS and not isinstance(right, str | range | Mapping | KeysView):
+        right = list(right) if isinstance(right, Iterable) else right
     others = _members(right) if op in _OTHER_TESTS else [right]
     if any(_has_formula((left, other)) and _may_be_equal(left, other) for other in others):
         raise AuthoringError(

@@ -13,6 +13,7 @@ from typing import Any
 import sympy
 
 from symcheck.authoring import symbols, vocabulary
+from symcheck.authoring.branching import condition
 from symcheck.authoring.convert import Written, piecewise, rational, to_term, variable
 from symcheck.authoring.formula import Formula, applied, combine, relation
 from symcheck.authoring.ranges import bind_within_domain, check_domain
@@ -241,6 +242,7 @@ INTERCEPTS: dict[Any, Callable[..., Any]] = {
     all: _quantified("and", all),
     any: _quantified("or", any),
     abs: _or_plain(abs, partial(applied, "abs")),
+    bool: lambda value=False: bool(condition(value)),
     pow: _power,
     divmod: _divmod,
     math.floor: _or_plain(math.floor, partial(applied, "floor")),

@@ -27,6 +27,8 @@ def verdict(body):
     "body",
     [
         "assume(q in (1, 2) or q == 3); show(q == 3)",
+        "assume(q in (k for k in (1, 2)) or q == 3); show(q == 3)",
+        "assume(q in reversed((1, 2)) or q == 3); show(q == 3)",
         "assume(q in range(3) or q > 5); show(q > 5)",
         "assume(x + 1 in {0, 1} or x > 5); show(x > 5)",
         "assume(0 in [x, y] or x > 5); show(x > 5)",
@@ -56,6 +58,7 @@ def test_values_in_a_collection_are_not_told_apart_by_name(body):
         "show(sum(x for k in [q] if k) == x)",
         "if q: show(a > 0)",
         "while q: break; show(a > 0)",
+        "assume(not bool(q) or x == 3); show(x == 3)",
     ],
 )
 def test_a_symbol_is_neither_true_nor_false(body):
@@ -66,6 +69,7 @@ def test_a_symbol_is_neither_true_nor_false(body):
     "test",
     [
         "2 in (1, 2) and 3 not in range(3) and 'a' in 'cab'",
+        "2 in map(int, '12') and 3 not in reversed((1, 2)) and bool(2) and not bool(0)",
         "x in (x, y) and (x, 1) == (x, 1) and A.shape == (m, m)",
         "(x, 1) != (y, 2) and [x] != [] and x not in ('a', None)",
         "x not in {y: 1} and x is not y and x is not None",
