@@ -185,7 +185,8 @@ def _may_be_zero(link: Link, way: Comparison, edit: Edit) -> bool:
 
 
 def may_be_orthogonal(way: Comparison, edit: Edit) -> bool:
-    """Whether it makes two cross terms cancel, which the step may have dropped as 0."""
+    """Whether it makes two cross terms cancel, which the step may have dropped as 0. Beside a
+    power of both names, as in (A − B)², they belong to its expansion instead."""
     place = edit.place
     if edit.kind != "sign" or place.parent is None or place.parent.op != "add":
         return False
